@@ -1,0 +1,105 @@
+"""The answer, as callers receive it. These fields are the public contract."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Status = Literal["answered", "none_found", "incomplete", "declined"]
+ValueKind = Literal["boolean", "number", "text", "time", "list", "rows"]
+Scalar = bool | int | float | str
+
+EVIDENCE_SHOWN = 200
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+def _absent(value: object) -> bool:
+    return value is None
+
+
+class Row(_Frozen):
+    """One line of a chart. The fields after `unit` appear only where they apply."""
+
+    name: str
+    time: str | None = None
+    """ISO 8601, with the record's own offset and precision."""
+    value: Scalar | None = None
+    unit: str | None = None
+    reference: str | None = Field(None, exclude_if=_absent)
+    """The FHIR resource that the row was read from."""
+    comparator: str | None = Field(None, exclude_if=_absent)
+    """`>` in a result of `>100`."""
+    range: str | None = Field(None, exclude_if=_absent)
+    """The record's own reference range."""
+    flag: str | None = Field(None, exclude_if=_absent)
+    status: str | None = Field(None, exclude_if=_absent)
+    section: str | None = Field(None, exclude_if=_absent)
+    details: dict[str, str] | None = Field(None, exclude_if=_absent)
+    """Dose, route, specimen, susceptibility and the like."""
+
+
+Value = Scalar | list[Scalar] | list[Row]
+
+
+class Notice(_Frozen):
+    """Something to know before relying on the answer."""
+
+    code: str
+    text: str
+
+
+class Step(_Frozen):
+    """One program that the model wrote, and what the model was told about it."""
+
+    code: str
+    output: str
+
+
+class Usage(_Frozen):
+    prompt_tokens: int
+    completion_tokens: int
+    seconds: float
+
+
+class Certification(_Frozen):
+    state: Literal["certified", "uncertified", "lapsed", "failed"] = "uncertified"
+
+
+class Finding(_Frozen):
+    """What the chart says to a program: the part of an answer that no model writes."""
+
+    status: Status
+    kind: ValueKind | None = None
+    """Null unless `answered`."""
+    value: Value | None = None
+    """Null unless `answered`. Numbers are not rounded."""
+    unit: str | None = None
+    text: str
+    """A sentence rendered by code from the value."""
+    reading: str | None = None
+    """How the question was understood. For an unverified answer, its program."""
+    verified: bool = False
+    """The host computed the value itself, from the evidence."""
+    evidence: list[Row] = []
+    """The resources that the value came from; a reply holds the first 200."""
+    evidence_total: int = 0
+    warnings: list[Notice] = []
+    reason: str | None = None
+    """A code for any status but `answered`."""
+    suggestions: list[str] = []
+    """Questions that would work."""
+
+
+class Answer(Finding):
+    """A finding, with how it was reached."""
+
+    id: str
+    confidence: float | None
+    """The model's probability for its last program; null where the model gives none."""
+    fetched_at: str
+    steps: list[Step]
+    usage: Usage
+    model: str
+    certification: Certification = Certification()

@@ -1,0 +1,1 @@
+"""The chart library: FHIR resources become entries, and queries over entries become cited results."""

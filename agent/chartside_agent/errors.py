@@ -1,0 +1,46 @@
+"""Failures that end a question without an answer. No message holds patient data.
+
+ChartsideError
+├── BadInput            the caller or operator must change something; the message says what
+│   └── PatientNotFound
+└── PartFailed          the model, the sandbox or the FHIR server
+    ├── PartUnreachable     503
+    ├── PartMisbehaved      502
+    └── PartTimedOut        504
+"""
+
+from typing import Literal
+
+Part = Literal["model", "sandbox", "fhir"]
+
+
+class ChartsideError(Exception):
+    """An expected failure, whose message names the cause and the cure."""
+
+
+class BadInput(ChartsideError):
+    """A request, file or setting that can't be used as it is."""
+
+
+class PatientNotFound(BadInput):
+    """The FHIR server holds no such patient."""
+
+
+class PartFailed(ChartsideError):
+    """A part that the answer depends on did not do its work."""
+
+    def __init__(self, part: Part, detail: str) -> None:
+        super().__init__(detail)
+        self.part = part
+
+
+class PartUnreachable(PartFailed):
+    """It is down, or refuses work for now."""
+
+
+class PartMisbehaved(PartFailed):
+    """It replied with an error, or with something unreadable."""
+
+
+class PartTimedOut(PartFailed):
+    """It did not reply in time."""

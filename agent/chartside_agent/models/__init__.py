@@ -1,0 +1,1 @@
+"""The models that write programs: any OpenAI-compatible server, or the embedded CPU runtime."""

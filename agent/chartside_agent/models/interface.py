@@ -1,0 +1,44 @@
+"""What the loop needs of a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant", "tool"]
+    """A program's output or error returns as `tool`, so that Qwen3's template keeps earlier thinking."""
+    content: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    """What the model wrote, without its thinking."""
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cut_off: bool = False
+    """It ran out of tokens, so `text` must not be run."""
+    probability: float | None = None
+    """The product of the probabilities of the tokens of `text`, where the model gives them."""
+
+
+class PromptTooLong(Exception):
+    """The conversation no longer fits the model's window. Sending it again can't help."""
+
+
+class Model(Protocol):
+    """Both methods raise `PartFailed` when the model is down."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def tuned(self) -> bool:
+        """It was trained on the dialect, and needs no reference in its prompt."""
+
+    async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply: ...
+
+    async def check(self) -> None:
+        """Return if the model is ready."""

@@ -1,0 +1,1 @@
+"""Runs untrusted Python. Internal: it knows nothing of FHIR or models."""
