@@ -1,0 +1,160 @@
+import csv
+import gzip
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chartside_agent.identity import AnotherPatient, without_patient
+
+UUID = "0a8eebfd-a352-522e-89f0-1d4a13abdebc"
+
+
+def patient(given="Ada", family="Okafor", numbers=("20417733", "123", "MRN-0045678"), id=UUID):
+    return {
+        "id": id,
+        "identifier": [{"value": number} for number in numbers],
+        "name": [{"given": given.split(), "family": family}],
+    }
+
+
+@pytest.mark.parametrize(
+    ("asked", "seen"),
+    [
+        ("What was patient 20417733's last K?", "What was patient's last K?"),
+        ("labs for patient 20417733 since May", "labs for patient since May"),
+        ("Patient 20417733, any lasix?", "Patient, any lasix?"),
+        ("Was patient 20417733 2 days ago febrile", "Was patient 2 days ago febrile"),
+        ("last K for 20417733?", "last K for the patient?"),
+        ("last K for MRN 123", "last K for patient"),
+        ("last K for MRN: 45678", "last K for patient"),
+        ("last K for pt #123", "last K for patient"),
+        ("last K for patient ID 20417733", "last K for patient"),
+        (f"last K for Patient/{UUID}", "last K for Patient"),
+        (f"{UUID.upper()} last K", "the patient last K"),
+        ("Mrs. Okafor's last K", "the patient's last K"),
+        ("mrs okafor\u2019s last K", "the patient\u2019s last K"),
+        ("Is Ada N. Okafor on heparin?", "Is the patient on heparin?"),
+        ("OKAFOR, ADA last K", "the patient last K"),
+        ("does ada have a line", "does the patient have a line"),
+        ("Ada's lactate", "the patient's lactate"),
+        ("Is the patient Ada Okafor (MRN 20417733) on heparin?", "Is the patient on heparin?"),
+        ("Is the patient (MRN 20417733) on heparin?", "Is the patient on heparin?"),
+    ],
+)
+def test_the_patients_own_name_or_number_is_taken_out(asked, seen):
+    assert without_patient(asked, patient()) == seen
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "last K for patient 999999",
+        "patient 204177330's last K",
+        "last K for patient 4521?",
+        "MRN 124 last K",
+        "pt #77 last K",
+        "Mr Jones last K",
+        "Mr. White last K",
+        "mr jones's last K",
+        "Mrs Ada Jones last K",
+        "last K for patient John Smith",
+        "last K for patient Chidi Nwosu",
+        "John Smith's potassium",
+        "john smith's potassium",
+        "Chidi Okafor's potassium",
+        "Ada Nwosu's lactate",
+        "compare patient 20417733 with patient 20417734",
+        "last K for 11111111-2222-3333-4444-555555555555",
+    ],
+)
+def test_another_patient_is_refused_without_being_repeated(asked):
+    with pytest.raises(AnotherPatient, match=r"^The question names another patient\.$"):
+        without_patient(asked, patient())
+
+
+@pytest.mark.parametrize(
+    "who",
+    [
+        patient(),
+        patient("May", "White", numbers=["100000"], id="2"),
+        patient("Jackson", "Foley", numbers=["2150"], id="1"),
+        patient("Lee", "Wilson", id="example"),
+    ],
+    ids=["Okafor", "White", "Foley", "Wilson"],
+)
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "platelets below 100000 in 2150?",
+        "urine culture with 100000 CFU",
+        "what did we give the patient 2 days ago",
+        "K for patient 2 days ago",
+        "did we give the patient 50000 units of vitamin D",
+        "labs for patient 2150-03-12",
+        "labs for patient 03/2150",
+        "was the PT 14.5 or above",
+        "Dr Lee's note",
+        "Dr. John Smith's note",
+        "note by Mary Jones",
+        "Has Crohn's been diagnosed?",
+        "history of Wilson's disease",
+        "any Non Hodgkin's lymphoma",
+        "was Lactated Ringer's given",
+        "is she on St John's Wort",
+        "Jackson Pratt #1 output",
+        "MS Contin dose",
+        "Ms Contin dose",
+        "MR brain result",
+        "did we miss Lasix",
+        "White count in May",
+        "may white cells be low",
+        "last May's white count",
+        "Last Monday's labs",
+        "Foley output since  May 3",
+        "Is Foley still in?",
+        "is patient Full Code",
+        "did we give the patient Insulin Glargine",
+        "what is the patient's MRN",
+        "patient B12 level",
+    ],
+)
+def test_clinical_text_is_left_as_written(asked, who):
+    assert without_patient(asked, who) == asked
+
+
+@pytest.mark.parametrize(
+    ("who", "asked", "seen"),
+    [
+        (patient("May", "White"), "Mrs White's white count in May", "the patient's white count in May"),
+        (patient("May", "White"), "May White white count", "the patient white count"),
+        (patient("Tom", "Foley"), "Mr Foley's Foley output", "the patient's Foley output"),
+        (patient("José", "O'Brien-Díaz"), "Jose Diaz's K", "the patient's K"),
+        (patient("Alda42", "Marks830"), "Mrs Marks' K", "the patient's K"),
+    ],
+)
+def test_a_name_is_known_however_it_is_spelled_or_whatever_else_it_means(who, asked, seen):
+    assert without_patient(asked, who) == seen
+
+
+JSON = st.recursive(
+    st.none() | st.integers() | st.text(max_size=8),
+    lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from(["value", "given", "family"]), inner),
+    max_leaves=6,
+)
+
+
+@given(st.dictionaries(st.sampled_from(["id", "identifier", "name"]), JSON))
+def test_a_malformed_patient_still_tells_a_stranger_apart(resource):
+    with pytest.raises(AnotherPatient):
+        without_patient("last K for patient 987654321987", resource)
+
+
+def test_each_training_question_loses_its_number_and_nothing_else(public_data):
+    with gzip.open(public_data / "fhir-agentbench" / "questions.csv.gz", "rt", encoding="utf-8") as file:
+        questions = [row["question"] for row in csv.DictReader(file) if row["split"] == "train"]
+    assert questions
+    for question in questions:
+        number = next(word[:8] for word in question.split() if word[:8].isdigit() and len(word) >= 8)
+        who = patient("", f"Patient_{number}", [number])
+        assert without_patient(question, who) == question.replace(f" {number}", "")
