@@ -1,0 +1,207 @@
+"""Finds FHIR files, and reads the resources out of them however they were saved."""
+
+import gzip
+import hashlib
+import io
+import json
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+import orjson
+
+from chartside_agent.errors import BadInput
+from chartside_agent.fhir.references import Address, is_id, is_type, objects, parse_reference, references_in
+from chartside_agent.fhir.source import Resource
+
+_LINE_SUFFIXES = (".ndjson", ".jsonl")
+_SUFFIXES = (".json", *_LINE_SUFFIXES)
+# Joining files leaves byte-order marks between lines, and on Windows a Ctrl-Z at the end.
+_PADDING = " \t\r\n\ufeff\x1a"
+
+
+@dataclass(frozen=True)
+class Found:
+    """A resource with a sound type and id, and where it was found."""
+
+    resource: Resource
+    text: str
+    """The resource as JSON."""
+    place: str
+    """The file, with the line or entry."""
+    full_url: str | None = None
+
+
+def fhir_files(path: Path) -> list[Path]:
+    """The file itself, or the JSON and NDJSON files at any depth of a folder, hidden ones aside."""
+    try:
+        if path.is_dir():
+            return list(_files_under(path, set()))
+        if path.is_file():
+            return [path]
+    except OSError as error:
+        raise unreadable(error, path) from None
+    raise BadInput(f"{path} is not a file or folder. Give the path of FHIR NDJSON or JSON files.")
+
+
+def unreadable(error: OSError, path: Path) -> BadInput:
+    return BadInput(
+        f"{error.filename or path} can't be read: {error.strerror}. Check that this user can open it."
+    )
+
+
+def _files_under(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    visited.add(folder.resolve())
+    for child in sorted(folder.iterdir()):
+        if child.name.startswith((".", "~$")):
+            continue
+        if not child.is_dir():
+            if _has_suffix(child, _SUFFIXES):
+                yield child
+        elif child.resolve() not in visited and child.name != "lost+found":
+            yield from _files_under(child, visited)
+
+
+def _has_suffix(path: Path, suffixes: tuple[str, ...]) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(suffixes)
+
+
+def resources_in(path: Path, raw: IO[bytes]) -> Iterator[Found]:
+    """The resources of one open file, with Bundles unpacked. JSON that is not FHIR gives none."""
+    holds_fhir, stranger = False, None
+    for place, value, text in _values(path, raw):
+        if isinstance(value, dict) and "resourceType" in value:
+            holds_fhir = True
+            yield from _unpacked(value, text, place)
+        else:
+            stranger = stranger or place
+        if holds_fhir and stranger:
+            raise _damaged(stranger, "it has no resourceType, unlike the rest of the file")
+
+
+def _damaged(place: str, fault: str) -> BadInput:
+    return BadInput(f"{place} is damaged: {fault}. Export the file again, repair it, or move it away.")
+
+
+def _lines(path: Path, raw: IO[bytes]) -> Iterator[str]:
+    """Compression and encoding are told from the content, as browsers unzip without renaming."""
+    count = 0
+    try:
+        zipped = raw.read(2) == b"\x1f\x8b"
+        raw.seek(0)
+        stream = gzip.GzipFile(fileobj=raw) if zipped else raw
+        encoding = json.detect_encoding(stream.read(4))
+        stream.seek(0)
+        # Stray bytes pass here and fail in the parser, which knows their line.
+        with io.TextIOWrapper(stream, encoding, errors="surrogateescape") as text:
+            for line in text:
+                count += 1
+                yield line
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise _damaged(f"{path}, line {count + 1},", "its gzip data is cut short or corrupt") from None
+    except UnicodeError:
+        raise _damaged(f"{path}, line {count + 1},", f"from about here it is not {encoding}") from None
+
+
+def _values(path: Path, raw: IO[bytes]) -> Iterator[tuple[str, object, str | None]]:
+    """Each top-level JSON value with its place, and its text where that is a line of its own."""
+    lines = _lines(path, raw)
+    first = True
+    for number, line in enumerate(lines, 1):
+        if not (text := line.strip(_PADDING)):
+            continue
+        if first and _opens_document(path, text):
+            whole = "".join(chain([line], lines)).strip(_PADDING)
+            yield from _items(str(path), _parsed(whole, path, number), None)
+            return
+        first = False
+        yield from _items(f"{path}, line {number},", _parsed(text, path, number), text)
+
+
+def _opens_document(path: Path, first_line: str) -> bool:
+    """Whether one JSON value is spread over the file's lines."""
+    if _has_suffix(path, _LINE_SUFFIXES):
+        return first_line in ("{", "[", "[{")
+    try:
+        orjson.loads(first_line)
+    except orjson.JSONDecodeError:
+        return True
+    return False
+
+
+def _items(place: str, value: object, text: str | None) -> Iterator[tuple[str, object, str | None]]:
+    if isinstance(value, list):
+        for number, item in enumerate(value, 1):
+            yield f"{place.removesuffix(',')}, item {number},", item, None
+    else:
+        yield place, value, text
+
+
+def _parsed(text: str, path: Path, first_line: int) -> object:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        line, fault = error.lineno, "it is not valid JSON"
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        line, fault = text.count("\n", 0, error.start) + 1, "it is not saved as UTF-8"
+    raise _damaged(f"{path}, line {first_line + line - 1},", fault)
+
+
+def _unpacked(resource: Resource, text: str | None, place: str) -> Iterator[Found]:
+    if resource["resourceType"] != "Bundle":
+        if _identify(resource, None, place) or text is None:
+            text = orjson.dumps(resource).decode()
+        yield Found(resource, text, place)
+        return
+    entries = list(_entries(resource, place))
+    # A fullUrl means something within its own Bundle first: another Bundle may use the same one.
+    local = {url: f"{inner['resourceType']}/{inner['id']}" for inner, url, _ in entries if url}
+    for inner, url, inner_place in entries:
+        if inner["resourceType"] == "Bundle":
+            yield from _unpacked(inner, None, inner_place)
+            continue
+        for element in references_in(inner):
+            element["reference"] = local.get(element["reference"], element["reference"])
+        yield Found(inner, orjson.dumps(inner).decode(), inner_place, url)
+
+
+def _entries(bundle: Resource, place: str) -> Iterator[tuple[Resource, str | None, str]]:
+    entries = bundle.get("entry") or []
+    if len(objects(entries)) != (len(entries) if isinstance(entries, list) else 1):
+        raise _damaged(place, "the Bundle's entry is not a list of objects")
+    for number, entry in enumerate(objects(entries), 1):
+        entry_place = f"{place.removesuffix(',')}, entry {number},"
+        resource, url = entry.get("resource"), entry.get("fullUrl")
+        if resource is None:  # a deletion, or a transaction's response
+            continue
+        if not isinstance(resource, dict):
+            raise _damaged(entry_place, "its resource is not an object")
+        url = url if isinstance(url, str) else None
+        _identify(resource, url, entry_place)
+        yield resource, url, entry_place
+
+
+def _identify(resource: Resource, full_url: str | None, place: str) -> bool:
+    """Check the type and id, and give an id to a resource that has none. True if that changed it."""
+    if not is_type(resource.get("resourceType")):
+        raise _damaged(place, "its resourceType is not the name of a FHIR resource")
+    given = resource.get("id")
+    if is_id(given):
+        return False
+    if given is None or given == "":
+        address, uuid = parse_reference(full_url), (full_url or "").removeprefix("urn:uuid:")
+        if isinstance(address, Address):
+            given = address.id
+        elif is_id(uuid):
+            given = uuid
+        else:  # from the content, so that a citation outlives a new index
+            given = hashlib.sha256(orjson.dumps([full_url, resource])).hexdigest()[:32]
+    resource["id"] = str(given).removeprefix("urn:uuid:")
+    if not is_id(resource["id"]):
+        raise _damaged(place, "its id holds more than letters, digits, '-', '.' and '_'")
+    return True

@@ -1,0 +1,176 @@
+"""The on-disk index of a file or folder: built once, found again, and searched."""
+
+import hashlib
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import orjson
+import platformdirs
+from filelock import FileLock
+
+from chartside_agent.errors import BadInput
+from chartside_agent.fhir.files import fhir_files, unreadable
+from chartside_agent.fhir.indexing import write_index
+from chartside_agent.fhir.references import Identifier
+
+FORMAT = 1
+"""Goes up whenever the same files would be indexed differently."""
+
+
+@dataclass(frozen=True)
+class Search:
+    """Each inner tuple lists alternatives, and a resource must match one from every tuple."""
+
+    type: str
+    patients: tuple[tuple[str, ...], ...] = ()
+    ids: tuple[tuple[str, ...], ...] = ()
+    identifiers: tuple[tuple[Identifier, ...], ...] = ()
+
+
+@dataclass(frozen=True)
+class Page:
+    entries: bytes
+    """The members of a Bundle's `entry` array, as JSON."""
+    after: int | None
+    """Where the next page starts, if there is one."""
+
+
+class Index:
+    """An open index. Use it from one thread at a time."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        fingerprint, types = db.execute("SELECT fingerprint, types FROM about").fetchone()
+        self.fingerprint: str = fingerprint
+        self.types: tuple[str, ...] = tuple(types.split())
+
+    def close(self) -> None:
+        self._db.close()
+
+    def read(self, resource_type: str, resource_id: str) -> str | None:
+        query = "SELECT body FROM resource WHERE type = ? AND id = ?"
+        row = self._db.execute(query, (resource_type, resource_id)).fetchone()
+        return row[0] if row else None
+
+    def count(self, search: Search) -> int:
+        matches, values = _matching(search)
+        return int(self._db.execute(f"SELECT count(*) {matches}", values).fetchone()[0])
+
+    def page(self, search: Search, base_url: str, size: int, after: int) -> Page:
+        # SQLite joins the stored text into one row. Fetching row by row would give up the GIL at each,
+        # and then wait for it behind whatever else the process is computing.
+        matches, values = _matching(search)
+        entries, last = self._db.execute(
+            f"""SELECT CAST(group_concat(
+                    '{{"fullUrl":"' || ? || id || '","resource":' || body || ',"search":{{"mode":"match"}}}}'
+                ) AS BLOB), max(seq)
+                FROM resource WHERE seq IN (SELECT seq {matches} AND seq > ? ORDER BY seq LIMIT ?)""",
+            [f"{base_url}/{search.type}/", *values, after, size],
+        ).fetchone()
+        more = self._db.execute(f"SELECT 1 {matches} AND seq > ? LIMIT 1", [*values, last]).fetchone()
+        return Page(entries or b"", last if more else None)
+
+
+def _matching(search: Search) -> tuple[str, list[str | None]]:
+    conditions = ["type = ?"]
+    values: list[str | None] = [search.type]
+    for column, groups in (("patient", search.patients), ("id", search.ids)):
+        for alternatives in groups:
+            conditions.append(f"{column} IN ({','.join('?' * len(alternatives))})")
+            values += alternatives
+    for identifiers in search.identifiers:
+        tests = []
+        for identifier in identifiers:
+            tests.append(f"(value {'=' if identifier.value else '!='} ? AND system = coalesce(?, system))")
+            values += (identifier.value, identifier.system)
+        conditions.append(f"seq IN (SELECT seq FROM identifier WHERE {' OR '.join(tests)})")
+    # Left to itself, the planner may walk a whole type in order rather than sort a few matches.
+    if search.ids:
+        way = "INDEXED BY resource_by_id"
+    else:
+        way = "NOT INDEXED" if search.identifiers else "INDEXED BY resource_by_patient"
+    return f"FROM resource {way} WHERE {' AND '.join(conditions)}", values
+
+
+@contextmanager
+def open_index(path: Path, cache_dir: Path | None = None) -> Iterator[Index]:
+    """The index of these files, built first if there is none or if they have changed."""
+    files = fhir_files(path)
+    fingerprint = _fingerprint(path, files)
+    shelf = (cache_dir or platformdirs.user_cache_path("chartside")) / "indexes"
+    source = os.fsencode(path.resolve())
+    home = shelf / hashlib.sha256(source).hexdigest()[:16]
+    database = home / "index.sqlite"
+    try:
+        if (index := _current(database, fingerprint)) is None:
+            shelf.mkdir(mode=0o700, parents=True, exist_ok=True)
+            _remove_orphans(shelf)
+            home.mkdir(mode=0o700, exist_ok=True)
+            # The system frees the lock of a process that is killed. One that waited finds the work done.
+            with FileLock(home / "lock", mode=0o600):
+                (home / "source").touch(mode=0o600)
+                (home / "source").write_bytes(source)
+                index = _current(database, fingerprint) or _build(database, path, files, fingerprint)
+    except (OSError, sqlite3.OperationalError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise BadInput(
+            f"The index can't be written under {shelf}: {reason}. "
+            "Use a cache folder that this user can write to, with room for the unzipped data."
+        ) from None
+    with closing(index):
+        yield index
+
+
+def _fingerprint(path: Path, files: Sequence[Path]) -> str:
+    digest = hashlib.sha256(orjson.dumps(FORMAT))
+    for file in files:
+        try:
+            status = file.stat()
+        except OSError as error:
+            raise unreadable(error, file) from None
+        digest.update(os.fsencode(f"{file.relative_to(path)}\0{status.st_size}\0{status.st_mtime_ns}\0"))
+    return digest.hexdigest()
+
+
+def _connect(database: Path) -> sqlite3.Connection:
+    # An index is replaced, never changed, so a reader needs no locks and outlives its replacement.
+    return sqlite3.connect(
+        f"{database.resolve().as_uri()}?immutable=1&mode=ro", uri=True, check_same_thread=False
+    )
+
+
+def _current(database: Path, fingerprint: str) -> Index | None:
+    """None if the index is absent, out of date or broken."""
+    with suppress(sqlite3.DatabaseError), ExitStack() as unless_current:
+        index = Index(unless_current.enter_context(closing(_connect(database))))
+        if index.fingerprint == fingerprint:
+            unless_current.pop_all()
+            return index
+    return None
+
+
+def _build(database: Path, source: Path, files: Sequence[Path], fingerprint: str) -> Index:
+    partial = database.with_suffix(".partial")
+    partial.unlink(missing_ok=True)
+    database.unlink(missing_ok=True)
+    partial.touch(mode=0o600)
+    try:
+        write_index(partial, source, files, fingerprint)
+        partial.replace(database)
+    finally:
+        partial.unlink(missing_ok=True)
+    return Index(_connect(database))
+
+
+def _remove_orphans(shelf: Path) -> None:
+    """An index is a copy of patient data, and should not outlast files that were deleted."""
+    for note in shelf.glob("*/source"):
+        with suppress(OSError):
+            source = os.fsdecode(note.read_bytes())
+            if source and not Path(source).exists():
+                shutil.rmtree(note.parent)

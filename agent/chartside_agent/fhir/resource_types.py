@@ -1,0 +1,35 @@
+"""The resource types of FHIR R4. https://hl7.org/fhir/R4/resourcelist.html"""
+
+_ABOUT_A_PATIENT = """
+Account AdverseEvent AllergyIntolerance Appointment Basic BodyStructure CarePlan CareTeam ChargeItem Claim
+ClaimResponse ClinicalImpression Communication CommunicationRequest Composition Condition Consent Contract
+Coverage CoverageEligibilityRequest CoverageEligibilityResponse DetectedIssue Device DeviceRequest
+DeviceUseStatement DiagnosticReport DocumentManifest DocumentReference Encounter EpisodeOfCare
+ExplanationOfBenefit FamilyMemberHistory Flag Goal GuidanceResponse ImagingStudy Immunization
+ImmunizationEvaluation ImmunizationRecommendation Invoice List MeasureReport Media MedicationAdministration
+MedicationDispense MedicationRequest MedicationStatement MolecularSequence NutritionOrder Observation
+Procedure Provenance QuestionnaireResponse RelatedPerson RequestGroup ResearchSubject RiskAssessment
+ServiceRequest Specimen SupplyDelivery Task VisionPrescription
+"""
+
+_OTHERS = """
+ActivityDefinition AppointmentResponse AuditEvent Binary BiologicallyDerivedProduct Bundle CapabilityStatement
+CatalogEntry ChargeItemDefinition CodeSystem CompartmentDefinition ConceptMap DeviceDefinition DeviceMetric
+EffectEvidenceSynthesis Endpoint EnrollmentRequest EnrollmentResponse EventDefinition Evidence
+EvidenceVariable ExampleScenario GraphDefinition Group HealthcareService ImplementationGuide InsurancePlan
+Library Linkage Location Measure Medication MedicationKnowledge MedicinalProduct MedicinalProductAuthorization
+MedicinalProductContraindication MedicinalProductIndication MedicinalProductIngredient
+MedicinalProductInteraction MedicinalProductManufactured MedicinalProductPackaged
+MedicinalProductPharmaceutical MedicinalProductUndesirableEffect MessageDefinition MessageHeader NamingSystem
+ObservationDefinition OperationDefinition OperationOutcome Organization OrganizationAffiliation Parameters
+Patient PaymentNotice PaymentReconciliation Person PlanDefinition Practitioner PractitionerRole Questionnaire
+ResearchDefinition ResearchElementDefinition ResearchStudy RiskEvidenceSynthesis Schedule SearchParameter Slot
+SpecimenDefinition StructureDefinition StructureMap Subscription Substance SubstanceNucleicAcid
+SubstancePolymer SubstanceProtein SubstanceReferenceInformation SubstanceSourceMaterial SubstanceSpecification
+SupplyRequest TerminologyCapabilities TestReport TestScript ValueSet VerificationResult
+"""
+
+PATIENT_TYPES = frozenset(_ABOUT_A_PATIENT.split())
+"""Those whose patient `references.patient_of` can tell, and so can be searched by patient."""
+
+RESOURCE_TYPES = PATIENT_TYPES | frozenset(_OTHERS.split())
