@@ -1,0 +1,47 @@
+# Each target sets up what it needs in $(VENV), from the hash-pinned files in requirements/.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
+
+.PHONY: demo test lint format lock
+
+demo: $(VENV)/.runtime
+	@$(BIN)/chartside demo $(ARGS)
+
+test: $(VENV)/.dev
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	$(BIN)/mypy
+
+format: $(VENV)/.dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+# Pins what pyproject.toml asks for. To move to newer releases: make lock ARGS=--upgrade
+# torch is left out, since the right build depends on the machine: install it before train.txt.
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-annotate \
+	--custom-compile-command "make lock" pyproject.toml $(ARGS)
+lock: $(VENV)/.dev
+	echo torch | $(COMPILE) --extra train --excludes - -o requirements/train.txt
+	$(COMPILE) --group dev -c requirements/train.txt -o requirements/dev.txt
+	$(COMPILE) -c requirements/dev.txt -o requirements/runtime.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Chartside needs Python 3.11 or newer: make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.runtime: requirements/runtime.txt pyproject.toml | $(BIN)/python
+	@echo "Installing Chartside in $(VENV)"
+	@$(PIP) install --require-hashes --no-deps --no-compile -r $<
+	@$(PIP) install --no-deps --editable .
+	@touch $@
+
+$(VENV)/.dev: requirements/dev.txt $(VENV)/.runtime
+	@echo "Installing the development tools in $(VENV)"
+	@$(PIP) install --require-hashes --no-deps --no-compile -r $<
+	@touch $@
