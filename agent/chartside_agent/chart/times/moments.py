@@ -1,0 +1,92 @@
+"""FHIR dates and times (https://hl7.org/fhir/R4/datatypes.html#dateTime), and the site's clock.
+
+Every datetime that leaves this package is in UTC. Python compares and subtracts two times of one zone by
+their wall clocks, which is wrong across a change of daylight saving.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from dateutil.relativedelta import relativedelta
+
+from chartside_agent.errors import BadInput
+
+Precision = Literal["year", "month", "day", "time"]
+
+TICK = timedelta(microseconds=1)
+"""Added to an instant to make an exclusive end that includes it."""
+DAY = timedelta(days=1)
+LENGTHS = {"year": relativedelta(years=1), "month": relativedelta(months=1), "day": relativedelta(days=1)}
+
+# Years such as 0001 and 9999 are placeholders for "unknown" and "never", not times.
+_ISO = re.compile(
+    r"([1-8]\d{3})(?:-(\d\d)(?:-(\d\d)([T ]\d\d:\d\d(?::(\d\d)(?:\.\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?)?)?",
+    re.ASCII,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """When something happened. A date is an interval; a full time has `end == start`."""
+
+    text: str
+    """The record's own ISO 8601 text."""
+    start: datetime
+    end: datetime
+    """Exclusive."""
+    precision: Precision
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The present, and how the site reads dates."""
+
+    now: datetime
+    zone: ZoneInfo
+    day_first: bool = False
+    """03/04 is the third of April."""
+
+    @property
+    def today(self) -> date:
+        return self.day_of(self.now)
+
+    def day_of(self, instant: datetime) -> date:
+        return instant.astimezone(self.zone).date()
+
+    def at(self, day: date, hour: int = 0) -> datetime:
+        """The instant at which the site's clocks show this day and hour."""
+        return _instant(day, hour, self.zone)
+
+
+def read_moment(text: object, zone: ZoneInfo) -> Moment | None:
+    """None for anything but a date or time. Without an offset, it is in the site's zone."""
+    if not isinstance(text, str) or not (match := _ISO.fullmatch(text := text.strip())):
+        return None
+    year, month, day, time_of_day, second = match.groups()
+    try:
+        if time_of_day:
+            # FHIR allows a leap second; datetime does not.
+            written = datetime.fromisoformat(f"{text[:17]}59{text[19:]}" if second == "60" else text)
+            instant = (written if written.tzinfo else written.replace(tzinfo=zone)).astimezone(UTC)
+            return Moment(text, instant, instant, "time")
+        first = date(int(year), int(month or 1), int(day or 1))
+    except ValueError:
+        return None
+    precision: Precision = "day" if day else "month" if month else "year"
+    return Moment(text, _instant(first, 0, zone), _instant(first + LENGTHS[precision], 0, zone), precision)
+
+
+def read_as_of(text: str, zone: ZoneInfo) -> datetime:
+    """The moment that a question is asked at. A date alone is that day's last instant."""
+    moment = read_moment(text, zone)
+    if moment is None or moment.precision in ("year", "month"):
+        cause = "is not a real ISO 8601 date or time" if moment is None else "has no day"
+        raise BadInput(f"as_of {cause}. Write it as 2025-03-12, 2025-03-12T06:40 or 2025-03-12T06:40-05:00.")
+    return moment.start if moment.precision == "time" else moment.end - TICK
+
+
+def _instant(day: date, hour: int, zone: ZoneInfo) -> datetime:
+    return datetime.combine(day, time(hour), zone).astimezone(UTC)

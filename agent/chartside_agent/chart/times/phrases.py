@@ -1,0 +1,220 @@
+"""A whole time phrase: a period, or periods joined by "since", "before" and "between".
+
+Every rule matches all of its words or none. A phrase with a word left over is refused, never guessed at.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from chartside_agent.chart.times.dates import Near, date_in
+from chartside_agent.chart.times.hours import hours_in
+from chartside_agent.chart.times.moments import TICK, Clock
+from chartside_agent.chart.times.spans import span_in
+from chartside_agent.chart.times.spelling import spell_between
+from chartside_agent.chart.times.stays import Stays
+from chartside_agent.chart.times.windows import Missing, Period, Stay, Window
+from chartside_agent.chart.times.words import LONGEST_PHRASE, UnreadablePhrase, plain
+
+_EXAMPLES = '"03/2150", "since 2 months ago", "last 48h", "overnight", "this admission" or "first ICU stay"'
+
+_LEAD = r"(?:(?:in|on|at|upon|during|throughout|for|over|within|from|of|all of|all) )*"
+_ALWAYS = re.compile(
+    r"ever|always|any ?time|time|to date|so far|past|previously|lifetime|(?:whole|entire) (?:record|chart)"
+)
+_IDIOMS = {
+    **dict.fromkeys(("pta", "pre admission", "preadmission"), "before admission"),
+    **dict.fromkeys(("pre discharge", "predischarge"), "before discharge"),
+    **dict.fromkeys(("admission to discharge", "between admission and discharge"), "before discharge"),
+    **dict.fromkeys(("ytd", "year to date"), "this year"),
+    "month to date": "this month",
+    "earlier today": "today",
+    **dict.fromkeys(("while admitted", "while inpatient", "while hospitalized"), "latest admission"),
+}
+_RELATIONS = {
+    **dict.fromkeys(("since", "ever since", "starting from", "starting", "on or after"), "since"),
+    **dict.fromkeys(("after", "following", "post", "later than"), "after"),
+    **dict.fromkeys(("before", "prior to", "earlier than"), "before"),
+    **dict.fromkeys(("until", "till", "up to", "up until", "through", "thru", "by"), "until"),
+    **dict.fromkeys(("as of", "on or before"), "until"),
+}
+_RELATION = re.compile(rf"({'|'.join(_RELATIONS)}) (.+)")
+_JOIN = re.compile(r" (?:to|(?:and |but |up )?(?:until|before)|till|through|thru|and) | ?- ?")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A time phrase that was understood."""
+
+    words: str
+    clock: Clock
+    needs_stays: bool
+    """False when `window(())` will do, so that no encounter has to be fetched."""
+
+    def window(self, stays: Sequence[Stay]) -> Window:
+        return _Reader(self.clock, Stays(stays, self.clock)).read(self.words)
+
+
+def read_phrase(text: str, clock: Clock) -> Phrase:
+    if len(text) > LONGEST_PHRASE:
+        raise UnreadablePhrase(f"The time phrase is too long. Try one like {_EXAMPLES}.")
+    phrase = Phrase(plain(text), clock, needs_stays=False)
+    return replace(phrase, needs_stays=not phrase.window(()).exists)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    clock: Clock
+    stays: Stays
+
+    def read(self, phrase: str) -> Window:
+        words = re.sub(r"(?<=.) (?:so far|thus far)$|^so far (?=.)", "", phrase)
+        words = re.sub(r"^(?:from )?(.+) (?:onwards?|on)$", r"since \1", words)
+        bare = re.sub(rf"^(?!on or ){_LEAD}", "", words)
+        lead = words.removesuffix(bare).split()
+        bare = _IDIOMS.get(bare, bare)
+        window = self._alone(bare, lead) or self._relation(bare) or self._range(bare)
+        if window is None:
+            raise UnreadablePhrase(f'"{phrase}" is not a time phrase. Try one like {_EXAMPLES}.')
+        return window
+
+    def _alone(self, words: str, lead: list[str]) -> Window | None:
+        if _ALWAYS.fullmatch(words):
+            return Window(None, None, "at any time")
+        event = self.stays.event_in(words)
+        # "On admission" is its first day, where "during admission" is all of it.
+        if event and ({"on", "at", "upon"} & set(lead) or not self.stays.period_in(words)):
+            return self.stays.around(event).window() if isinstance(event, Period) else event.window("at")
+        # "Last month" is on the calendar, but "over the last month" rolls. So does "last week", whose
+        # "in the" may have been dropped: read by the calendar, it would hide the newest results.
+        rolls = {"over", "within", "for"} & set(lead) or words == "last week"
+        found = (rolls and self._rolling(words)) or self._period(words) or self._near_event(words, lead)
+        if isinstance(found, Period) and found.start == found.end:
+            return None  # "3 hours ago" is an edge for "since" or "before"; nothing is recorded in it
+        return found.window() if found else None
+
+    def _period(self, words: str, near: Near | None = None) -> Period | Missing | None:
+        near = near or Near(self.clock.now)
+        return (
+            date_in(words, self.clock, near)
+            or hours_in(words, self.clock, near)
+            or self._rolling(words)
+            or self.stays.period_in(words)
+        )
+
+    def _edge(self, words: str, near: Near | None = None) -> Period | Missing | None:
+        """A period or an event, as one end of a window."""
+        words = re.sub(r"^(?:on|at|in) ", "", words)
+        if match := re.fullmatch(r"(?:(start|beginning)|end) of (.+)", words):
+            found = self._period(re.sub(r"^(?=(?:week|month|year)$)", "this ", match[2]), near)
+            if not isinstance(found, Period):
+                return found
+            name = f"the {'start' if match[1] else 'end'} of {found.name}"
+            instant = found.start if match[1] else found.end
+            return Period(instant, instant, name) if instant else Missing(name, "it has not ended")
+        if words == "last week":
+            words = "previous week"  # "since last week" takes in all of it
+        return self.stays.event_in(words) or self._period(words, near)
+
+    def _rolling(self, words: str) -> Period | None:
+        match = re.fullmatch(r"(?:(?:last|past|this past|previous|prior|preceding) ?|x ?(?=\d))?(.+)", words)
+        span = match and span_in(match[1])
+        if not span or words == span.unit:
+            return None
+        start, end = span.before(self.clock.now, self.clock), self.clock.now + TICK
+        length = str(span).removeprefix("1 ")
+        return Period(start, end, f"the past {length} ({spell_between(start, end, self.clock)})")
+
+    def _near_event(self, words: str, lead: list[str]) -> Period | Missing | None:
+        """As in "the 48 hours before discharge" and "within 24h of admission"."""
+        match = re.fullmatch(r"(?:first |last )?(.+?) (before|prior to|after|following|post|of) (.+)", words)
+        span = match and span_in(match[1])
+        if not match or not span:
+            return None
+        edge = (
+            self._edge(match[3]) if match[2] != "of" else "within" in lead and self.stays.event_in(match[3])
+        )
+        if not isinstance(edge, Period):
+            return edge or None
+        if match[2] in ("before", "prior to"):
+            side, start, end = "before", span.before(edge.start, self.clock), edge.start
+        elif edge.end is None:
+            return Missing(f"the {span} after {edge.name}", "it has not ended")
+        else:
+            side, start, end = "after", edge.end, span.after(edge.end, self.clock)
+        name = f"the {span} {side} {edge.name.partition(' (')[0]}"
+        return Period(start, end, f"{name} ({spell_between(start, end, self.clock)})")
+
+    def _relation(self, words: str) -> Window | None:
+        match = _RELATION.fullmatch(words)
+        edge = match and self._edge(match[2])
+        if not match or not edge:
+            return None
+        relation = _RELATIONS[match[1]]
+        if isinstance(edge, Missing):
+            return edge.window(relation)
+        description = f"{relation} {edge.name}"
+        if relation in ("since", "after"):
+            # No end: records may lie ahead of the clock, as in data whose years were shifted.
+            start = edge.start if relation == "since" else edge.end
+            if start is None:
+                return Missing(edge.name, "it has not ended").window(relation)
+            begun = edge.stay if edge.stay and edge.stay.start == start else None
+            return Window(start, None, description, begun)
+        if edge.stay and edge.stay.start < edge.start:
+            # "Before discharge" speaks of that stay, not of the years before it.
+            return Window(edge.stay.start, edge.start + TICK, f"in the stay before {edge.name}", edge.stay)
+        return Window(None, edge.start if relation == "before" else edge.end, description)
+
+    def _range(self, words: str) -> Window | None:
+        day, opener, body = "", "", words
+        if match := re.fullmatch(r"(?:(.+) )?(between|from|since|after) (.+)", words):
+            day, opener, body = match[1] or "", match[2], match[3]
+        for join in _JOIN.finditer(body):
+            if join[0] == " and " and opener != "between":
+                continue  # "March and May" leaves April out
+            left, right = _completed(body[: join.start()], body[join.end() :], join[0])
+            first, last = self._ends(f"{left} {day}".strip(), right)
+            if first and last:
+                return _between(first, last, opener == "after", "before" in join[0])
+        return None
+
+    def _ends(self, left: str, right: str) -> tuple[Period | Missing | None, Period | Missing | None]:
+        """An end that lacks its year or its day takes it from the other."""
+        first, last = self._edge(left), self._edge(right)
+        if isinstance(first, Period) and isinstance(last, Period):
+            if last.recurs:
+                last = self._edge(right, Near(first.start, forward=True))
+            elif first.recurs:
+                first = self._edge(left, Near(last.end - TICK if last.end else self.clock.now))
+        return first, last
+
+
+def _completed(left: str, right: str, join: str) -> tuple[str, str]:
+    """Spells out the bare number in "3 to 9 March", "March 3-9" or "2 to 6 pm"."""
+    hour = re.match(r"(\d\d?)(?::\d\d)? ?(am|pm)\b", right)
+    if re.fullmatch(r"\d\d?", left):
+        if hour:
+            same_half = int(left) % 12 <= int(hour[1]) % 12
+            return f"{left}{'am' if (hour[2] == 'am') == same_half else 'pm'}", right
+        # With a hyphen, "13-04-2150" must not pass for the 13th to April 2150.
+        if re.match(r"\d\d?(?:th|st|nd|rd)? (?:of )?[a-z]", right) or (" " in join and "/" in right):
+            return f"{left}th", right
+    month = re.fullmatch(r"([a-z]+) \d\d?(?:th|st|nd|rd)?", left)
+    if month and re.fullmatch(r"\d\d?(?:th|st|nd|rd)?(?: \d{4})?", right):
+        return left, f"{month[1]} {right}"
+    return left, right
+
+
+def _between(first: Period | Missing, last: Period | Missing, after: bool, before: bool) -> Window:
+    if isinstance(first, Missing):
+        return first.window("from")
+    if isinstance(last, Missing):
+        return last.window("until")
+    start, end = first.end if after else first.start, last.start if before else last.end
+    description = f"from {'after ' * after}{first.name} to {'before ' * before}{last.name}"
+    if start is not None and (end is None or start < end):
+        return Window(start, end, description)
+    if first.stay or last.stay or start is None:
+        return Window(None, None, f"{description}, which the chart has in the other order", exists=False)
+    raise UnreadablePhrase(f"The period {description} ends before it starts. Put the earlier time first.")

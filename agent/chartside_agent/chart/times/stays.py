@@ -1,0 +1,191 @@
+"""Stays and their parts: "last admission", "discharge", "first 24h of this ICU stay", "hospital day 2"."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from chartside_agent.chart.times.moments import DAY, TICK, Clock
+from chartside_agent.chart.times.spans import Span, span_in
+from chartside_agent.chart.times.spelling import spell_between, spell_day, spell_days, spell_instant
+from chartside_agent.chart.times.windows import Missing, Period, Stay
+from chartside_agent.chart.times.words import ORDINAL, read_ordinal, spell_ordinal
+
+_ICU = r"(?:icu|itu|intensive care(?: unit)?|critical care)"
+_ED = r"(?:ed|er|a&e|emergency(?: room| department| dept)?)"
+_STAY = r"(?:stay|visit|encounter)"
+_KINDS = {
+    "icu": rf"{_ICU}(?: {_STAY}| admission| course)?|(?:{_STAY}|admission) (?:in|to) {_ICU}",
+    "ed": rf"{_ED}(?: {_STAY}| presentation| attendance)?|(?:{_STAY}|trip) (?:in|to) {_ED}",
+    "admission": r"admission|admit|adm|hospitali[sz]ation|stay"
+    rf"|(?:hospital|inpatient)(?: {_STAY}| admission| course)?|(?:{_STAY}|admission) (?:in|to) hospital",
+    "visit": r"(?:clinic|office|outpatient)(?: visit| encounter| appointment)?|appointment|appt",
+    "any": r"visit|encounter",
+}
+_NOUNS = {
+    "icu": "ICU stay",
+    "ed": "emergency visit",
+    "admission": "admission",
+    "visit": "clinic visit",
+    "any": "visit",
+}
+_CHOICES = {
+    **dict.fromkeys(("this", "current", "this current", "present", "ongoing"), "current"),
+    **dict.fromkeys(("last", "final"), "last"),
+    **dict.fromkeys(("previous", "prior", "preceding"), "previous"),
+    **dict.fromkeys(("latest", "most recent", "recent"), "latest"),
+    **dict.fromkeys(("initial", "earliest", "very first"), "first"),
+    "penultimate": "second to last",
+}
+_WHICH = rf"(?:(?P<which>{'|'.join(_CHOICES)}|{ORDINAL}(?: (?:to )?last)?) )?"
+_ARRIVAL = re.compile(
+    r"(?:being |(?:s?he|they) (?:was|were) )?admitted|arrival|presentation"
+    rf"|(?:hospital |inpatient )?(?:admission|admit|adm)(?: to hospital)?|(?P<ed>{_ED} arrival|triage)"
+    rf"|(?P<icu>{_ICU} (?:admission|admit|arrival|transfer)|(?:admission|transfer|arrival) (?:to|in) {_ICU})"
+)
+_DISCHARGE = re.compile(
+    rf"{_WHICH}(?:(?:hospital |being )?(?:discharged?|d/c)(?: from (?P<stay>.+))?|(?P<icu>{_ICU}) discharge)"
+)
+_ED_HANDOVER = timedelta(hours=6)
+"""An emergency visit that ends no longer than this before an admission led to it."""
+
+
+@dataclass(frozen=True)
+class Stays:
+    """Reads the words that name one of a chart's stays. Each method gives None for any other words."""
+
+    stays: Sequence[Stay]
+    clock: Clock
+
+    def period_in(self, words: str) -> Period | Missing | None:
+        return self._stay_in(words) or self._day_in(words) or self._part_in(words)
+
+    def event_in(self, words: str) -> Period | Missing | None:
+        """The instant of an admission or a discharge."""
+        if match := _ARRIVAL.fullmatch(words):
+            kind = match.lastgroup or "admission"
+            found = self._choose(kind, "latest")
+            if isinstance(found, Missing):
+                return found
+            noun = {"admission": "admission", "icu": "ICU admission", "ed": "emergency arrival"}[kind]
+            name = f"{noun} ({spell_instant(found.start, self.clock)})"
+            return Period(found.start, found.start, name, stay=found.stay)
+        if match := _DISCHARGE.fullmatch(words):
+            return self._discharge(match["which"], match["stay"] or match["icu"] or "admission")
+        return None
+
+    def around(self, event: Period) -> Period:
+        """What "on admission" and "at discharge" mean: the stay's first or last 24 hours."""
+        stay = event.stay
+        if stay is None or event.start != stay.start:
+            start, end = max(event.start - DAY, stay.start if stay else event.start - DAY), event.start
+        else:
+            # The tests that admit a patient are done in the emergency department.
+            start = min([stay.start, *(ed.start for ed in self.stays if _led_to(ed, stay))])
+            end = min(stay.start + DAY, stay.end or stay.start + DAY)
+        noun = event.name.partition(" (")[0]
+        return Period(start, end + TICK, f"{noun} ({spell_between(start, end, self.clock)})", "at")
+
+    def _discharge(self, which: str | None, words: str) -> Period | Missing | None:
+        unsaid = which in (None, "latest", "most recent", "recent")
+        found = self._stay_in(f"{'last' if unsaid else which} {words}") or self._stay_in(words)
+        if not isinstance(found, Period):
+            return found
+        if found.stay is None or found.stay.end is None or self._is_current(found.stay):
+            return Missing("discharge", "the patient has not been discharged")
+        noun = {"icu": "ICU discharge", "ed": "emergency discharge"}.get(found.stay.kind, "discharge")
+        name = f"{noun} ({spell_instant(found.stay.end, self.clock)})"
+        return Period(found.stay.end, found.stay.end, name, stay=found.stay)
+
+    def _stay_in(self, words: str) -> Period | Missing | None:
+        words = re.sub(r"^(.+) before last$", r"penultimate \1", re.sub(r"^(?:whole|entire) ", "", words))
+        for kind, pattern in _KINDS.items():
+            if match := re.fullmatch(rf"{_WHICH}(?:{pattern})", words):
+                return self._choose(kind, _CHOICES.get(match["which"], match["which"] or "latest"))
+        return None
+
+    def _choose(self, kind: str, which: str) -> Period | Missing:
+        stays = sorted(self._of_kind(kind), key=lambda stay: stay.start)
+        current = [stay for stay in stays if self._is_current(stay)]
+        others = [stay for stay in stays if stay not in current]
+        plain = {"current": current, "latest": stays, "last": others or current, "previous": others}
+        if which in plain:
+            chosen = plain[which][-1:]
+        else:
+            place, from_end = read_ordinal(which.split()[0]), which.endswith(" last")
+            chosen = (others[::-1] if from_end else stays)[place - 1 : place]
+            which = spell_ordinal(place) + (" to last" if from_end else "")
+        noun = _NOUNS[chosen[0].kind if chosen and which == "current" else kind]
+        if not chosen:
+            why = "none is in progress" if which == "current" else "the chart has none"
+            return Missing(f"the {which} {noun}", why)
+        stay = chosen[0]
+        first = self.clock.day_of(stay.start)
+        if stay.end is None or stay in current:
+            dates = f"since {spell_day(first)}"
+            which = "current" if stay in current and which in plain else which
+        else:
+            dates = spell_days(first, self.clock.day_of(max(stay.start, stay.end - TICK)))
+        return Period(stay.start, stay.end and stay.end + TICK, f"the {which} {noun} ({dates})", stay=stay)
+
+    def _of_kind(self, kind: str) -> list[Stay]:
+        if kind != "any":
+            return [stay for stay in self.stays if stay.kind == kind]
+        parts = {ed for ed in self.stays for stay in self.stays if _led_to(ed, stay)}
+        return [stay for stay in self.stays if stay.kind != "icu" and stay not in parts]
+
+    def _is_current(self, stay: Stay) -> bool:
+        return stay.start <= self.clock.now and (stay.end is None or self.clock.now < stay.end)
+
+    def _day_in(self, words: str) -> Period | Missing | None:
+        """Calendar days of a stay, of which the day of admission is day 1."""
+        if match := re.fullmatch(r"day of (.+)|(.+) day", words):
+            event = self.event_in(match[1] or match[2])
+            if isinstance(event, Period):
+                day, noun = self.clock.day_of(event.start), event.name.partition(" (")[0]
+                name = f"the day of {noun} ({spell_day(day)})"
+                return Period(self.clock.at(day), self.clock.at(day + DAY), name, "on")
+            if event:
+                return event
+        words = re.sub(r"^hd ?(?=\d)", "hospital day ", words)
+        match = (
+            re.fullmatch(r"day (?P<number>[1-9]\d{0,2}) of (?P<stay>.+)", words)
+            or re.fullmatch(rf"(?P<number>{ORDINAL}) day (?:of|in) (?P<stay>.+)", words)
+            or re.fullmatch(r"(?P<stay>.+) day (?P<number>[1-9]\d{0,2})", words)
+            or re.fullmatch(rf"(?P<number>{ORDINAL}) (?P<stay>.+) day", words)
+        )
+        found = match and self._stay_in(match["stay"])
+        if not match or not isinstance(found, Period):
+            return found or None
+        number = int(match["number"]) if match["number"].isdigit() else read_ordinal(match["number"])
+        day = self.clock.day_of(found.start) + (number - 1) * DAY
+        name = f"day {number} of {found.name.partition(' (')[0]}"
+        start, end = self.clock.at(day), self.clock.at(day + DAY)
+        if start >= (found.end or self.clock.now + TICK):
+            return Missing(name, "it has not lasted that long")
+        return Period(start, end, f"{name} ({spell_day(day)})", "on")
+
+    def _part_in(self, words: str) -> Period | Missing | None:
+        match = re.fullmatch(r"(first|initial|last|final) (.+?) (?:of|in) (.+)", words)
+        span = match and span_in(match[2])
+        found = match and span and self._stay_in(match[3])
+        if not match or not span or not isinstance(found, Period):
+            return found or None
+        return self._part(found, span, opening=match[1] in ("first", "initial"))
+
+    def _part(self, whole: Period, span: Span, opening: bool) -> Period:
+        if opening:
+            limit = span.after(whole.start, self.clock)
+            start, end = whole.start, min(limit, whole.end or limit)
+        else:
+            goes_on = whole.stay is not None and self._is_current(whole.stay)
+            end = self.clock.now + TICK if goes_on or whole.end is None else whole.end
+            start = max(whole.start, span.before(end - TICK, self.clock))
+        name = f"the {'first' if opening else 'last'} {span} of {whole.name.partition(' (')[0]}"
+        return Period(start, end, f"{name} ({spell_between(start, end, self.clock)})")
+
+
+def _led_to(ed: Stay, admission: Stay) -> bool:
+    if (ed.kind, admission.kind) != ("ed", "admission") or ed.start > admission.start + _ED_HANDOVER:
+        return False
+    return (ed.end or ed.start + DAY) >= admission.start - _ED_HANDOVER
