@@ -1,0 +1,74 @@
+"""Writes the demo hospital as FHIR R4 NDJSON."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.resources import files
+from pathlib import Path
+from random import Random
+
+from chartside_service.demo.care import add_care, add_device
+from chartside_service.demo.clock import Clock
+from chartside_service.demo.cultures import add_cultures
+from chartside_service.demo.documents import add_documents
+from chartside_service.demo.encounters import add_encounters, places
+from chartside_service.demo.history import add_history
+from chartside_service.demo.measurements import add_measurements
+from chartside_service.demo.medications import add_home_medications, add_medications
+from chartside_service.demo.record import Record
+from chartside_service.demo.stories import Story
+from chartside_service.demo.terms import Json, Terms
+
+
+@dataclass(frozen=True)
+class DemoPatient:
+    id: str
+    name: str
+    mrn: str
+    story: str
+    """One line."""
+    questions: tuple[str, ...]
+    """Questions that this chart can answer."""
+
+
+def write_hospital(folder: Path, now: datetime, seed: int = 0) -> list[DemoPatient]:
+    """Write a file for each resource type, and return the patients. The first is in hospital now.
+
+    `now` needs a time zone, which becomes the hospital's, and nothing is dated after it. The seed varies
+    birthdays, routine charting and the minute of each dose; it leaves the stories and their results alone.
+    """
+    clock = Clock(now)
+    data = files("chartside_service.demo")
+    terms = Terms.read(data / "terms.yaml")
+    story_files = sorted((data / "patients").iterdir(), key=lambda file: file.name)
+    stories = [Story.read(file) for file in story_files if file.name.endswith(".yaml")]
+
+    by_type: defaultdict[str, list[Json]] = defaultdict(list)
+    for place in places(terms):
+        by_type[place["resourceType"]].append(place)
+    for story in stories:
+        record = Record(story, terms, clock, Random(f"{seed} {story.id}"))
+        _tell(record)
+        for resource_type, resources in record.resources.items():
+            by_type[resource_type] += resources
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for resource_type, resources in by_type.items():
+        lines = "".join(json.dumps(resource, separators=(",", ":")) + "\n" for resource in resources)
+        (folder / f"{resource_type}.ndjson").write_text(lines, encoding="utf-8")
+    return [DemoPatient(story.id, story.name, story.mrn, story.story, story.questions) for story in stories]
+
+
+def _tell(record: Record) -> None:
+    add_history(record)
+    add_home_medications(record)
+    for implant in record.story.implants:
+        add_device(record, implant)
+    for visit in record.story.visits:
+        stay = add_encounters(record, visit)
+        add_measurements(record, stay)
+        add_cultures(record, stay)
+        add_medications(record, stay)
+        add_care(record, stay)
+        add_documents(record, stay)

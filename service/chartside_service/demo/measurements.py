@@ -1,0 +1,131 @@
+"""Laboratory results, scores, vital signs, and intake and output."""
+
+import re
+from collections.abc import Iterator
+from datetime import timedelta
+
+from chartside_service.demo.record import Record, Stay, present
+from chartside_service.demo.tables import Row, Table
+from chartside_service.demo.terms import HL7, LOINC, Json, coded
+
+VITALS_HOURS = (0, 4, 8, 12, 16, 20)
+SHIFT_ENDS = (6, 14, 22)
+TURNAROUND = timedelta(minutes=45)
+
+
+def add_measurements(record: Record, stay: Stay) -> None:
+    for table in stay.visit.results:
+        for row in table.rows:
+            _add_row(record, stay, row)
+    for course, hours in ((stay.visit.vitals, VITALS_HOURS), (stay.visit.fluids, SHIFT_ENDS)):
+        for row in _charted(record, course, hours, stay.until):
+            _add_row(record, stay, row)
+
+
+def add_specimen(record: Record, kind: str, at: timedelta) -> Json:
+    return record.add(
+        "Specimen",
+        status="available",
+        type=record.terms.concept("specimens", kind),
+        subject=record.patient,
+        collection={"collectedDateTime": record.clock.instant(at)},
+    )
+
+
+def interpretation(code: str) -> list[Json]:
+    words = {
+        "H": "High",
+        "L": "Low",
+        "N": "Normal",
+        "S": "Susceptible",
+        "I": "Intermediate",
+        "R": "Resistant",
+        "POS": "Positive",
+        "NEG": "Negative",
+    }
+    return [coded(HL7 + "v3-ObservationInterpretation", code, words[code])]
+
+
+def rounds(hours: tuple[int, ...], after: timedelta, until: timedelta) -> list[timedelta]:
+    """Each of these times of day that falls between two moments."""
+    moments = (timedelta(days=day, hours=hour) for day in range(after.days, until.days + 1) for hour in hours)
+    return [moment for moment in moments if after < moment <= until]
+
+
+def _charted(record: Record, course: Table, hours: tuple[int, ...], until: timedelta) -> Iterator[Row]:
+    if not course.rows:
+        return
+    first = course.rows[0]
+    yield first
+    for at in rounds(hours, first.at, until):
+        cells = {}
+        for column in course.columns():
+            # A course that has come to 0, such as a drain that is out, is no longer charted.
+            if (values := course.course(column, at)) and any(values):
+                measure = record.terms.measures[column]
+                strayed = (
+                    value + record.chance.uniform(-1, 1) * min(measure.noise, value / 5) for value in values
+                )
+                cells[column] = "/".join(str(round(value, measure.decimals)) for value in strayed)
+        yield Row(at, cells)
+
+
+def _add_row(record: Record, stay: Stay, row: Row) -> None:
+    specimens: dict[str, Json] = {}
+    taken = record.clock.instant(row.at)
+    for column, cell in row.cells.items():
+        measure = record.terms.measures[column]
+        from_laboratory = {}
+        if measure.category == "laboratory":
+            if measure.specimen not in specimens:
+                specimens[measure.specimen] = add_specimen(record, measure.specimen, row.at)
+            from_laboratory = {
+                "issued": record.clock.instant(min(row.at + TURNAROUND, record.clock.now)),
+                "specimen": specimens[measure.specimen],
+            }
+        record.add(
+            "Observation",
+            status="final",
+            category=[coded(HL7 + "observation-category", measure.category)],
+            subject=record.patient,
+            encounter=stay.encounter_at(row.at),
+            effectiveDateTime=taken,
+            **_result(record, column, cell),
+            **from_laboratory,
+        )
+
+
+def _result(record: Record, column: str, cell: str) -> Json:
+    """The fields that an Observation and a component share."""
+    measure = record.terms.measures[column]
+    code = {"code": coded(LOINC, measure.loinc, measure.name)}
+    if measure.parts:
+        parts = zip(measure.parts, cell.split("/"), strict=True)
+        return code | {"component": [_result(record, part, value) for part, value in parts]}
+    if measure.unit is None:
+        return code | {"valueString": cell}
+    number = re.fullmatch(r"([<>])?(\d+(?:\.\d+)?)", cell)
+    if not number:
+        raise ValueError(
+            f"{record.story.id}: {column} is measured in {measure.unit}, so {cell!r} must be a number"
+        )
+    value = float(number[2])
+    quantity = record.terms.quantity(value, measure.unit) | present(comparator=number[1])
+    return code | {"valueQuantity": quantity} | _against_range(record, column, value, measure.unit)
+
+
+def _against_range(record: Record, column: str, value: float, unit: str) -> Json:
+    measure = record.terms.measures[column]
+    by_sex = measure.female_range if record.story.sex == "female" else None
+    limits = record.story.ranges.get(column) or by_sex or measure.range
+    if limits is None:
+        return {}
+    low, high = limits
+    flag = "L" if low is not None and value < low else "H" if high is not None and value > high else "N"
+    ends = {"low": low, "high": high}
+    return {
+        "interpretation": interpretation(flag),
+        "referenceRange": [
+            {end: record.terms.quantity(limit, unit) for end, limit in ends.items() if limit is not None}
+        ],
+    }
