@@ -37,7 +37,7 @@ def places(terms: Terms) -> list[Json]:
 def add_encounters(record: Record, visit: Visit) -> Stay:
     arrival = None
     if visit.arrived is not None:
-        waiting = [("Emergency Department", visit.arrived, visit.start)]
+        waiting: list[Leg] = [("Emergency Department", visit.arrived, visit.start)]
         arrival = _add_encounter(record, visit, "EMER", "Emergency department visit", waiting)
 
     ends = [*list(visit.wards)[1:], visit.end]

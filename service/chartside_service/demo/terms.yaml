@@ -129,7 +129,7 @@ codes:
       Office visit: "185349003"
     http://terminology.hl7.org/CodeSystem/admit-source: {Emergency department: emd, Physician referral: gp}
     http://terminology.hl7.org/CodeSystem/discharge-disposition:
-      {Home: home, Skilled nursing facility: snf, Rehabilitation: rehab}
+      {Home: home, Skilled nursing facility: snf}
 
   priorities:
     http://terminology.hl7.org/CodeSystem/v3-ActPriority: {Emergency: EM, Elective: EL}
@@ -232,7 +232,6 @@ codes:
       Metronidazole: "6922"
       Morphine: "7052"
       Naproxen: "7258"
-      Nitrofurantoin: "7454"
       Norepinephrine: "7512"
       Ondansetron: "26225"
       Oxycodone: "7804"
@@ -270,9 +269,7 @@ codes:
       Coronary artery bypass graft: "232717009"
       Endotracheal intubation: "112798008"
       Laparoscopic appendectomy: "6025007"
-      Percutaneous coronary intervention: "415070008"
       Red blood cell transfusion: "116863004"
-      Total knee replacement: "609588000"
       Upper GI endoscopy: "76009000"
 
   devices:
