@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 
 import httpx
 
-from chartside_agent.errors import BadInput, PartFailed, PartMisbehaved, PatientNotFound
+from chartside_agent.errors import BadInput, PartMisbehaved, PatientNotFound
 from chartside_agent.fhir.connection import Connection
 from chartside_agent.fhir.paging import SearchRefused, search_pages
 from chartside_agent.fhir.references import (
@@ -154,6 +154,8 @@ class FhirClient:
         if address.version and reply.status in (400, 404, 405, 501):  # many servers keep no history
             return await self._read(Address(address.type, address.id))
         if reply.status in (404, 410):
+            if address.type == "Patient" and not reply.body:  # a wrong base URL is a 404 too
+                await self.check()
             return None
         resource = reply.expect(address.type, f"a read of one {address.type}")
         if resource.get("id") != address.id:
@@ -198,6 +200,6 @@ async def _together(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
     try:
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(coroutine) for coroutine in work]
-    except* PartFailed as failures:
+    except ExceptionGroup as failures:
         raise failures.exceptions[0] from None
     return [task.result() for task in tasks]

@@ -93,7 +93,9 @@ class Connection:
         """A next link, moved onto the base. Behind a proxy, servers name hosts and paths of their own."""
         parts = urlsplit(link)  # httpx would reject the `:443:443` that some proxies write
         path = parts.path if parts.netloc else urljoin(page.raw_path.decode().partition("?")[0], parts.path)
-        if not (self._root and f"{path}/".startswith(f"{self._root}/")):
+        # A base with no path holds every path, so then only the host tells whose path this is.
+        comparable = self._root or parts.netloc in ("", self._base.netloc.decode())
+        if not (comparable and f"{path}/".startswith(f"{self._root}/")):
             _, found, rest = f"{path}/".partition(f"/{resource_type}/")
             # HAPI pages from the base itself, with no type in the path.
             path = self._root + (found + rest).removesuffix("/")

@@ -15,12 +15,14 @@ import orjson
 
 from chartside_agent.errors import BadInput
 from chartside_agent.fhir.references import Address, is_id, is_type, objects, parse_reference, references_in
+from chartside_agent.fhir.resource_types import RESOURCE_TYPES
 from chartside_agent.fhir.source import Resource
 
 _LINE_SUFFIXES = (".ndjson", ".jsonl")
 _SUFFIXES = (".json", *_LINE_SUFFIXES)
 # Joining files leaves byte-order marks between lines, and on Windows a Ctrl-Z at the end.
 _PADDING = " \t\r\n\ufeff\x1a"
+_SPELLINGS = {name.lower(): name for name in RESOURCE_TYPES}
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,8 @@ def resources_in(path: Path, raw: IO[bytes]) -> Iterator[Found]:
         if isinstance(value, dict) and "resourceType" in value:
             holds_fhir = True
             yield from _unpacked(value, text, place)
+        elif any("resource" in entry for item in objects(value) for entry in objects(item.get("entry"))):
+            raise _damaged(place, "it has a Bundle's entries but no resourceType")
         else:
             stranger = stranger or place
         if holds_fhir and stranger:
@@ -188,7 +192,9 @@ def _entries(bundle: Resource, place: str) -> Iterator[tuple[Resource, str | Non
 
 def _identify(resource: Resource, full_url: str | None, place: str) -> bool:
     """Check the type and id, and give an id to a resource that has none. True if that changed it."""
-    if not is_type(resource.get("resourceType")):
+    name = resource.get("resourceType")
+    # A type from another version of FHIR is served as it is, but no search would find an OBSERVATION.
+    if not is_type(name) or _SPELLINGS.get(name.lower(), name) != name:
         raise _damaged(place, "its resourceType is not the name of a FHIR resource")
     given = resource.get("id")
     if is_id(given):

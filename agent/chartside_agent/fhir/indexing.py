@@ -23,6 +23,7 @@ from chartside_agent.fhir.references import (
     references_in,
     subjects_of,
 )
+from chartside_agent.fhir.resource_types import PATIENT_TYPES
 from chartside_agent.fhir.source import Resource
 
 log = logging.getLogger(__name__)
@@ -53,7 +54,7 @@ def write_index(database: Path, source: Path, files: Sequence[Path], fingerprint
         db.executescript(_SCHEMA)
         differing = sum(_add(db, found) for found in _read_with_progress(files))
         db.execute("CREATE INDEX identifier_by_value ON identifier (value)")
-        _link(db)
+        strays = _link(db)
         db.execute("CREATE INDEX resource_by_patient ON resource (type, patient)")
         types = [name for (name,) in db.execute("SELECT DISTINCT type FROM resource ORDER BY type")]
         if not types:
@@ -65,6 +66,8 @@ def write_index(database: Path, source: Path, files: Sequence[Path], fingerprint
         db.commit()
     if differing:
         log.warning("Resources repeated with other content: %d. The latest of each is served.", differing)
+    if strays:
+        log.warning("Resources whose subject is not in the files: %d. They are in no chart.", strays)
 
 
 def _read_with_progress(files: Sequence[Path]) -> Iterator[Found]:
@@ -154,8 +157,12 @@ def _last_updated(resource: Resource) -> float | None:
     return None
 
 
-def _link(db: sqlite3.Connection) -> None:
-    """Rewrite as `Type/id` the references that could only be followed once every file was read."""
+def _link(db: sqlite3.Connection) -> int:
+    """Rewrite as `Type/id` the references that could only be followed once every file was read.
+
+    Returns the number of resources whose subject still can't be found.
+    """
+    strays = 0
     for (seq,) in db.execute("SELECT seq FROM unlinked"):
         resource = orjson.loads(db.execute("SELECT body FROM resource WHERE seq = ?", (seq,)).fetchone()[0])
         for element in references_in(resource):
@@ -169,6 +176,10 @@ def _link(db: sqlite3.Connection) -> None:
             "UPDATE resource SET patient = ?, body = ? WHERE seq = ?",
             (_local_patient(resource), orjson.dumps(resource).decode(), seq),
         )
+        if resource["resourceType"] in PATIENT_TYPES and (subjects := subjects_of(resource)):
+            addresses = [parse_reference(subject.get("reference")) for subject in subjects]
+            strays += not any(isinstance(address, Address) and not address.base for address in addresses)
+    return strays
 
 
 def _target(db: sqlite3.Connection, reference: str) -> str | None:
