@@ -1,0 +1,23 @@
+"""What a program may use."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The host chooses these, wherever the server runs."""
+
+    seconds: float = 10
+    """Wall time for one program, less the time that the host spends serving its calls."""
+    cpu_seconds: int = 30
+    """Processor time for all of a worker's programs. The kernel holds this one, even if the host stalls."""
+    memory_mb: int = 1024
+    """A worker's address space. The host's replies have no other bound."""
+    output_characters: int = 8000
+    """What one program prints. The rest is dropped."""
+    message_bytes: int = 4 * 2**20
+    """One message to the host."""
+    calls: int = 200
+    """Calls to the host from one program."""
+    start_seconds: float = 30
+    """The wait for a worker, which covers a server that is full or restarting."""

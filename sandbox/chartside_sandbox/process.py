@@ -1,0 +1,123 @@
+"""Keeps a workers' server running as a child process, and hands it connections."""
+
+import asyncio
+import contextlib
+import logging
+import socket
+import subprocess
+import tempfile
+from collections.abc import AsyncIterator
+from typing import IO
+
+from chartside_sandbox.commands import ENVIRONMENT
+from chartside_sandbox.interface import SandboxUnavailable
+
+log = logging.getLogger(__name__)
+
+_EXIT_SECONDS = 2
+
+
+class ServerProcess:
+    def __init__(self, command: list[str], patience: float, errors: IO[bytes]) -> None:
+        self._command = command
+        self._patience = patience
+        self._errors = errors
+        self._turn = asyncio.Lock()
+        self._running: tuple[asyncio.subprocess.Process, socket.socket] | None = None
+        self._closed = False
+
+    async def connect(self) -> socket.socket:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            try:
+                await self.hand_over(theirs)
+            except BaseException:
+                ours.close()
+                raise
+        return ours
+
+    async def hand_over(self, connection: socket.socket) -> None:
+        """Gives the server a copy of the connection, first replacing a server that has died or stalled."""
+        async with self._turn:
+            if self._closed:
+                raise SandboxUnavailable("the sandbox has been closed")
+            if self._running:
+                with contextlib.suppress(OSError):
+                    async with asyncio.timeout(self._patience):
+                        return await _send(self._running[1], connection)
+                log.warning("The sandbox's server has died or stalled. Starting another.")
+                await self._stop()
+            try:
+                await _send(await self._start(), connection)
+            except OSError as error:
+                await self._stop()
+                raise SandboxUnavailable(
+                    f"the sandbox's server did not start: {self._last_words() or error}"
+                ) from error
+
+    async def close(self) -> None:
+        self._closed = True
+        async with self._turn:
+            await self._stop()
+
+    async def _start(self) -> socket.socket:
+        self._errors.seek(0)
+        self._errors.truncate()
+        control, theirs = socket.socketpair()
+        with theirs:
+            try:
+                process = await asyncio.create_subprocess_exec(
+                    *self._command,
+                    stdin=theirs,
+                    stdout=subprocess.DEVNULL,
+                    stderr=self._errors,
+                    env=ENVIRONMENT,
+                    cwd="/",
+                    start_new_session=True,  # Ctrl-C is for the host, which may have questions to finish
+                )
+            except BaseException:
+                control.close()
+                raise
+        control.setblocking(False)
+        self._running = process, control
+        return control
+
+    async def _stop(self) -> None:
+        if not self._running:
+            return
+        process, control = self._running
+        # Unlike closing, this reaches the server even if a fork of the host has a copy of the socket.
+        with contextlib.suppress(OSError):
+            control.shutdown(socket.SHUT_RDWR)
+        control.close()
+        for insist in (process.terminate, process.kill):
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(process.wait(), _EXIT_SECONDS)
+                break
+            with contextlib.suppress(ProcessLookupError):
+                insist()
+        await process.wait()
+        self._running = None
+
+    def _last_words(self) -> str:
+        """Safe to show: workers close standard error before they read anything."""
+        self._errors.seek(0)
+        return " ".join(self._errors.read().decode(errors="replace").split())[-500:]
+
+
+@contextlib.asynccontextmanager
+async def server_process(command: list[str], patience: float) -> AsyncIterator[ServerProcess]:
+    """The server starts on first use, and is replaced if it is ever silent for `patience` seconds."""
+    with tempfile.TemporaryFile(buffering=0) as errors:
+        server = ServerProcess(command, patience, errors)
+        try:
+            yield server
+        finally:
+            await server.close()
+
+
+async def _send(control: socket.socket, connection: socket.socket) -> None:
+    socket.send_fds(control, [b"."], [connection.fileno()])
+    # Reading more than one byte clears the answers to hand-overs that were cancelled.
+    if not await asyncio.get_running_loop().sock_recv(control, 4096):
+        raise ConnectionResetError("it exited")

@@ -1,0 +1,119 @@
+"""One question's process, from the fork onwards: the inner wall goes up, then programs run."""
+
+import json
+import os
+import resource
+import signal
+import time
+from typing import Any
+
+from chartside_sandbox import frames, seccomp
+from chartside_sandbox.limits import Limits
+from chartside_sandbox.programs import Namespace
+
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE = 1, 4
+
+
+def work(connection: int, server_pid: int) -> None:
+    """Serves the host on a blocking descriptor, until it hangs up."""
+    _leave_server(connection, server_pid)
+    host = _Host(connection)
+    start = host.receive()
+    limits = Limits(**start["limits"])
+    try:
+        _confine(limits)
+    except (OSError, ValueError) as error:
+        host.send({"type": "failed", "reason": f"a worker could not be confined: {error}"})
+        return
+
+    namespace = Namespace(limits)
+    problem = namespace.load_prelude(start["prelude"], lambda request: host.call(request, limits))
+    if problem:
+        host.send({"type": "failed", "reason": f"the prelude raised {problem}"})
+        return
+    host.send({"type": "ready"})
+
+    while True:
+        ending = namespace.run(host.receive()["code"])
+        host.send(
+            {"type": "done", "output": ending.output, "error": ending.error, "lost": ending.out_of_memory}
+        )
+        if ending.out_of_memory:
+            return
+
+
+def _leave_server(connection: int, server_pid: int) -> None:
+    seccomp.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() != server_pid:
+        raise ProcessLookupError("the server died before its death could be signalled")
+    signal.set_wakeup_fd(-1)
+    # The server holds every other question's connection.
+    os.closerange(0, connection)
+    os.closerange(connection + 1, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
+    # The machine's time zone would make a program's result depend on its placement.
+    os.environ["TZ"] = "UTC"
+    time.tzset()
+    os.environ.clear()
+
+
+def _confine(limits: Limits) -> None:
+    memory = limits.memory_mb * 2**20
+    _lower(resource.RLIMIT_AS, memory, memory)
+    _lower(resource.RLIMIT_CPU, limits.cpu_seconds, limits.cpu_seconds + 1)  # SIGXCPU, then SIGKILL
+    for unused in (
+        resource.RLIMIT_CORE,
+        resource.RLIMIT_FSIZE,
+        resource.RLIMIT_NOFILE,
+        resource.RLIMIT_NPROC,
+    ):
+        _lower(unused, 0, 0)
+    # A core dump would hold patient data, and one piped to a crash reporter ignores its rlimit.
+    seccomp.prctl(_PR_SET_DUMPABLE, 0)
+    seccomp.install()
+
+
+def _lower(kind: int, soft: int, hard: int) -> None:
+    ceiling = resource.getrlimit(kind)[1]
+    if ceiling != resource.RLIM_INFINITY:
+        soft, hard = min(soft, ceiling), min(hard, ceiling)
+    resource.setrlimit(kind, (soft, hard))
+
+
+class _Host:
+    """The worker's end of the connection."""
+
+    def __init__(self, connection: int) -> None:
+        self._connection = connection
+
+    def call(self, request: object, limits: Limits) -> object:
+        frame = frames.encode({"type": "call", "request": request})
+        # The host makes the same checks. Made here, an honest mistake costs an error and not the worker.
+        body = frame[frames.HEADER.size :]
+        try:
+            frames.check_size(len(body), limits.message_bytes)
+            frames.decode_untrusted(body)
+        except frames.BadMessage as error:
+            raise ValueError(str(error)) from None
+        self._write(frame)
+        return self.receive()["value"]
+
+    def send(self, message: frames.Message) -> None:
+        self._write(frames.encode(message))
+
+    def receive(self) -> Any:
+        (size,) = frames.HEADER.unpack(self._read(frames.HEADER.size))
+        return json.loads(self._read(size).decode())
+
+    def _write(self, frame: bytes) -> None:
+        unsent = memoryview(frame)
+        while unsent:
+            unsent = unsent[os.write(self._connection, unsent) :]
+
+    def _read(self, size: int) -> bytearray:
+        data = bytearray()
+        while len(data) < size:
+            chunk = os.read(self._connection, min(size - len(data), 2**18))
+            if not chunk:
+                os._exit(0)
+            data += chunk
+        return data
