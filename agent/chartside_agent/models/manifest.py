@@ -1,0 +1,83 @@
+"""What an adapter says of itself: which model it fits, which dialect it writes, and how it was made."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
+
+from chartside_agent.errors import BadInput
+from chartside_agent.prompts import DIALECT
+
+FORMAT = 1
+MANIFEST_FILE = "manifest.json"
+CONFIG_FILE = "adapter_config.json"
+WEIGHTS_FILE = "adapter_model.safetensors"
+FINGERPRINT_ROWS = 64
+
+
+class Manifest(BaseModel):
+    """It lies beside peft's two files, and travels with them, so it holds no path."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format: int = FORMAT
+    dialect: int = DIALECT
+    base_model: str
+    base_revision: str
+    base_fingerprint: str
+    """Tells the base's weights from others of the same shape, whatever their folder is called."""
+    recipe: dict[str, JsonValue]
+    seed: int
+    examples_sha256: str
+    examples: int
+    examples_seen: int
+    """Repeats count, and a time budget can end a run before it has seen all."""
+    training_seconds: int
+    started_from: str | None = None
+    """The SHA-256 of the weights of the adapter that this one went on from."""
+
+    @classmethod
+    def read(cls, adapter: Path) -> Self:
+        """The manifest of an adapter that this version of Chartside can use."""
+        for name in (MANIFEST_FILE, CONFIG_FILE, WEIGHTS_FILE):
+            if not (adapter / name).is_file():
+                raise BadInput(
+                    f"{adapter} is not an adapter: it has no {name}. Give a folder made by `chartside train`."
+                )
+        path = adapter / MANIFEST_FILE
+        try:
+            fields = json.loads(path.read_bytes())
+            for key, known in (("format", FORMAT), ("dialect", DIALECT)):
+                if fields[key] != known:
+                    raise BadInput(
+                        f"The adapter in {adapter} has {key} {fields[key]}, and this version of Chartside "
+                        f"knows {key} {known}. Upgrade Chartside, or train the adapter again."
+                    )
+            return cls.model_validate(fields)
+        except (ValidationError, ValueError, KeyError, TypeError) as error:
+            raise BadInput(f"{path} is damaged. Copy the adapter again.") from error
+
+    def write(self, adapter: Path) -> None:
+        (adapter / MANIFEST_FILE).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+    def require_base(self, found: str) -> None:
+        """Refuse a base model with another fingerprint: the adapter would load, and write nonsense."""
+        if found != self.base_fingerprint:
+            raise BadInput(
+                f"The adapter was trained on {self.base_model} (revision {self.base_revision}), and the "
+                "base model here has other weights. Use that model, or train an adapter for this one."
+            )
+
+
+def fingerprint(embeddings: NDArray[np.float32]) -> str:
+    """Name a model by its first embeddings, which any training changes and which are quick to read."""
+    return hashlib.sha256(embeddings[:FINGERPRINT_ROWS].astype("<f4").tobytes()).hexdigest()[:16]
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,9 @@
+# The embedded model, on a CPU.
+base_model: HuggingFaceTB/SmolLM2-135M-Instruct
+base_revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
+rank: 16
+learning_rate: 1.0e-3
+batch_size: 8
+epochs: 3
+minutes: 55
+max_tokens: 1024
