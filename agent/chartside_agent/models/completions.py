@@ -1,0 +1,79 @@
+"""The replies of an OpenAI-compatible server, as far as they are read."""
+
+import math
+
+from pydantic import BaseModel, Field
+
+from chartside_agent.models.interface import Reply
+from chartside_agent.models.replies import without_thinking
+
+
+class _Served(BaseModel):
+    id: str
+
+
+class ModelList(BaseModel):
+    data: list[_Served]
+
+
+class _Message(BaseModel):
+    content: str | None = None
+    reasoning: str | None = None
+    reasoning_content: str | None = None
+    """The name of `reasoning` in older versions of vLLM."""
+
+
+class _Token(BaseModel):
+    token: str
+    logprob: float | None = None
+
+
+class _Logprobs(BaseModel):
+    content: list[_Token] | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+    logprobs: _Logprobs | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
+
+    def reply(self) -> Reply:
+        choice, usage = self.choices[0], self.usage or _Usage()
+        # Content is null when thinking used up the tokens. A draft in the thinking is never run.
+        text = without_thinking(choice.message.content or "")
+        return Reply(
+            text=text,
+            prompt_tokens=usage.prompt_tokens,
+            completion_tokens=usage.completion_tokens,
+            cut_off=choice.finish_reason in ("length", "abort", "content_filter"),
+            probability=_probability(choice) if text else None,
+        )
+
+
+def _probability(choice: _Choice) -> float | None:
+    """The tokens cover the thinking too, even where the server has moved it to a field of its own."""
+    tokens = choice.logprobs.content if choice.logprobs and choice.logprobs.content else []
+    written = "".join(token.token for token in tokens)
+    before, tag, _ = written.rpartition("</think>")
+    thinking = (choice.message.reasoning or choice.message.reasoning_content or "").strip()
+    if thinking and not tag and written.lstrip().startswith(thinking):
+        return None  # nothing marks where the thinking ends
+
+    logprobs, offset = [], 0
+    for token in tokens:
+        if offset >= len(before + tag):
+            if token.logprob is None or math.isnan(token.logprob):
+                return None
+            logprobs.append(token.logprob)
+        offset += len(token.token)
+    return math.exp(min(0.0, sum(logprobs))) if logprobs else None

@@ -1,0 +1,100 @@
+"""The small model that runs in this process, on a CPU, from wheels alone."""
+
+import asyncio
+import math
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Self
+
+import ctranslate2
+import platformdirs
+
+from chartside_agent.errors import BadInput, PartMisbehaved
+from chartside_agent.models import base_model
+from chartside_agent.models.chat_template import END, ChatTemplate
+from chartside_agent.models.conversion import COMPUTE_TYPE, Architecture, converted
+from chartside_agent.models.interface import Message, PromptTooLong, Reply
+from chartside_agent.models.manifest import WEIGHTS_FILE, Manifest, sha256_of
+
+SHIPPED_ADAPTER = Path(__file__).parent / "adapter"
+
+
+class EmbeddedModel:
+    """It decodes greedily, so the same conversation always gets the same reply."""
+
+    def __init__(
+        self, name: str, tuned: bool, generator: ctranslate2.Generator, template: ChatTemplate, window: int
+    ) -> None:
+        self.name = name
+        self.tuned = tuned
+        self._generator = generator
+        self._template = template
+        self._window = window
+        # Replies queue here, and not in the event loop's shared pool, which they would fill.
+        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="model")
+
+    @classmethod
+    def load(
+        cls, adapter: Path | None = SHIPPED_ADAPTER, base: Path | None = None, cache_dir: Path | None = None
+    ) -> Self:
+        """Download and convert what the cache lacks, and load it. This blocks: call it at start-up.
+
+        With `adapter=None` the model is untuned. `base` is a folder to use in place of the hub.
+        """
+        cache = cache_dir or platformdirs.user_cache_path("chartside")
+        name = base_model.NAME
+        if adapter:
+            name = Manifest.read(adapter).base_model
+            if name != base_model.NAME and not base:
+                raise BadInput(
+                    f"The adapter in {adapter} is for {name}, and the embedded model is {base_model.NAME}. "
+                    "Serve that model and its adapter with vLLM."
+                )
+            name += f"+{sha256_of(adapter / WEIGHTS_FILE)[:8]}"
+        base = base_model.checked(base) if base else base_model.downloaded(cache / "hub")
+        folder = converted(base, adapter, cache / "models")
+        try:
+            generator = ctranslate2.Generator(str(folder), compute_type=COMPUTE_TYPE)
+        except (RuntimeError, ValueError) as error:
+            raise BadInput(f"The cached model in {folder} can't be loaded. Remove that folder.") from error
+        template = ChatTemplate(base / "tokenizer.json")
+        window = Architecture.read(base).max_position_embeddings
+        return cls(name.rpartition("/")[2], adapter is not None, generator, template, window)
+
+    async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
+        abandoned = threading.Event()
+        try:
+            return await asyncio.get_running_loop().run_in_executor(
+                self._thread, self._write, messages, max_tokens, abandoned
+            )
+        finally:
+            abandoned.set()  # a caller that ran out of time must not keep the next one waiting
+
+    async def check(self) -> None:
+        """Once loaded, it is always ready."""
+
+    def _write(self, messages: Sequence[Message], max_tokens: int, abandoned: threading.Event) -> Reply:
+        prompt = self._template.prompt(messages)
+        if len(prompt) >= self._window:
+            raise PromptTooLong(f"The prompt has {len(prompt)} tokens, and the window holds {self._window}.")
+        try:
+            [result] = self._generator.generate_batch(
+                [prompt],
+                max_length=min(max_tokens, self._window - len(prompt)),
+                include_prompt_in_result=False,
+                return_end_token=True,
+                return_scores=True,
+                length_penalty=0,  # so that the score is the plain sum of log probabilities
+                callback=lambda _: abandoned.is_set(),
+            )
+        except (RuntimeError, MemoryError) as error:
+            raise PartMisbehaved("model", f"The embedded model failed: {error}") from error
+        return Reply(
+            text=self._template.text(result.sequences_ids[0]),
+            prompt_tokens=len(prompt),
+            completion_tokens=len(result.sequences[0]),
+            cut_off=result.sequences[0][-1:] != [END],
+            probability=math.exp(result.scores[0]),
+        )

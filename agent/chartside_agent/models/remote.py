@@ -1,0 +1,142 @@
+"""A model behind an OpenAI-compatible server, such as Qwen3-8B on vLLM."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any, Self, TypeVar
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from chartside_agent.errors import BadInput, PartFailed, PartMisbehaved, PartTimedOut, PartUnreachable
+from chartside_agent.models.completions import Completion, ModelList
+from chartside_agent.models.interface import Message, PromptTooLong, Reply
+
+# Qwen3's recommended sampling for each mode. Its makers warn that greedy decoding loops.
+_THINKING = {"temperature": 0.6, "top_p": 0.95, "top_k": 20, "min_p": 0}
+_NOT_THINKING = {"temperature": 0.7, "top_p": 0.8, "top_k": 20, "min_p": 0}
+
+# vLLM's wording changes by version, and recent ones name the parameter. The last two are llama.cpp's.
+_TOO_LONG = re.compile(
+    r'"param": ?"(?:input_tokens|input_text|max_tokens|max_completion_tokens)"'
+    r"|context.length|maximum model length|max_model_len|max_tokens must be at least 1"
+    r"|context.size|context window",
+    re.IGNORECASE,
+)
+_CONNECT_SECONDS = 5
+
+_Body = TypeVar("_Body", bound=BaseModel)
+
+
+class RemoteModel:
+    """An async context manager. No error quotes the server's reply, which can quote the prompt.
+
+    `url` is the API's base, as in `http://localhost:8000/v1`; a bare host gets `/v1`.
+    With no `name`, the server must have only one model, which is looked up when first needed.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        name: str | None = None,
+        api_key: str | None = None,
+        tuned: bool = False,
+        thinking: bool = True,
+        timeout: float = 120,
+    ) -> None:
+        self.tuned = tuned
+        self._name = name
+        self._thinking = thinking
+        base = _base_url(url)
+        self._server = f"The model server at {base.netloc.decode()}"
+        api_key = (api_key or "").strip()
+        if not (api_key.isascii() and api_key.isprintable()):
+            raise BadInput("The model server's API key must be one line of ASCII characters.")
+        self._http = httpx.AsyncClient(
+            base_url=base,
+            headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
+            timeout=httpx.Timeout(timeout, connect=_CONNECT_SECONDS),
+            # Prompts hold patient data, and must not follow a proxy that was set up for downloads.
+            transport=httpx.AsyncHTTPTransport(retries=1),
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._http.aclose()
+
+    @property
+    def name(self) -> str:
+        return self._name or "unknown"
+
+    async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
+        if self._name is None:
+            await self.check()
+        request = {
+            "model": self._name,
+            # vLLM takes a tool message without a call id, and hands it to the chat template as it is.
+            "messages": [
+                asdict(m) | {"content": m.content.encode(errors="replace").decode()} for m in messages
+            ],
+            "max_tokens": max_tokens,
+            "logprobs": True,
+            "chat_template_kwargs": {"enable_thinking": self._thinking},
+            **(_THINKING if self._thinking else _NOT_THINKING),
+        }
+        return (await self._call("POST", "chat/completions", Completion, request)).reply()
+
+    async def check(self) -> None:
+        served = [model.id for model in (await self._call("GET", "models", ModelList)).data]
+        if self._name is None and len(served) == 1:
+            self._name = served[0]
+        if self._name not in served:
+            fault = f"has no model named {self._name}" if self._name else f"has {len(served)} models"
+            cure = f"Name one of: {', '.join(served)}" if served else "Load one"
+            raise PartMisbehaved("model", f"{self._server} {fault}. {cure}.")
+
+    async def _call(self, method: str, path: str, expected: type[_Body], request: Any = None) -> _Body:
+        try:
+            response = await self._http.request(method, path, json=request)
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            cure = "Check that it is running, and its URL and certificate."
+            raise PartUnreachable("model", f"{self._server} can't be reached. {cure}") from error
+        except httpx.TimeoutException as error:
+            raise PartTimedOut("model", f"{self._server} did not reply in time. Check its load.") from error
+        except httpx.HTTPError:
+            raise PartMisbehaved("model", f"{self._server} broke off its reply. See its log.") from None
+        if not response.is_success:
+            raise self._refusal(response)
+        try:
+            return expected.model_validate_json(response.content)
+        except ValidationError:
+            fault = "did not reply as an OpenAI-compatible API does. Check its URL."
+            raise PartMisbehaved("model", f"{self._server} {fault}") from None
+
+    def _refusal(self, response: httpx.Response) -> PartFailed | PromptTooLong:
+        status = response.status_code
+        if status == 413 or (status == 400 and _TOO_LONG.search(response.text)):
+            return PromptTooLong("The conversation does not fit the model's window.")
+        said = f"{self._server} replied {status}."
+        match status:
+            case 401 | 403:
+                return PartMisbehaved("model", f"{said} Check the API key.")
+            case 404:
+                return PartMisbehaved("model", f"{said} Check its URL, and the model's name.")
+            case 429 | 503:
+                return PartUnreachable("model", f"{said} It is busy or starting: try again shortly.")
+            case 408 | 504:
+                return PartTimedOut("model", f"{said} It ran out of time: check its load.")
+            case _:
+                return PartMisbehaved("model", f"{said} See its log.")
+
+
+def _base_url(url: str) -> httpx.URL:
+    fault = "The model server's URL must look like http://localhost:8000/v1."
+    try:
+        base = httpx.URL(url)
+    except httpx.InvalidURL:
+        raise BadInput(fault) from None
+    if base.scheme not in ("http", "https") or not base.host or (base.port or 0) > 65535:
+        raise BadInput(fault)
+    return base.copy_with(path=base.path.rstrip("/").removesuffix("/chat/completions") or "/v1")

@@ -1,0 +1,77 @@
+"""Find the program in what a model wrote: plain, fenced, or with chatter around it."""
+
+import ast
+import re
+import textwrap
+import warnings
+
+_THINKING_END = "</think>"
+_FENCED = re.compile(
+    r"(?P<fence>```+)(?:[ \t]*(?P<language>[\w+-]*)[ \t]*\n|(?:python3?|py)[ \t]+)?"
+    r"(?P<code>.*?)(?:(?P=fence)`*|\Z)",
+    re.DOTALL | re.IGNORECASE,
+)
+_PYTHON = {"", "py", "python", "python3"}
+_ENDING = re.compile(r"\b(?:answer|decline)\(")
+_INLINE = re.compile(r"`((?:answer|decline|print)\([^`\n]+\))`")
+_OPENS_LIKE_CODE = re.compile(r"\s*(?:[A-Za-z_][\w.]*\(|\w+(?:, *\w+)* *= *\S|(?:for|if) .*:$|import \w+$)")
+_MOST_CHATTY_LINES = 20
+
+
+def without_thinking(text: str) -> str:
+    """What follows the thinking. Some templates open the tag themselves, and a cut-off never closes it."""
+    return text.rpartition(_THINKING_END)[2].partition("<think>")[0].strip()
+
+
+def program_in(text: str) -> str | None:
+    """The program to run, or None for prose or a tool call.
+
+    Code with a syntax error is still a program: the sandbox's error tells the model what to mend.
+    """
+    text = without_thinking(text.replace("\r\n", "\n"))
+    if _is_program(text):
+        return text
+    if "<tool_call>" in text:
+        return None
+    if "```" in text:
+        return _fenced(text)
+    return _among_chatter(text.split("\n")) or next(reversed(_INLINE.findall(text)), None)
+
+
+def _fenced(text: str) -> str | None:
+    """Blocks that build on each other are joined. Of several that each end the question, the last stands."""
+    blocks = [
+        textwrap.dedent(block["code"]).strip()
+        for block in _FENCED.finditer(text)
+        if (block["language"] or "").lower() in _PYTHON
+    ]
+    # An unlabelled block may hold the output that the model imagines.
+    blocks = [block for block in blocks if _is_program(block) or _OPENS_LIKE_CODE.match(block)]
+    if endings := [number for number, block in enumerate(blocks) if _ENDING.search(block)]:
+        blocks = [block for n, block in enumerate(blocks[: endings[-1] + 1]) if n not in endings[:-1]]
+    return "\n".join(blocks) or None
+
+
+def _among_chatter(lines: list[str]) -> str | None:
+    start = next((number for number, line in enumerate(lines) if _OPENS_LIKE_CODE.match(line)), None)
+    if start is None:
+        return None
+    for end in range(len(lines), max(start, len(lines) - _MOST_CHATTY_LINES), -1):
+        if _is_program(code := textwrap.dedent("\n".join(lines[start:end])).strip()):
+            return code
+        if _OPENS_LIKE_CODE.match(lines[end - 1]) or lines[end - 1].lstrip().startswith((".", ")")):
+            break  # only prose may be dropped: half a program could give a wrong answer
+    return textwrap.dedent("\n".join(lines[start:])).strip()
+
+
+def _is_program(code: str) -> bool:
+    """It parses and does something. "Yes", "4.1" and "Potassium (serum)" parse too."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # a SyntaxWarning would quote the code in a log
+            statements = ast.parse(code).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return any(
+        not isinstance(statement, ast.Expr | ast.AnnAssign) or re.search(r"\w\(", code)
+        for statement in statements
+    )
