@@ -1,0 +1,109 @@
+"""Strict grading of a finding against its gold, and FHIR-AgentBench's measure of citations."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from chartside_agent.answers import Finding, Row, Scalar
+from chartside_agent.evals.cases import Gold, GoldValue
+
+Grade = Literal["right", "wrong", "withheld", "error"]
+
+ABSOLUTE_TOLERANCE = 1e-4
+RELATIVE_TOLERANCE = 1e-5
+
+_DISPLAYS = {"m": "male", "f": "female", "ew emer.": "emergency"}
+"""A code and its display are the same word."""
+_NUMBER = re.compile(r"-?(?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d*)?|-?\.\d+")
+_TIME = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)[\d:.Z+-]*)?")
+
+
+@dataclass(frozen=True)
+class Citations:
+    precision: float | None
+    """None when nothing of the gold's resource types was cited, which leaves it out of a mean."""
+    recall: float
+    """All or nothing."""
+
+
+def grade(finding: Finding | None, gold: Gold) -> Grade:
+    """`finding` is None after an error. A mistaken "none found" is wrong, not withheld."""
+    if finding is None:
+        return "error"
+    if finding.status in ("declined", "incomplete"):
+        return "withheld"
+    if finding.status == "none_found":
+        # A "no" or a 0 that has sources was read from records, which this answer failed to find.
+        right = not gold.values or (gold.values == (0,) and not gold.references)
+    else:
+        right = any(_matches(values, gold) for values in _readings(finding, gold))
+    return "right" if right else "wrong"
+
+
+def score_citations(finding: Finding | None, gold: Gold) -> Citations:
+    """The paper's precision and recall, on the evidence cited rather than on all that was fetched."""
+    if not gold.references:
+        return Citations(1.0, 1.0)
+    types = {reference.partition("/")[0] for reference in gold.references}
+    references = (row.reference for row in (finding.evidence if finding else ()) if row.reference)
+    cited = {reference for reference in references if reference.partition("/")[0] in types}
+    precision = len(cited & gold.references) / len(cited) if cited else None
+    return Citations(precision, float(gold.references <= cited))
+
+
+def _readings(finding: Finding, gold: Gold) -> list[Sequence[Scalar | None]]:
+    """The answer as plain values. Rows are read by the column that the gold is of."""
+    items = finding.value if isinstance(finding.value, list) else [finding.value]
+    rows = [item for item in items if isinstance(item, Row)]
+    if not rows:
+        return [[item for item in items if not isinstance(item, Row)]]
+    if gold.shape == "series":
+        rows.sort(key=lambda row: row.time or "")
+    values = [row.value for row in rows]
+    if not gold.values or _number(gold.values[0]) is not None:
+        return [values]
+    if _time(gold.values[0]):
+        return [[row.value if _time(row.value) else row.time for row in rows]]
+    return [values, [row.name for row in rows]]
+
+
+def _matches(values: Sequence[Scalar | None], gold: Gold) -> bool:
+    if not gold.values:
+        return gold.shape == "total" and len(values) == 1 and _same(values[0], 0)
+    if gold.shape == "series":
+        return len(values) == len(gold.values) and all(map(_same, values, gold.values))
+    nothing_extra = all(any(_same(value, known) for known in gold.values) for value in values)
+    return nothing_extra and all(any(_same(value, known) for value in values) for known in gold.values)
+
+
+def _same(value: Scalar | None, known: GoldValue) -> bool:
+    if isinstance(known, bool):
+        return value is known
+    if (known_number := _number(known)) is not None:
+        number = _number(value)
+        return number is not None and math.isclose(
+            number, known_number, abs_tol=ABSOLUTE_TOLERANCE, rel_tol=RELATIVE_TOLERANCE
+        )
+    if known_time := _time(known):
+        # Golds have no offset, so the record's own wall clock is what compares.
+        time = _time(value)
+        return time is not None and time[1] == known_time[1] and known_time[2] in (None, time[2])
+    return isinstance(value, str) and _word(value) == _word(str(known))
+
+
+def _number(value: Scalar | None) -> float | None:
+    """Doses are text in the golds, and numbers in FHIR."""
+    if isinstance(value, str):
+        return float(value.replace(",", "")) if _NUMBER.fullmatch(value.strip()) else None
+    return None if value is None or isinstance(value, bool) else value
+
+
+def _time(value: Scalar | None) -> re.Match[str] | None:
+    return _TIME.fullmatch(value) if isinstance(value, str) else None
+
+
+def _word(text: str) -> str:
+    word = " ".join(text.casefold().split())
+    return _DISPLAYS.get(word, word)
