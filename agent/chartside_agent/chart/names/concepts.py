@@ -1,0 +1,134 @@
+"""What a chart calls things, and what the lexicon knows of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict, field_validator
+
+from chartside_agent.chart.names.words import key
+
+Domain = Literal[
+    "results",
+    "problems",
+    "procedures",
+    "vaccines",
+    "drugs",
+    "allergens",
+    "organisms",
+    "specimens",
+    "routes",
+    "devices",
+    "places",
+    "demographics",
+]
+
+# https://hl7.org/fhir/R4/terminologies-systems.html
+SYSTEMS = {
+    "http://loinc.org": "loinc",
+    "http://www.nlm.nih.gov/research/umls/rxnorm": "rxnorm",
+    "http://snomed.info/sct": "snomed",
+    "http://hl7.org/fhir/sid/icd-10": "icd10",
+    "http://hl7.org/fhir/sid/icd-10-cm": "icd10",
+    "http://www.cms.gov/Medicare/Coding/ICD10": "icd10",
+    "http://hl7.org/fhir/sid/icd-9-cm": "icd9",
+    "http://hl7.org/fhir/sid/cvx": "cvx",
+}
+
+
+@dataclass(frozen=True)
+class Label:
+    """How a record names its subject."""
+
+    text: str
+    aliases: tuple[str, ...] = ()
+    """The record's other displays."""
+    codes: frozenset[tuple[str, str]] = frozenset()
+    """(system URL, code)"""
+
+
+class Concept(BaseModel):
+    """One thing that a clinician may ask about."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str
+    """A combination drug's name is its ingredients' names, joined by "/"."""
+    also: tuple[str, ...] = ()
+    """True synonyms: abbreviations, brands, and the spellings that charts use."""
+    codes: dict[str, tuple[str, ...]] = {}
+    """By system: loinc, rxnorm, snomed, icd10, icd9, cvx or a URL. An ICD code covers those it begins."""
+    includes: tuple[str, ...] = ()
+    """Narrower concepts, by name. A name that no concept has stands for a chart's name."""
+    unlike: tuple[str, ...] = ()
+    """Words that make a name mean a different thing."""
+    panel: bool = False
+    """What it includes are different measurements, each reported by itself."""
+    kind: Literal["labs", "vitals", "outputs", "intake", "scores", "social"] | None = None
+    """For a result: the kind of entry that it is."""
+    specimen: str | None = None
+    """For a result: what it is measured in, unless the name says otherwise."""
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    @field_validator("name", "also", "includes", "unlike")
+    @classmethod
+    def _has_words(cls, value: str | tuple[str, ...]) -> str | tuple[str, ...]:
+        for text in (value,) if isinstance(value, str) else value:
+            if not any(character.isalnum() for character in text):
+                raise ValueError(f"{text!r} holds no letter or digit; write a name, or remove it")
+        return value
+
+    @field_validator("codes", mode="before")
+    @classmethod
+    def _are_codes(cls, value: object) -> object:
+        if not isinstance(value, dict):
+            return value
+        return {system: _codes(str(system), codes) for system, codes in value.items()}
+
+
+def _codes(system: str, codes: object) -> list[str]:
+    if system not in SYSTEMS.values() and ":" not in system:
+        known = ", ".join(sorted(set(SYSTEMS.values())))
+        raise ValueError(f"{system!r} is not a code system; write its URL, or one of {known}")
+    listed = codes if isinstance(codes, list | tuple) else [codes]
+    for code in listed:
+        # YAML reads 250.00 as 250.0 and 042 as 34, which are other diagnoses.
+        whole_number = type(code) is int and SYSTEMS.get(system, system) != "icd9"
+        if not (whole_number or (isinstance(code, str) and code.strip(". "))):
+            raise ValueError(f"the {system} code read as {code!r} is not text; write the code in quotes")
+    return [str(code).strip() for code in listed]
+
+
+@cache
+def shipped(domain: Domain) -> tuple[Concept, ...]:
+    """The concepts of one file in shipped/."""
+    text = (files(__package__) / "shipped" / f"{domain}.yaml").read_text(encoding="utf-8")
+    # The base loader makes only strings, lists and maps, so codes need no quotes.
+    return tuple(Concept.model_validate(entry) for entry in yaml.load(text, Loader=yaml.CBaseLoader))
+
+
+def merged(concepts: Iterable[Concept]) -> tuple[Concept, ...]:
+    """One concept for each name. A later one adds to the lists of an earlier, and overrides the rest."""
+    by_name: dict[str, Concept] = {}
+    for concept in concepts:
+        earlier = by_name.pop(key(concept.name), None)
+        by_name[key(concept.name)] = _merge(earlier, concept) if earlier else concept
+    return tuple(by_name.values())
+
+
+def _merge(old: Concept, new: Concept) -> Concept:
+    return Concept(
+        name=old.name,
+        also=old.also + new.also,
+        codes={s: old.codes.get(s, ()) + new.codes.get(s, ()) for s in old.codes | new.codes},
+        includes=old.includes + new.includes,
+        unlike=old.unlike + new.unlike,
+        panel=old.panel or new.panel,
+        kind=new.kind or old.kind,
+        specimen=new.specimen or old.specimen,
+    )

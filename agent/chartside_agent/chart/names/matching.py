@@ -1,0 +1,229 @@
+"""A term against a chart's labels, in tiers: the name or an equivalent, whole words, a near spelling."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from chartside_agent.chart.names.concepts import Concept, Label
+from chartside_agent.chart.names.spelling import nearest, respelled
+from chartside_agent.chart.names.vocabulary import Vocabulary, is_unlike
+from chartside_agent.chart.names.words import Words, affirmed, fold, key, words
+
+Tier = Literal["exact", "words", "near", "none"]
+
+# With one of these a name is about a problem or a procedure, and not a case of it.
+_HEDGES = words("history hx fhx family screening risk exposure suspected possible rule old prophylaxis")
+_SHORTHAND = re.compile(r"\b(?:(h/o)|r/o)\b")
+# With one of these a result's name is another test, or a monitor's setting.
+_OTHER_TESTS = words(
+    "ratio clearance index percentile antibody ab ige igg igm antigen binding excretion fractional crystal"
+    " alarm limit goal target set source site method location type"
+)
+_OTHER_SPECIMENS = words(
+    "urine urinary csf cerebrospinal spinal pleural ascites peritoneal pericardial synovial joint body fluid"
+    " stool dialysate sweat saliva marrow"
+)
+# A product named in full, as RxNorm does: "Acetaminophen 325 MG Oral Tablet".
+_PRODUCT = re.compile(
+    r"\d ?(?:mg|mcg|meq|g|unt|units?)\b.*\b(?:tab(?:let)?|cap(?:sule)?|injection|solution|suspension"
+    r"|syringe|injector|inhaler|spray|suppository|transdermal)s?\b"
+)
+
+
+@dataclass(frozen=True)
+class Match:
+    """What a term means in one chart."""
+
+    labels: frozenset[Label]
+    tier: Tier
+    related: frozenset[Label] = frozenset()
+    """Not matched, but perhaps meant too: another form of the drug, specimen of the test, or a history."""
+    understood: bool = False
+    """It matched, or the lexicon knows it. Only then does finding nothing mean "no"."""
+    concept: Concept | None = None
+    is_class: bool = False
+    """The term covers several things by other names, so an answer should say which it found."""
+    members: tuple[str, ...] = ()
+    """A panel's measurements, each a term that resolves by itself."""
+    nearest: tuple[str, ...] = ()
+    """When nothing matched: up to three of the chart's names."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """All that matching needs to know of a label."""
+
+    label: Label
+    keys: frozenset[str]
+    words: Words
+    """Of all its displays, less the words that they deny."""
+    all_words: Words
+    identity: frozenset[Concept]
+    mentions: frozenset[Concept]
+
+    @classmethod
+    def of(cls, label: Label, vocabulary: Vocabulary) -> "Reading":
+        """Read a label's displays and codes."""
+        texts = [label.text, *label.aliases]
+        held = [affirmed(_spelled_out(text)) for text in texts]
+        together = frozenset[str]().union(*held)
+        mentions = {c for each in held for c in vocabulary.mentions(each) if not is_unlike(c, together)}
+        identity = frozenset(vocabulary.identify(label))
+        return cls(
+            label=label,
+            keys=frozenset(filter(None, map(key, texts))),
+            words=together,
+            all_words=together.union(*map(words, texts)),
+            identity=identity,
+            mentions=identity.union(mentions, *map(vocabulary.ingredients, identity)),
+        )
+
+
+def resolve(term: str, labels: Collection[Label], vocabulary: Vocabulary) -> Match:
+    """The labels that a term means, from the first tier that has any."""
+    chart = [Reading.of(label, vocabulary) for label in labels]
+    match = _as_spelled(term, chart, vocabulary)
+    if not match.understood:
+        # The lexicon's words compete with the chart's, so "hydralazin" is never taken for hydroxyzine.
+        meant = respelled(term, vocabulary.known_words.union(*(reading.all_words for reading in chart)))
+        if meant and (near := _as_spelled(meant, chart, vocabulary)).labels:
+            return replace(near, tier="near")
+    if match.labels:
+        return match
+    return replace(match, nearest=nearest(term, [label.text for label in labels]))
+
+
+def _as_spelled(term: str, chart: list[Reading], vocabulary: Vocabulary) -> Match:
+    spelling = key(term)
+    named = {reading for reading in chart if spelling in reading.keys}
+    # A name that the chart has and the lexicon doesn't list is specific, and means only itself.
+    concept = vocabulary.listed(term) if named else vocabulary.find(term)
+    if concept is None:
+        loose, related = _by_words(term, chart, vocabulary)
+        return _match(named, loose, related, None)
+    if concept.panel:
+        return _panel(concept, named, chart, vocabulary)
+    return _match(*_Search(concept, chart, vocabulary).run(named), concept)
+
+
+def _match(exact: set[Reading], loose: set[Reading], related: set[Reading], concept: Concept | None) -> Match:
+    found = exact or loose
+    return Match(
+        labels=frozenset(reading.label for reading in found),
+        tier="exact" if exact else "words" if loose else "none",
+        related=frozenset(reading.label for reading in (loose | related) - found),
+        understood=bool(found or concept),
+        concept=concept,
+        is_class=bool(concept and concept.includes and not concept.kind),
+    )
+
+
+def _panel(panel: Concept, named: set[Reading], chart: list[Reading], vocabulary: Vocabulary) -> Match:
+    members = tuple(member.name for member in vocabulary.members(panel))
+    parts = [_as_spelled(member, chart, vocabulary) for member in members]
+    whole = {reading.label for reading in chart if reading in named or panel in reading.identity}
+    labels = frozenset(whole).union(*(part.labels for part in parts))
+    return Match(
+        labels=labels,
+        tier="words" if any(part.tier == "words" for part in parts) else "exact" if labels else "none",
+        related=frozenset[Label]().union(*(part.related for part in parts)) - labels,
+        understood=True,
+        concept=panel,
+        members=members,
+    )
+
+
+def _by_words(term: str, chart: list[Reading], vocabulary: Vocabulary) -> tuple[set[Reading], set[Reading]]:
+    """For a term that is no concept: the labels with all its words or their synonyms, and the hedged ones."""
+    asked = words(_spelled_out(term)) - vocabulary.fillers
+    if sum(map(len, asked)) < 3:
+        return set(), set()
+    denies = words(term) != affirmed(term)
+    spellings = {} if denies else vocabulary.spellings_in(asked)
+    families = {spelling: vocabulary.family(concept) for spelling, concept in spellings.items()}
+    rest = asked.difference(*spellings)
+    holding = {
+        reading
+        for reading in chart
+        if rest <= (reading.all_words if denies else reading.words)
+        and all(
+            family & reading.mentions or (vocabulary.is_short(spelling) and spelling <= reading.words)
+            for spelling, family in families.items()
+        )
+    }
+    if vocabulary.domain == "results":
+        holding = {reading for reading in holding if not (spellings and reading.words & _OTHER_TESTS - asked)}
+    return {reading for reading in holding if not _is_hedged(reading, asked, vocabulary)}, holding
+
+
+class _Search:
+    """The labels that a known concept means: exactly, by whole words, and perhaps."""
+
+    def __init__(self, concept: Concept, chart: list[Reading], vocabulary: Vocabulary) -> None:
+        self.concept = concept
+        self.vocabulary = vocabulary
+        self.family = vocabulary.family(concept)
+        if vocabulary.domain == "allergens":
+            self.family |= vocabulary.cross_reacting(concept)
+        self.spellings = [words(spelling) for spelling in (concept.name, *concept.also)]
+        self.own_words = frozenset[str]().union(*self.spellings)
+        self.chart = chart
+
+    def run(self, named: set[Reading]) -> tuple[set[Reading], set[Reading], set[Reading]]:
+        exact = named | {reading for reading in self.chart if reading.identity & self.family}
+        others = [reading for reading in self.chart if not is_unlike(self.concept, reading.words)]
+        loose = {reading for reading in others if self._is_mentioned(reading)}
+        related = {reading for reading in others if self._is_related(reading)}
+        match self.vocabulary.domain:
+            case "drugs":
+                return self._products(named, exact | loose), set(), exact | loose | related
+            case "allergens" | "vaccines" | "organisms" | "devices":
+                return exact | loose, set(), related  # each kind or make of it is a case of it
+            case "routes" | "demographics":
+                return exact, set(), loose | related  # a word more makes another: IV DRIP is not IV
+            case _:
+                return exact, loose, related
+
+    def _products(self, named: set[Reading], holding: set[Reading]) -> set[Reading]:
+        """A chart that has the plain name lists other forms apart on purpose: "Heparin", "Heparin (IABP)"."""
+        plain = key(self.concept.name)
+        if not (any(plain in reading.keys for reading in holding) or (named and self.concept.includes)):
+            return holding
+        alone = self.family | self.vocabulary.ingredients(self.concept)
+        return named | {
+            reading
+            for reading in holding
+            if self.concept in reading.identity
+            or (reading.mentions <= alone and _PRODUCT.search(fold(reading.label.text)))
+        }
+
+    def _is_mentioned(self, reading: Reading) -> bool:
+        parts = self.vocabulary.ingredients(self.concept)
+        if not (reading.mentions & self.family or (parts and parts <= reading.mentions)):
+            return False
+        if self.vocabulary.domain != "results":
+            return not _is_hedged(reading, self.own_words, self.vocabulary)
+        own_words = self.own_words.union(*(words(c.name) for c in reading.mentions & self.family))
+        ruled_out = _OTHER_TESTS | _OTHER_SPECIMENS if self.concept.specimen else _OTHER_TESTS
+        return reading.mentions <= self.family and not reading.words & ruled_out - own_words
+
+    def _is_related(self, reading: Reading) -> bool:
+        if reading.identity & self.vocabulary.parents(self.concept):
+            return True
+        if self.vocabulary.domain == "results":
+            mentions = self.vocabulary.mentions(reading.words - _OTHER_SPECIMENS)
+            return bool(mentions) and mentions <= self.family and not reading.words & _OTHER_TESTS
+        return bool(reading.mentions & self.family) or any(
+            spelling <= reading.words
+            for spelling in self.spellings
+            if self.vocabulary.domain == "routes" or not self.vocabulary.is_short(spelling)
+        )
+
+
+def _is_hedged(reading: Reading, asked: Words, vocabulary: Vocabulary) -> bool:
+    return vocabulary.domain in ("problems", "procedures") and bool(reading.words & _HEDGES - asked)
+
+
+def _spelled_out(text: str) -> str:
+    return _SHORTHAND.sub(lambda short: "history" if short[1] else "rule out", fold(text))

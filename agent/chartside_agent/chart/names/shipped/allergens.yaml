@@ -1,0 +1,77 @@
+# Allergens. Model-written; no clinician has reviewed it. The fields are those of Concept (../concepts.py).
+# Every drug is an allergen too. The members of a class named in this file stand for one another (amoxicillin finds an
+# allergy to ampicillin), unless the class holds other classes, as "food" does.
+- {name: penicillin, codes: {snomed: [91936005, 764146007, 373270004], rxnorm: [7980, 7984, 70618]}}
+- {name: cephalosporin}
+- {name: carbapenem}
+- {name: sulfonamide, codes: {snomed: [763875007, 387406002, 91939003]}}
+- {name: macrolide}
+- {name: fluoroquinolone}
+- {name: tetracycline}
+- {name: aminoglycoside}
+- {name: NSAID}
+- {name: opioid}
+- {name: ACE inhibitor}
+- {name: angiotensin receptor blocker}
+- {name: statin}
+- {name: benzodiazepine}
+- {name: heparin class, includes: [heparin, enoxaparin, dalteparin, heparin flush]}
+
+- {name: contrast, also: [contrast dye, contrast media, IV contrast, IV dye, iodinated contrast, radiocontrast], includes: [iohexol,
+   iodixanol, iopamidol, diatrizoate]}
+- {name: iohexol, also: [Omnipaque]}
+- {name: iodixanol, also: [Visipaque]}
+- {name: iopamidol, also: [Isovue]}
+- {name: diatrizoate, also: [Gastrografin]}
+- {name: gadolinium, also: [MRI contrast]}
+- {name: iodine, also: [povidone-iodine, Betadine]}
+- {name: latex, also: [rubber, natural rubber latex], codes: {snomed: [111088007, 300916003]}}
+- {name: adhesive, also: [tape, adhesive tape, sticking plaster]}
+- {name: nickel}
+
+- {name: food, includes: [nut, seafood, egg, milk, wheat, soy, sesame, strawberry, banana, kiwi, corn, gelatin]}
+- {name: nut, includes: [peanut, tree nut]}
+- {name: peanut, also: [groundnut], codes: {snomed: [762952008, 91935009, 256349002]}}
+- {name: tree nut, includes: [walnut, almond, cashew, pecan, hazelnut, pistachio]}
+- {name: walnut}
+- {name: almond}
+- {name: cashew}
+- {name: pecan}
+- {name: hazelnut}
+- {name: pistachio}
+- {name: seafood, includes: [shellfish, fish]}
+- {name: shellfish, codes: {snomed: [300913006, 735029006]}, includes: [shrimp, crab, lobster, clam, oyster, scallop, mussel]}
+- {name: shrimp, also: [prawn]}
+- {name: crab}
+- {name: lobster}
+- {name: clam}
+- {name: oyster}
+- {name: scallop}
+- {name: mussel}
+- {name: fish, codes: {snomed: [417532002]}, includes: [cod, salmon, tuna]}
+- {name: cod, also: [codfish]}
+- {name: salmon, unlike: [calcitonin]}
+- {name: tuna}
+- {name: egg, codes: {snomed: [91930004, 102263004]}}
+- {name: milk, also: [dairy, "cow's milk", lactose], codes: {snomed: [425525006]}, unlike: [magnesia, thistle]}
+- {name: wheat, also: [gluten], codes: {snomed: [420174000]}}
+- {name: soy, also: [soya, soybean]}
+- {name: sesame}
+- {name: strawberry}
+- {name: banana}
+- {name: kiwi}
+- {name: corn, also: [maize]}
+- {name: gelatin}
+
+- {name: environmental, includes: [pollen, dust mite, mold, animal dander]}
+- {name: pollen, also: [seasonal, hay fever], codes: {snomed: [418689008, 419263009]}, includes: [ragweed, grass]}
+- {name: ragweed}
+- {name: grass}
+- {name: dust mite, also: [dust, house dust mite], codes: {snomed: [232350006]}}
+- {name: mold, also: [mould], codes: {snomed: [419474003]}}
+- {name: animal dander, also: [dander, pet, animal], codes: {snomed: [232347008]}}
+- {name: cat}
+- {name: dog}
+- {name: insect sting, also: [insect venom, sting, venom], includes: [bee, wasp]}
+- {name: bee, also: [bee sting, bee venom, honey bee], codes: {snomed: [424213003]}}
+- {name: wasp, also: [hornet, yellow jacket]}

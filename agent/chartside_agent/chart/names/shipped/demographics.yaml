@@ -1,0 +1,19 @@
+# Facts about the patient. Model-written. The fields are those of Concept (../concepts.py).
+- {name: sex, also: [gender, administrative gender]}
+- {name: birth sex, also: [sex at birth, sex assigned at birth]}
+- {name: gender identity}
+- {name: age, also: [how old, years old]}
+- {name: date of birth, also: [DOB, birth date, birthday, born]}
+- {name: date of death, also: [DOD, death date, time of death]}
+- {name: deceased, also: [dead, died]}
+- {name: language, also: [preferred language, primary language, spoken language]}
+- {name: race}
+- {name: ethnicity, also: [ethnic group]}
+- {name: marital status, also: [married, marital]}
+- {name: name, also: [full name]}
+- {name: address, also: [home address]}
+- {name: phone, also: [phone number, telephone, telephone number]}
+- {name: email, also: [email address]}
+- {name: medical record number, also: [MRN, record number, hospital number]}
+- {name: emergency contact, also: [next of kin, NOK]}
+- {name: primary care provider, also: [PCP, GP, general practitioner, primary care physician]}

@@ -1,0 +1,43 @@
+# Devices, lines and tubes. Model-written; no clinician has reviewed it. The fields are those of Concept (../concepts.py).
+- {name: vascular access, also: [lines, IV access, access], includes: [central line, arterial line, peripheral IV, midline]}
+- {name: central line, also: [CVC, CVL, central venous catheter, central venous line, central access], codes: {snomed: [52124006]},
+   includes: [PICC, implanted port, dialysis catheter, introducer, triple lumen catheter, pulmonary artery catheter]}
+- {name: PICC, also: [PICC line, peripherally inserted central catheter]}
+- {name: implanted port, also: [port, port-a-cath, mediport, indwelling port]}
+- {name: dialysis catheter, also: [HD catheter, HD line, hemodialysis catheter, dialysis line, vascath, permcath]}
+- {name: introducer, also: [cordis]}
+- {name: triple lumen catheter, also: [TLC, triple lumen]}
+- {name: pulmonary artery catheter, also: [PA catheter, PA line, Swan-Ganz, swan]}
+- {name: arterial line, also: [a-line, art line, arterial catheter]}
+- {name: peripheral IV, also: [PIV, IV, peripheral line, peripheral intravenous catheter, IV cannula, peripheral cannula]}
+- {name: midline, also: [midline catheter]}
+- {name: urinary catheter, also: [Foley, Foley catheter, indwelling urinary catheter, urethral catheter, IDC], codes: {snomed: [20568009]}}
+- {name: endotracheal tube, also: [ETT, ET tube, breathing tube], codes: {snomed: [26412008]}}
+- {name: tracheostomy tube, also: [trach, tracheostomy]}
+- {name: feeding tube, also: [enteral tube], includes: [nasogastric tube, gastrostomy tube, jejunostomy tube]}
+- {name: nasogastric tube, also: [NG tube, NGT, NG, Dobhoff]}
+- {name: gastrostomy tube, also: [PEG, PEG tube, G-tube]}
+- {name: jejunostomy tube, also: [J-tube]}
+- {name: chest tube, also: [chest drain, thoracostomy tube]}
+- {name: surgical drain, also: [drain, JP drain, Jackson-Pratt, Hemovac]}
+- {name: external ventricular drain, also: [EVD]}
+- {name: pacemaker, also: [PPM, pacer, cardiac pacemaker, permanent pacemaker], codes: {snomed: [14106009]}}
+- {name: defibrillator, also: [ICD, AICD, implantable cardioverter-defibrillator, implantable defibrillator], codes: {snomed: [72506001, 19257004]}}
+- {name: ventricular assist device, also: [LVAD, VAD, left ventricular assist device]}
+- {name: intra-aortic balloon pump, also: [IABP, balloon pump]}
+- {name: stent}
+- {name: prosthetic valve, also: [valve prosthesis, artificial valve, mechanical valve]}
+- {name: IVC filter, also: [vena cava filter]}
+- {name: joint prosthesis, also: [joint replacement, artificial joint], includes: [knee prosthesis, hip prosthesis]}
+- {name: knee prosthesis, also: [knee replacement, knee joint prosthesis], codes: {snomed: [109228008]}}
+- {name: hip prosthesis, also: [hip replacement, hip joint prosthesis]}
+- {name: ventilator, also: [vent, mechanical ventilator]}
+- {name: CPAP, also: [continuous positive airway pressure]}
+- {name: insulin pump}
+- {name: infusion pump, also: [IV pump], codes: {snomed: [433296005]}}
+- {name: continuous glucose monitor, also: [CGM]}
+- {name: hearing aid}
+- {name: cochlear implant}
+- {name: intrauterine device, also: [IUD]}
+- {name: walker, also: [walking frame], codes: {snomed: [467068002]}}
+- {name: wheelchair}

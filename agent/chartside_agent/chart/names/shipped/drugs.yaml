@@ -1,0 +1,653 @@
+# Drugs and their classes. Model-written; no clinician has reviewed it. The fields are those of Concept (../concepts.py).
+# Salts, strengths and forms need no entry: a product is known by the ingredients or brands that its name holds.
+
+# Infection
+- {name: antimicrobial, also: [anti-infective], includes: [antibiotic, antifungal, antiviral]}
+- {name: antibiotic, also: [abx, antibacterial], includes: [beta-lactam, macrolide, fluoroquinolone, tetracycline, aminoglycoside,
+   sulfamethoxazole, sulfadiazine, trimethoprim, vancomycin, linezolid, daptomycin, clindamycin, metronidazole, nitrofurantoin, fosfomycin,
+   rifampin, rifaximin, fidaxomicin, isoniazid, colistin]}
+- {name: beta-lactam, includes: [penicillin, cephalosporin, carbapenem, aztreonam]}
+- {name: penicillin, also: [PCN], includes: [penicillin G, penicillin V, amoxicillin, ampicillin, piperacillin, nafcillin, oxacillin,
+   dicloxacillin, flucloxacillin]}
+- {name: penicillin G, also: [benzylpenicillin, Bicillin, pen G]}
+- {name: penicillin V, also: [phenoxymethylpenicillin, pen VK, penicillin VK]}
+- {name: amoxicillin, also: [amox, Amoxil, amoxycillin]}
+- {name: clavulanate, also: [clavulanic acid]}
+- {name: amoxicillin/clavulanate, also: [Augmentin, co-amoxiclav, amox-clav]}
+- {name: ampicillin}
+- {name: sulbactam}
+- {name: ampicillin/sulbactam, also: [Unasyn]}
+- {name: piperacillin}
+- {name: tazobactam, also: [tazo]}
+- {name: piperacillin/tazobactam, also: [Zosyn, pip-tazo, Tazocin, pip-taz]}
+- {name: nafcillin}
+- {name: oxacillin}
+- {name: dicloxacillin}
+- {name: flucloxacillin}
+- {name: cephalosporin, includes: [cefazolin, cephalexin, cefadroxil, cefuroxime, cefoxitin, cefaclor, ceftriaxone, cefotaxime, ceftazidime,
+   cefpodoxime, cefdinir, cefixime, cefepime, ceftaroline]}
+- {name: cefazolin, also: [Ancef, Kefzol]}
+- {name: cephalexin, also: [Keflex, cefalexin]}
+- {name: cefadroxil}
+- {name: cefuroxime, also: [Ceftin, Zinacef]}
+- {name: cefoxitin}
+- {name: cefaclor}
+- {name: ceftriaxone, also: [Rocephin, CTX]}
+- {name: cefotaxime}
+- {name: ceftazidime, also: [Fortaz, ceftaz]}
+- {name: cefpodoxime}
+- {name: cefdinir, also: [Omnicef]}
+- {name: cefixime}
+- {name: cefepime, also: [Maxipime]}
+- {name: ceftaroline, also: [Teflaro]}
+- {name: carbapenem, includes: [meropenem, ertapenem, imipenem]}
+- {name: meropenem, also: [Merrem, mero]}
+- {name: ertapenem, also: [Invanz]}
+- {name: imipenem, also: [Primaxin]}
+- {name: aztreonam, also: [Azactam]}
+- {name: macrolide, includes: [azithromycin, clarithromycin, erythromycin]}
+- {name: azithromycin, also: [Zithromax, azithro, Z-Pak]}
+- {name: clarithromycin, also: [Biaxin]}
+- {name: erythromycin}
+- {name: fluoroquinolone, also: [quinolone], includes: [ciprofloxacin, levofloxacin, moxifloxacin, ofloxacin]}
+- {name: ciprofloxacin, also: [Cipro]}
+- {name: levofloxacin, also: [Levaquin]}
+- {name: moxifloxacin, also: [Avelox]}
+- {name: ofloxacin}
+- {name: tetracycline, includes: [doxycycline, minocycline, tigecycline]}
+- {name: doxycycline, also: [doxy, Vibramycin]}
+- {name: minocycline}
+- {name: tigecycline}
+- {name: aminoglycoside, includes: [gentamicin, tobramycin, amikacin, neomycin]}
+- {name: gentamicin, also: [gent]}
+- {name: tobramycin, also: [tobra]}
+- {name: amikacin}
+- {name: neomycin}
+- {name: sulfonamide, also: [sulfa, sulfa antibiotic], includes: [sulfamethoxazole, sulfadiazine, sulfasalazine, sulfacetamide]}
+- {name: sulfamethoxazole, also: [sulfameth, SMX]}
+- {name: sulfadiazine, also: [Silvadene]}
+- {name: sulfacetamide}
+- {name: trimethoprim, also: [TMP]}
+- {name: sulfamethoxazole/trimethoprim, also: [Bactrim, Septra, co-trimoxazole, TMP-SMX, trimethoprim/sulfa]}
+- {name: vancomycin, also: [vanc, vanco, Vancocin]}
+- {name: linezolid, also: [Zyvox]}
+- {name: daptomycin, also: [Cubicin, dapto]}
+- {name: clindamycin, also: [Cleocin, clinda]}
+- {name: metronidazole, also: [Flagyl]}
+- {name: nitrofurantoin, also: [Macrobid, Macrodantin]}
+- {name: fosfomycin}
+- {name: rifampin, also: [rifampicin]}
+- {name: rifaximin, also: [Xifaxan]}
+- {name: fidaxomicin, also: [Dificid]}
+- {name: isoniazid}
+- {name: colistin, also: [colistimethate]}
+- {name: mupirocin, also: [Bactroban]}
+- {name: chlorhexidine, also: [Peridex, CHG]}
+- {name: antifungal, includes: [fluconazole, voriconazole, posaconazole, itraconazole, micafungin, caspofungin, amphotericin B, nystatin,
+   clotrimazole, miconazole, terbinafine]}
+- {name: fluconazole, also: [Diflucan]}
+- {name: voriconazole, also: [Vfend]}
+- {name: posaconazole}
+- {name: itraconazole}
+- {name: micafungin, also: [Mycamine]}
+- {name: caspofungin}
+- {name: amphotericin B, also: [amphotericin, AmBisome]}
+- {name: nystatin}
+- {name: clotrimazole}
+- {name: miconazole}
+- {name: terbinafine, also: [Lamisil]}
+- {name: antiviral, includes: [acyclovir, valacyclovir, ganciclovir, valganciclovir, oseltamivir, remdesivir, nirmatrelvir, antiretroviral]}
+- {name: acyclovir, also: [aciclovir, Zovirax]}
+- {name: valacyclovir, also: [valaciclovir, Valtrex]}
+- {name: ganciclovir}
+- {name: valganciclovir, also: [Valcyte]}
+- {name: oseltamivir, also: [Tamiflu]}
+- {name: remdesivir, also: [Veklury]}
+- {name: nirmatrelvir, also: [Paxlovid]}
+- {name: antiretroviral, also: [HAART, ARV, ARVs], includes: [tenofovir, emtricitabine, lamivudine, dolutegravir, raltegravir, bictegravir,
+   darunavir, ritonavir]}
+- {name: tenofovir}
+- {name: emtricitabine}
+- {name: emtricitabine/tenofovir, also: [Truvada, Descovy]}
+- {name: lamivudine}
+- {name: dolutegravir, also: [Tivicay]}
+- {name: raltegravir}
+- {name: bictegravir, also: [Biktarvy]}
+- {name: darunavir}
+- {name: ritonavir}
+
+# Clotting
+- {name: antithrombotic, also: [blood thinner], includes: [anticoagulant, antiplatelet]}
+- {name: anticoagulant, also: [anticoagulation, anticoag], includes: [warfarin, heparin, low molecular weight heparin, DOAC, fondaparinux,
+   argatroban, bivalirudin], unlike: [flush, lock, dwell, priming]}
+- {name: DOAC, also: [NOAC, direct oral anticoagulant], includes: [apixaban, rivaroxaban, edoxaban, dabigatran]}
+- {name: low molecular weight heparin, also: [LMWH], includes: [enoxaparin, dalteparin]}
+- {name: warfarin, also: [Coumadin, Jantoven]}
+- {name: heparin, also: [unfractionated heparin, UFH]}
+- {name: heparin flush, also: [heparin lock, hep-lock, heparin dwell]}
+- {name: enoxaparin, also: [Lovenox, Clexane]}
+- {name: dalteparin, also: [Fragmin]}
+- {name: fondaparinux, also: [Arixtra]}
+- {name: apixaban, also: [Eliquis]}
+- {name: rivaroxaban, also: [Xarelto]}
+- {name: edoxaban, also: [Savaysa]}
+- {name: dabigatran, also: [Pradaxa]}
+- {name: argatroban}
+- {name: bivalirudin, also: [Angiomax]}
+- {name: antiplatelet, includes: [aspirin, P2Y12 inhibitor, dipyridamole, cilostazol, eptifibatide]}
+- {name: P2Y12 inhibitor, includes: [clopidogrel, ticagrelor, prasugrel]}
+- {name: aspirin, also: [ASA, acetylsalicylic acid, Ecotrin], unlike: [5-ASA]}
+- {name: clopidogrel, also: [Plavix]}
+- {name: ticagrelor, also: [Brilinta]}
+- {name: prasugrel, also: [Effient]}
+- {name: dipyridamole}
+- {name: cilostazol}
+- {name: eptifibatide, also: [Integrilin]}
+- {name: thrombolytic, also: [lytic, fibrinolytic], includes: [alteplase, tenecteplase], unlike: [catheter]}
+- {name: alteplase, also: [tPA, Activase]}
+- {name: tenecteplase, also: [TNK, TNKase]}
+- {name: phytonadione, also: [vitamin K, vit K, phytomenadione]}
+- {name: protamine}
+- {name: tranexamic acid, also: [TXA]}
+- {name: aminocaproic acid, also: [Amicar]}
+
+# Heart and circulation
+- {name: antihypertensive, also: [blood pressure medication, BP med, blood pressure med, BP medication], includes: [ACE inhibitor,
+   angiotensin receptor blocker, beta blocker, calcium channel blocker, thiazide, spironolactone, hydralazine, clonidine, doxazosin,
+   prazosin, minoxidil, methyldopa, nitroprusside], unlike: [ophthalmic, ophth]}
+- {name: ACE inhibitor, also: [ACEi, ACE, angiotensin-converting enzyme inhibitor], includes: [lisinopril, enalapril, enalaprilat, captopril,
+   ramipril, benazepril, quinapril, perindopril]}
+- {name: lisinopril, also: [Zestril, Prinivil]}
+- {name: enalapril, also: [Vasotec]}
+- {name: enalaprilat}
+- {name: captopril, also: [Capoten]}
+- {name: ramipril, also: [Altace]}
+- {name: benazepril, also: [Lotensin]}
+- {name: quinapril}
+- {name: perindopril}
+- {name: angiotensin receptor blocker, also: [ARB, ARBs, sartan], includes: [losartan, valsartan, irbesartan, candesartan, olmesartan, telmisartan]}
+- {name: losartan, also: [Cozaar]}
+- {name: valsartan, also: [Diovan]}
+- {name: irbesartan, also: [Avapro]}
+- {name: candesartan, also: [Atacand]}
+- {name: olmesartan, also: [Benicar]}
+- {name: telmisartan, also: [Micardis]}
+- {name: sacubitril}
+- {name: sacubitril/valsartan, also: [Entresto, ARNI]}
+- {name: beta blocker, also: [BB, beta blockade, b-blocker], includes: [metoprolol, atenolol, carvedilol, bisoprolol, propranolol, labetalol,
+   nadolol, nebivolol, esmolol, sotalol, timolol]}
+- {name: metoprolol, also: [Lopressor, Toprol, Toprol XL]}
+- {name: atenolol, also: [Tenormin]}
+- {name: carvedilol, also: [Coreg]}
+- {name: bisoprolol}
+- {name: propranolol, also: [Inderal]}
+- {name: labetalol, also: [Trandate]}
+- {name: nadolol}
+- {name: nebivolol, also: [Bystolic]}
+- {name: esmolol, also: [Brevibloc]}
+- {name: sotalol, also: [Betapace]}
+- {name: timolol}
+- {name: calcium channel blocker, also: [CCB, CCBs, calcium antagonist], includes: [amlodipine, nifedipine, felodipine, nicardipine,
+   clevidipine, nimodipine, diltiazem, verapamil]}
+- {name: amlodipine, also: [Norvasc]}
+- {name: nifedipine, also: [Procardia, Adalat]}
+- {name: felodipine}
+- {name: nicardipine, also: [Cardene]}
+- {name: clevidipine, also: [Cleviprex]}
+- {name: nimodipine}
+- {name: diltiazem, also: [Cardizem, dilt, Cartia]}
+- {name: verapamil, also: [Calan]}
+- {name: diuretic, also: [water pill], includes: [loop diuretic, thiazide, mineralocorticoid antagonist, amiloride, triamterene,
+   acetazolamide, mannitol]}
+- {name: loop diuretic, includes: [furosemide, bumetanide, torsemide, ethacrynic acid]}
+- {name: furosemide, also: [Lasix, frusemide]}
+- {name: bumetanide, also: [Bumex]}
+- {name: torsemide, also: [torasemide, Demadex]}
+- {name: ethacrynic acid}
+- {name: thiazide, also: [thiazide diuretic], includes: [hydrochlorothiazide, chlorthalidone, chlorothiazide, metolazone, indapamide,
+   bendroflumethiazide]}
+- {name: hydrochlorothiazide, also: [HCTZ]}
+- {name: chlorthalidone, also: [chlortalidone]}
+- {name: chlorothiazide, also: [Diuril]}
+- {name: metolazone, also: [Zaroxolyn]}
+- {name: indapamide}
+- {name: bendroflumethiazide}
+- {name: mineralocorticoid antagonist, also: [MRA, aldosterone antagonist], includes: [spironolactone, eplerenone]}
+- {name: spironolactone, also: [Aldactone, spiro]}
+- {name: eplerenone, also: [Inspra]}
+- {name: amiloride}
+- {name: triamterene}
+- {name: acetazolamide, also: [Diamox]}
+- {name: mannitol}
+- {name: hydralazine, also: [Apresoline]}
+- {name: clonidine, also: [Catapres]}
+- {name: doxazosin, also: [Cardura]}
+- {name: prazosin, also: [Minipress]}
+- {name: minoxidil}
+- {name: methyldopa}
+- {name: nitroprusside, also: [Nipride]}
+- {name: nitrate, includes: [nitroglycerin, isosorbide mononitrate, isosorbide dinitrate], unlike: [silver, miconazole, econazole]}
+- {name: nitroglycerin, also: [NTG, nitro, glyceryl trinitrate, GTN, Nitrostat]}
+- {name: isosorbide mononitrate, also: [Imdur, ISMN]}
+- {name: isosorbide dinitrate, also: [Isordil, ISDN]}
+- {name: ranolazine, also: [Ranexa]}
+- {name: antiarrhythmic, includes: [amiodarone, dronedarone, sotalol, dofetilide, flecainide, propafenone, procainamide, quinidine, adenosine]}
+- {name: amiodarone, also: [amio, Cordarone, Pacerone]}
+- {name: dronedarone, also: [Multaq]}
+- {name: dofetilide, also: [Tikosyn]}
+- {name: flecainide}
+- {name: propafenone}
+- {name: procainamide}
+- {name: quinidine}
+- {name: adenosine}
+- {name: digoxin, also: [Lanoxin, dig, Digox]}
+- {name: atropine}
+- {name: vasoactive, includes: [vasopressor, inotrope]}
+- {name: vasopressor, also: [pressor], includes: [norepinephrine, epinephrine, vasopressin, phenylephrine, dopamine, angiotensin II],
+   unlike: [nasal, ophthalmic, ophth, oral, tablet, rectal, auto-injector, EpiPen, lidocaine, bupivacaine]}
+- {name: inotrope, includes: [dobutamine, milrinone, dopamine, epinephrine, isoproterenol], unlike: [auto-injector, EpiPen, lidocaine, bupivacaine]}
+- {name: norepinephrine, also: [Levophed, noradrenaline, norepi, levo]}
+- {name: epinephrine, also: [adrenaline, epi, EpiPen]}
+- {name: vasopressin, also: [vaso, Vasostrict]}
+- {name: phenylephrine, also: [Neo-Synephrine, neo]}
+- {name: dopamine}
+- {name: angiotensin II, also: [Giapreza], unlike: [receptor]}
+- {name: dobutamine}
+- {name: milrinone}
+- {name: isoproterenol, also: [isoprenaline]}
+- {name: midodrine}
+- {name: lipid-lowering, also: [cholesterol medication, cholesterol med], includes: [statin, ezetimibe, fenofibrate, gemfibrozil, niacin, evolocumab]}
+- {name: statin, also: [HMG-CoA reductase inhibitor], includes: [atorvastatin, simvastatin, rosuvastatin, pravastatin, lovastatin, pitavastatin]}
+- {name: atorvastatin, also: [Lipitor]}
+- {name: simvastatin, also: [Zocor]}
+- {name: rosuvastatin, also: [Crestor]}
+- {name: pravastatin, also: [Pravachol]}
+- {name: lovastatin}
+- {name: pitavastatin}
+- {name: ezetimibe, also: [Zetia]}
+- {name: fenofibrate, also: [Tricor]}
+- {name: gemfibrozil, also: [Lopid]}
+- {name: niacin}
+- {name: evolocumab, also: [Repatha]}
+
+# Pain, sedation and anesthesia
+- {name: analgesic, also: [pain medication, pain med, painkiller, pain reliever, analgesia], includes: [opioid, NSAID, acetaminophen]}
+- {name: opioid, also: [opiate, narcotic], includes: [morphine, hydromorphone, oxycodone, hydrocodone, oxymorphone, fentanyl, remifentanil,
+   methadone, codeine, tramadol, tapentadol, meperidine, buprenorphine, opium]}
+- {name: morphine, also: [MS Contin, MSIR]}
+- {name: hydromorphone, also: [Dilaudid]}
+- {name: oxycodone, also: [OxyContin, Roxicodone, oxy]}
+- {name: oxycodone/acetaminophen, also: [Percocet, Endocet]}
+- {name: hydrocodone}
+- {name: hydrocodone/acetaminophen, also: [Norco, Vicodin, Lortab]}
+- {name: oxymorphone}
+- {name: fentanyl, also: [Duragesic, Sublimaze]}
+- {name: remifentanil}
+- {name: methadone}
+- {name: codeine}
+- {name: acetaminophen/codeine, also: [co-codamol, "Tylenol #3"]}
+- {name: tramadol, also: [Ultram]}
+- {name: tapentadol, also: [Nucynta]}
+- {name: meperidine, also: [Demerol, pethidine]}
+- {name: buprenorphine, also: [Subutex, Butrans]}
+- {name: buprenorphine/naloxone, also: [Suboxone]}
+- {name: opium}
+- {name: naloxone, also: [Narcan]}
+- {name: naltrexone, also: [Vivitrol]}
+- {name: acetaminophen, also: [paracetamol, Tylenol, APAP, Ofirmev, Panadol]}
+- {name: NSAID, also: [nonsteroidal anti-inflammatory, anti-inflammatory], includes: [ibuprofen, naproxen, ketorolac, diclofenac,
+   indomethacin, meloxicam, celecoxib, aspirin]}
+- {name: ibuprofen, also: [Advil, Motrin]}
+- {name: naproxen, also: [Aleve, Naprosyn]}
+- {name: ketorolac, also: [Toradol]}
+- {name: diclofenac, also: [Voltaren]}
+- {name: indomethacin, also: [Indocin, indometacin]}
+- {name: meloxicam, also: [Mobic]}
+- {name: celecoxib, also: [Celebrex]}
+- {name: sedative, also: [sedation], includes: [propofol, dexmedetomidine, ketamine, etomidate, benzodiazepine, phenobarbital, zolpidem]}
+- {name: propofol, also: [Diprivan]}
+- {name: dexmedetomidine, also: [Precedex]}
+- {name: ketamine}
+- {name: etomidate}
+- {name: benzodiazepine, also: [benzo, BZD], includes: [lorazepam, midazolam, diazepam, alprazolam, clonazepam, chlordiazepoxide, temazepam,
+   oxazepam]}
+- {name: lorazepam, also: [Ativan]}
+- {name: midazolam, also: [Versed]}
+- {name: diazepam, also: [Valium]}
+- {name: alprazolam, also: [Xanax]}
+- {name: clonazepam, also: [Klonopin]}
+- {name: chlordiazepoxide, also: [Librium]}
+- {name: temazepam, also: [Restoril]}
+- {name: oxazepam}
+- {name: sleep aid, also: [hypnotic, sleeping pill], includes: [zolpidem, melatonin, ramelteon, temazepam]}
+- {name: zolpidem, also: [Ambien]}
+- {name: melatonin}
+- {name: ramelteon, also: [Rozerem]}
+- {name: neuromuscular blocker, also: [paralytic, NMB], includes: [rocuronium, vecuronium, cisatracurium, succinylcholine]}
+- {name: rocuronium, also: [roc]}
+- {name: vecuronium}
+- {name: cisatracurium, also: [Nimbex]}
+- {name: succinylcholine, also: [suxamethonium, sux]}
+- {name: neostigmine}
+- {name: glycopyrrolate, also: [Robinul, glycopyrronium]}
+- {name: local anesthetic, includes: [lidocaine, bupivacaine, ropivacaine]}
+- {name: lidocaine, also: [lignocaine, Xylocaine, Lidoderm]}
+- {name: bupivacaine, also: [Marcaine]}
+- {name: ropivacaine}
+- {name: muscle relaxant, includes: [baclofen, cyclobenzaprine, methocarbamol, tizanidine]}
+- {name: baclofen}
+- {name: cyclobenzaprine, also: [Flexeril]}
+- {name: methocarbamol, also: [Robaxin]}
+- {name: tizanidine, also: [Zanaflex]}
+
+# Mind and nerves
+- {name: anticonvulsant, also: [antiepileptic, AED, AEDs, seizure medication, seizure med, antiseizure], includes: [levetiracetam, phenytoin,
+   fosphenytoin, valproate, carbamazepine, oxcarbazepine, lamotrigine, lacosamide, topiramate, phenobarbital, gabapentin, pregabalin]}
+- {name: levetiracetam, also: [Keppra]}
+- {name: phenytoin, also: [Dilantin]}
+- {name: fosphenytoin, also: [Cerebyx]}
+- {name: valproate, also: [valproic acid, divalproex, Depakote]}
+- {name: carbamazepine, also: [Tegretol]}
+- {name: oxcarbazepine, also: [Trileptal]}
+- {name: lamotrigine, also: [Lamictal]}
+- {name: lacosamide, also: [Vimpat]}
+- {name: topiramate, also: [Topamax]}
+- {name: phenobarbital, also: [phenobarb, phenobarbitone]}
+- {name: gabapentin, also: [Neurontin]}
+- {name: pregabalin, also: [Lyrica]}
+- {name: antidepressant, includes: [SSRI, SNRI, tricyclic antidepressant, bupropion, mirtazapine, trazodone]}
+- {name: SSRI, also: [selective serotonin reuptake inhibitor], includes: [sertraline, fluoxetine, citalopram, escitalopram, paroxetine, fluvoxamine]}
+- {name: sertraline, also: [Zoloft]}
+- {name: fluoxetine, also: [Prozac]}
+- {name: citalopram, also: [Celexa]}
+- {name: escitalopram, also: [Lexapro]}
+- {name: paroxetine, also: [Paxil]}
+- {name: fluvoxamine}
+- {name: SNRI, includes: [venlafaxine, desvenlafaxine, duloxetine]}
+- {name: venlafaxine, also: [Effexor]}
+- {name: desvenlafaxine, also: [Pristiq]}
+- {name: duloxetine, also: [Cymbalta]}
+- {name: tricyclic antidepressant, also: [TCA, TCAs, tricyclic], includes: [amitriptyline, nortriptyline, doxepin]}
+- {name: amitriptyline, also: [Elavil]}
+- {name: nortriptyline, also: [Pamelor]}
+- {name: doxepin}
+- {name: bupropion, also: [Wellbutrin]}
+- {name: mirtazapine, also: [Remeron]}
+- {name: trazodone}
+- {name: buspirone, also: [BuSpar]}
+- {name: antipsychotic, also: [neuroleptic], includes: [haloperidol, quetiapine, olanzapine, risperidone, aripiprazole, ziprasidone,
+   clozapine, chlorpromazine, perphenazine]}
+- {name: haloperidol, also: [Haldol]}
+- {name: quetiapine, also: [Seroquel]}
+- {name: olanzapine, also: [Zyprexa]}
+- {name: risperidone, also: [Risperdal]}
+- {name: aripiprazole, also: [Abilify]}
+- {name: ziprasidone, also: [Geodon]}
+- {name: clozapine, also: [Clozaril]}
+- {name: chlorpromazine, also: [Thorazine]}
+- {name: perphenazine}
+- {name: lithium}
+- {name: stimulant, includes: [methylphenidate, amphetamine, modafinil], unlike: [laxative]}
+- {name: methylphenidate, also: [Ritalin, Concerta]}
+- {name: amphetamine, also: [Adderall, dextroamphetamine]}
+- {name: modafinil, also: [Provigil]}
+- {name: donepezil, also: [Aricept]}
+- {name: memantine, also: [Namenda]}
+- {name: carbidopa}
+- {name: levodopa}
+- {name: carbidopa/levodopa, also: [Sinemet, co-careldopa]}
+- {name: amantadine}
+- {name: benztropine, also: [Cogentin]}
+- {name: sumatriptan, also: [Imitrex]}
+- {name: nicotine, also: [Nicoderm, Nicorette]}
+- {name: varenicline, also: [Chantix]}
+
+# Diabetes and hormones
+- {name: antidiabetic, also: [diabetes medication, diabetes med, diabetic medication, hypoglycemic, glucose-lowering], includes: [insulin,
+   metformin, sulfonylurea, SGLT2 inhibitor, GLP-1 agonist, DPP-4 inhibitor, pioglitazone]}
+- {name: insulin, includes: [basal insulin, insulin lispro, insulin aspart, regular insulin]}
+- {name: basal insulin, also: [long-acting insulin], includes: [insulin glargine, insulin detemir, insulin degludec, NPH insulin]}
+- {name: insulin glargine, also: [glargine, Lantus, Basaglar, Toujeo]}
+- {name: insulin detemir, also: [detemir, Levemir]}
+- {name: insulin degludec, also: [degludec, Tresiba]}
+- {name: NPH insulin, also: [NPH, isophane insulin, Humulin N, Novolin N]}
+- {name: insulin lispro, also: [lispro, Humalog, Admelog]}
+- {name: insulin aspart, also: [aspart, NovoLog, NovoRapid]}
+- {name: regular insulin, also: [Humulin R, Novolin R]}
+- {name: metformin, also: [Glucophage]}
+- {name: sulfonylurea, includes: [glipizide, glyburide, glimepiride, gliclazide]}
+- {name: glipizide, also: [Glucotrol]}
+- {name: glyburide, also: [glibenclamide]}
+- {name: glimepiride, also: [Amaryl]}
+- {name: gliclazide}
+- {name: SGLT2 inhibitor, also: [SGLT2, SGLT2i, gliflozin], includes: [empagliflozin, dapagliflozin, canagliflozin]}
+- {name: empagliflozin, also: [Jardiance]}
+- {name: dapagliflozin, also: [Farxiga, Forxiga]}
+- {name: canagliflozin, also: [Invokana]}
+- {name: GLP-1 agonist, also: [GLP-1, GLP-1 receptor agonist, GLP-1 RA], includes: [semaglutide, liraglutide, dulaglutide, tirzepatide]}
+- {name: semaglutide, also: [Ozempic, Wegovy, Rybelsus]}
+- {name: liraglutide, also: [Victoza]}
+- {name: dulaglutide, also: [Trulicity]}
+- {name: tirzepatide, also: [Mounjaro, Zepbound]}
+- {name: DPP-4 inhibitor, also: [gliptin], includes: [sitagliptin, linagliptin]}
+- {name: sitagliptin, also: [Januvia]}
+- {name: linagliptin, also: [Tradjenta]}
+- {name: pioglitazone, also: [Actos]}
+- {name: glucagon}
+- {name: corticosteroid, also: [steroid, glucocorticoid], includes: [prednisone, prednisolone, methylprednisolone, dexamethasone,
+   hydrocortisone, fludrocortisone, triamcinolone, betamethasone, clobetasol, inhaled corticosteroid]}
+- {name: prednisone, also: [Deltasone]}
+- {name: prednisolone}
+- {name: methylprednisolone, also: [Solu-Medrol, Medrol, methylpred]}
+- {name: dexamethasone, also: [Decadron]}
+- {name: hydrocortisone, also: [Solu-Cortef]}
+- {name: fludrocortisone, also: [Florinef]}
+- {name: triamcinolone, also: [Kenalog]}
+- {name: betamethasone}
+- {name: clobetasol}
+- {name: levothyroxine, also: [Synthroid, Levoxyl, thyroxine]}
+- {name: methimazole, also: [Tapazole]}
+- {name: desmopressin, also: [DDAVP]}
+- {name: octreotide, also: [Sandostatin]}
+- {name: bisphosphonate, includes: [alendronate, zoledronic acid, pamidronate]}
+- {name: alendronate, also: [Fosamax, alendronic acid]}
+- {name: zoledronic acid, also: [zoledronate, Reclast, Zometa]}
+- {name: pamidronate}
+- {name: contraceptive, also: [birth control, contraception, oral contraceptive, OCP], includes: [ethinyl estradiol, norethindrone,
+   levonorgestrel, etonogestrel, drospirenone, norgestimate, medroxyprogesterone]}
+- {name: ethinyl estradiol, also: [ethinylestradiol]}
+- {name: norethindrone, also: [norethisterone, Camila, Errin]}
+- {name: levonorgestrel, also: [Mirena]}
+- {name: etonogestrel, also: [Nexplanon]}
+- {name: drospirenone}
+- {name: norgestimate}
+- {name: drospirenone/ethinyl estradiol, also: [Yaz, Yasmin]}
+- {name: levonorgestrel/ethinyl estradiol, also: [Seasonique, Levora]}
+- {name: norgestimate/ethinyl estradiol, also: [Trinessa, Sprintec]}
+- {name: medroxyprogesterone, also: [Depo-Provera]}
+- {name: estradiol}
+- {name: testosterone, also: [AndroGel]}
+
+# Lungs and allergy
+- {name: bronchodilator, includes: [albuterol, levalbuterol, ipratropium, tiotropium, salmeterol, formoterol, umeclidinium, vilanterol, theophylline]}
+- {name: albuterol, also: [salbutamol, Ventolin, ProAir, Proventil]}
+- {name: levalbuterol, also: [Xopenex]}
+- {name: ipratropium, also: [Atrovent]}
+- {name: ipratropium/albuterol, also: [DuoNeb, Combivent]}
+- {name: tiotropium, also: [Spiriva]}
+- {name: salmeterol, also: [Serevent]}
+- {name: formoterol}
+- {name: umeclidinium}
+- {name: vilanterol}
+- {name: theophylline}
+- {name: inhaled corticosteroid, also: [ICS, inhaled steroid], includes: [fluticasone, budesonide, beclomethasone, mometasone]}
+- {name: fluticasone, also: [Flovent, Flonase]}
+- {name: budesonide, also: [Pulmicort]}
+- {name: beclomethasone, also: [beclometasone, Qvar]}
+- {name: mometasone}
+- {name: fluticasone/salmeterol, also: [Advair, Seretide]}
+- {name: budesonide/formoterol, also: [Symbicort]}
+- {name: montelukast, also: [Singulair]}
+- {name: antihistamine, includes: [diphenhydramine, hydroxyzine, cetirizine, loratadine, fexofenadine, chlorpheniramine, doxylamine,
+   meclizine, promethazine]}
+- {name: diphenhydramine, also: [Benadryl]}
+- {name: hydroxyzine, also: [Atarax, Vistaril]}
+- {name: cetirizine, also: [Zyrtec]}
+- {name: loratadine, also: [Claritin]}
+- {name: fexofenadine, also: [Allegra]}
+- {name: chlorpheniramine, also: [chlorphenamine]}
+- {name: doxylamine}
+- {name: meclizine, also: [Antivert]}
+- {name: guaifenesin, also: [Mucinex]}
+- {name: dextromethorphan}
+- {name: benzonatate, also: [Tessalon]}
+- {name: acetylcysteine, also: [NAC, N-acetylcysteine, Mucomyst]}
+- {name: pseudoephedrine, also: [Sudafed]}
+
+# Gut
+- {name: acid suppressant, also: [acid suppression], includes: [proton pump inhibitor, H2 blocker]}
+- {name: proton pump inhibitor, also: [PPI, PPIs], includes: [omeprazole, esomeprazole, pantoprazole, lansoprazole, rabeprazole]}
+- {name: omeprazole, also: [Prilosec]}
+- {name: esomeprazole, also: [Nexium]}
+- {name: pantoprazole, also: [Protonix]}
+- {name: lansoprazole, also: [Prevacid]}
+- {name: rabeprazole}
+- {name: H2 blocker, also: [H2 antagonist, H2RA], includes: [famotidine, ranitidine, cimetidine]}
+- {name: famotidine, also: [Pepcid]}
+- {name: ranitidine, also: [Zantac]}
+- {name: cimetidine}
+- {name: sucralfate, also: [Carafate]}
+- {name: antiemetic, also: [nausea medication, nausea med], includes: [ondansetron, metoclopramide, prochlorperazine, promethazine,
+   scopolamine, aprepitant, dronabinol]}
+- {name: ondansetron, also: [Zofran]}
+- {name: metoclopramide, also: [Reglan]}
+- {name: prochlorperazine, also: [Compazine]}
+- {name: promethazine, also: [Phenergan]}
+- {name: scopolamine, also: [hyoscine]}
+- {name: aprepitant, also: [fosaprepitant, Emend]}
+- {name: dronabinol, also: [Marinol]}
+- {name: laxative, also: [bowel regimen], includes: [senna, docusate, polyethylene glycol, bisacodyl, lactulose, psyllium,
+   magnesium hydroxide, magnesium citrate, methylnaltrexone]}
+- {name: senna, also: [sennosides, Senokot]}
+- {name: docusate, also: [Colace]}
+- {name: polyethylene glycol, also: [MiraLAX, macrogol, PEG 3350, GoLytely, MoviPrep]}
+- {name: bisacodyl, also: [Dulcolax]}
+- {name: lactulose}
+- {name: psyllium, also: [Metamucil]}
+- {name: magnesium hydroxide, also: [milk of magnesia]}
+- {name: magnesium citrate, also: [mag citrate]}
+- {name: methylnaltrexone, also: [Relistor]}
+- {name: loperamide, also: [Imodium]}
+- {name: simethicone}
+- {name: pancrelipase, also: [Creon]}
+- {name: ursodiol, also: [ursodeoxycholic acid]}
+- {name: mesalamine, also: [mesalazine, 5-ASA]}
+- {name: sulfasalazine}
+
+# Immunity, cancer, joints and bladder
+- {name: immunosuppressant, also: [immunosuppression, immunosuppressive], includes: [tacrolimus, cyclosporine, sirolimus, mycophenolate,
+   azathioprine, methotrexate, cyclophosphamide, rituximab, infliximab, adalimumab, etanercept, prednisone]}
+- {name: tacrolimus, also: [Prograf, tacro, FK506]}
+- {name: cyclosporine, also: [ciclosporin, Neoral]}
+- {name: sirolimus, also: [Rapamune]}
+- {name: mycophenolate, also: [CellCept, MMF, Myfortic, mycophenolic acid]}
+- {name: azathioprine, also: [Imuran]}
+- {name: methotrexate, also: [MTX]}
+- {name: rituximab, also: [Rituxan]}
+- {name: infliximab, also: [Remicade]}
+- {name: adalimumab, also: [Humira]}
+- {name: etanercept, also: [Enbrel]}
+- {name: hydroxychloroquine, also: [Plaquenil, HCQ]}
+- {name: chemotherapy, also: [chemo, antineoplastic], includes: [cisplatin, carboplatin, oxaliplatin, paclitaxel, docetaxel, doxorubicin,
+   daunorubicin, idarubicin, mitoxantrone, cyclophosphamide, busulfan, fluorouracil, capecitabine, gemcitabine, cytarabine, decitabine,
+   fludarabine, etoposide, vincristine, methotrexate, hydroxyurea]}
+- {name: cisplatin}
+- {name: carboplatin}
+- {name: oxaliplatin}
+- {name: paclitaxel, also: [Taxol]}
+- {name: docetaxel, also: [Taxotere]}
+- {name: doxorubicin, also: [Adriamycin]}
+- {name: daunorubicin}
+- {name: idarubicin}
+- {name: mitoxantrone}
+- {name: cyclophosphamide, also: [Cytoxan]}
+- {name: busulfan}
+- {name: fluorouracil, also: [5-FU]}
+- {name: capecitabine, also: [Xeloda]}
+- {name: gemcitabine, also: [Gemzar]}
+- {name: cytarabine, also: [ara-C]}
+- {name: decitabine}
+- {name: fludarabine}
+- {name: etoposide}
+- {name: vincristine}
+- {name: hydroxyurea, also: [hydroxycarbamide, Hydrea]}
+- {name: tamoxifen}
+- {name: anastrozole, also: [Arimidex]}
+- {name: filgrastim, also: [Neupogen, G-CSF]}
+- {name: epoetin, also: [erythropoietin, EPO, Epogen, Procrit]}
+- {name: allopurinol, also: [Zyloprim]}
+- {name: febuxostat, also: [Uloric]}
+- {name: colchicine, also: [Colcrys]}
+- {name: tamsulosin, also: [Flomax]}
+- {name: finasteride, also: [Proscar]}
+- {name: oxybutynin, also: [Ditropan]}
+- {name: sildenafil, also: [Viagra, Revatio]}
+- {name: latanoprost, also: [Xalatan]}
+- {name: brimonidine, also: [Alphagan]}
+- {name: dorzolamide}
+
+# Fluids, blood, salts and vitamins
+- {name: IV fluid, also: [IVF, crystalloid, intravenous fluid], includes: [normal saline, half normal saline, "lactated Ringer's", D5W,
+   Plasma-Lyte], unlike: [flush, nasal, inhalation, syringe]}
+- {name: normal saline, also: [NS, saline], includes: [0.9% sodium chloride], unlike: [flush, nasal, hypertonic, inhalation]}
+- {name: 0.9% sodium chloride, also: [NaCl 0.9%]}
+- {name: half normal saline, also: [1/2 NS, half NS, 0.45% sodium chloride, NaCl 0.45%]}
+- {name: hypertonic saline, also: [3% saline, 3% sodium chloride, 23.4% sodium chloride]}
+- {name: "lactated Ringer's", also: [LR, "Ringer's lactate", "Hartmann's"]}
+- {name: D5W, includes: [5% dextrose]}
+- {name: 5% dextrose}
+- {name: D50, also: [D50W, 50% dextrose]}
+- {name: Plasma-Lyte}
+- {name: albumin}
+- {name: blood product, also: [blood transfusion, transfusion], includes: [packed red blood cells, fresh frozen plasma, platelets, cryoprecipitate]}
+- {name: packed red blood cells, also: [PRBC, pRBCs, packed RBC, packed cells, red blood cells, RBC]}
+- {name: fresh frozen plasma, also: [FFP]}
+- {name: platelets}
+- {name: cryoprecipitate, also: [cryo]}
+- {name: parenteral nutrition, also: [TPN, total parenteral nutrition]}
+- {name: potassium, also: [K, potassium supplement, potassium repletion], includes: [potassium chloride, potassium phosphate],
+   unlike: [losartan, penicillin, diclofenac, clavulanate, sparing]}
+- {name: potassium chloride, also: [KCl, Klor-Con, K-Dur, potassium chl]}
+- {name: potassium phosphate, also: [K-Phos]}
+- {name: sodium phosphate, also: [Na Phos], unlike: [dexamethasone, prednisolone]}
+- {name: magnesium, also: [Mg, mag, magnesium supplement], includes: [magnesium sulfate, magnesium oxide], unlike: [esomeprazole, omeprazole,
+   aluminum]}
+- {name: magnesium sulfate, also: [MgSO4, mag sulfate]}
+- {name: magnesium oxide, also: [mag ox, mag oxide]}
+- {name: calcium, also: [calcium supplement], includes: [calcium gluconate, calcium chloride, calcium carbonate, calcium acetate],
+   unlike: [atorvastatin, rosuvastatin, pitavastatin, leucovorin, docusate, mupirocin]}
+- {name: calcium gluconate}
+- {name: calcium chloride}
+- {name: calcium carbonate, also: [Tums]}
+- {name: calcium acetate, also: [PhosLo]}
+- {name: sodium bicarbonate, also: [bicarb, bicarbonate, NaHCO3, sodium bicarb]}
+- {name: sodium polystyrene sulfonate, also: [Kayexalate]}
+- {name: sodium zirconium cyclosilicate, also: [Lokelma]}
+- {name: sevelamer, also: [Renvela, Renagel]}
+- {name: cinacalcet, also: [Sensipar]}
+- {name: iron, also: [iron supplement], includes: [ferrous sulfate, ferrous gluconate, ferric gluconate, iron sucrose]}
+- {name: ferrous sulfate, also: [FeSO4]}
+- {name: ferrous gluconate}
+- {name: ferric gluconate, also: [Ferrlecit]}
+- {name: iron sucrose, also: [Venofer]}
+- {name: thiamine, also: [vitamin B1]}
+- {name: pyridoxine, also: [vitamin B6]}
+- {name: cyanocobalamin, also: [vitamin B12, B12, vitamin B 12]}
+- {name: folic acid, also: [folate]}
+- {name: ascorbic acid, also: [vitamin C]}
+- {name: vitamin D, also: [vit D], includes: [cholecalciferol, ergocalciferol, calcitriol]}
+- {name: cholecalciferol, also: [vitamin D3, colecalciferol]}
+- {name: ergocalciferol, also: [vitamin D2]}
+- {name: calcitriol, also: [Rocaltrol]}
+- {name: multivitamin, also: [MVI]}
+- {name: zinc}

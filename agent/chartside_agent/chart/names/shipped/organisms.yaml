@@ -1,0 +1,72 @@
+# Organisms. Model-written; no clinician has reviewed it. The fields are those of Concept (../concepts.py).
+- {name: gram-negative rods, also: [GNR, GNRs, gram-negative bacilli, gram negatives, gram-negative bacteria], includes: [Escherichia coli,
+   Klebsiella, Pseudomonas, Proteus, Enterobacter, Citrobacter, Serratia, Morganella, Providencia, Acinetobacter, Stenotrophomonas,
+   Haemophilus, Salmonella, Shigella, Bacteroides, Fusobacterium, Prevotella, Legionella, Campylobacter]}
+- {name: gram-positive cocci, also: [GPC, GPCs, gram-positive coccus], includes: [Staphylococcus, Streptococcus, Enterococcus, Micrococcus]}
+- {name: gram-positive rods, also: [GPR, GPRs, gram-positive bacilli], includes: [Clostridium, Corynebacterium, Listeria, Lactobacillus]}
+- {name: gram-positive bacteria, also: [gram positives], includes: [gram-positive cocci, gram-positive rods]}
+- {name: fungus, also: [fungi, fungal], includes: [yeast, Aspergillus, Pneumocystis]}
+- {name: yeast, includes: [Candida, Cryptococcus]}
+- {name: Staphylococcus, also: [staph, staphylococci], includes: [Staphylococcus aureus, coagulase-negative Staphylococcus]}
+- {name: Staphylococcus aureus, also: [S. aureus, staph aureus], codes: {snomed: [3092008]}, includes: [MRSA, MSSA]}
+- {name: MRSA, also: [methicillin-resistant Staphylococcus aureus, methicillin-resistant staph aureus, methicillin-resistant S. aureus],
+   codes: {snomed: [115329001]}}
+- {name: MSSA, also: [methicillin-susceptible Staphylococcus aureus, methicillin-sensitive Staphylococcus aureus, methicillin-sensitive staph aureus]}
+- {name: coagulase-negative Staphylococcus, also: [CoNS, coag-negative staph, coag neg staph, coagulase-negative staph,
+   coagulase-negative staphylococci], includes: [Staphylococcus epidermidis]}
+- {name: Staphylococcus epidermidis, also: [S. epidermidis, staph epi, staph epidermidis], codes: {snomed: [60875001]}}
+- {name: Streptococcus, also: [strep, streptococci], includes: [Streptococcus pneumoniae, group A Streptococcus, group B Streptococcus,
+   viridans Streptococcus]}
+- {name: Streptococcus pneumoniae, also: [S. pneumoniae, strep pneumo, strep pneumoniae, pneumococcus], codes: {snomed: [9861002]}}
+- {name: group A Streptococcus, also: [GAS, group A strep, Streptococcus pyogenes, S. pyogenes], codes: {snomed: [80166006]}}
+- {name: group B Streptococcus, also: [GBS, group B strep, Streptococcus agalactiae, S. agalactiae], codes: {snomed: [43492007]}}
+- {name: viridans Streptococcus, also: [viridans streptococci, strep viridans]}
+- {name: Enterococcus, also: [enterococci], includes: [Enterococcus faecalis, Enterococcus faecium, VRE]}
+- {name: Enterococcus faecalis, also: [E. faecalis], codes: {snomed: [78065002]}}
+- {name: Enterococcus faecium, also: [E. faecium], codes: {snomed: [90272000]}}
+- {name: VRE, also: [vancomycin-resistant Enterococcus, vancomycin-resistant enterococci]}
+- {name: Micrococcus}
+- {name: Escherichia coli, also: [E. coli], codes: {snomed: [112283007]}}
+- {name: ESBL, also: [extended-spectrum beta-lactamase]}
+- {name: Klebsiella, also: [kleb], includes: [Klebsiella pneumoniae]}
+- {name: Klebsiella pneumoniae, also: [K. pneumoniae, kleb pneumo], codes: {snomed: [56415008]}}
+- {name: Pseudomonas, includes: [Pseudomonas aeruginosa]}
+- {name: Pseudomonas aeruginosa, also: [P. aeruginosa, PsA], codes: {snomed: [52499004]}}
+- {name: Proteus, includes: [Proteus mirabilis]}
+- {name: Proteus mirabilis, also: [P. mirabilis], codes: {snomed: [73457008]}}
+- {name: Enterobacter}
+- {name: Citrobacter}
+- {name: Serratia}
+- {name: Morganella}
+- {name: Providencia}
+- {name: Acinetobacter}
+- {name: Stenotrophomonas, also: [steno]}
+- {name: Haemophilus, includes: [Haemophilus influenzae]}
+- {name: Haemophilus influenzae, also: [H. influenzae, H. flu], codes: {snomed: [44470000]}}
+- {name: Moraxella}
+- {name: Salmonella}
+- {name: Shigella}
+- {name: Campylobacter}
+- {name: Legionella}
+- {name: Bacteroides}
+- {name: Fusobacterium}
+- {name: Prevotella}
+- {name: Helicobacter pylori, also: [H. pylori]}
+- {name: Neisseria gonorrhoeae, also: [N. gonorrhoeae, gonococcus]}
+- {name: Neisseria meningitidis, also: [N. meningitidis, meningococcus]}
+- {name: Clostridium, includes: [Clostridioides difficile]}
+- {name: Clostridioides difficile, also: [C. diff, C. difficile, Clostridium difficile], codes: {snomed: [5933001]}}
+- {name: Corynebacterium, also: [diphtheroids]}
+- {name: Listeria}
+- {name: Lactobacillus}
+- {name: Mycobacterium tuberculosis, also: [TB, MTB, M. tuberculosis]}
+- {name: Candida, includes: [Candida albicans]}
+- {name: Candida albicans, also: [C. albicans], codes: {snomed: [53326005]}}
+- {name: Cryptococcus}
+- {name: Aspergillus}
+- {name: Pneumocystis, also: [PJP]}
+- {name: influenza, also: [flu], unlike: [Haemophilus]}
+- {name: respiratory syncytial virus, also: [RSV]}
+- {name: SARS-CoV-2, also: [COVID, COVID-19]}
+- {name: cytomegalovirus, also: [CMV]}
+- {name: mixed flora, also: [mixed bacterial flora, mixed growth]}

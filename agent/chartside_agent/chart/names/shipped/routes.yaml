@@ -1,0 +1,30 @@
+# Routes of administration. Model-written; no clinician has reviewed it. The fields are those of Concept (../concepts.py).
+- {name: oral, also: [PO, by mouth, orally, per os], codes: {snomed: [26643006]}}
+- {name: intravenous, also: [IV, intravenously], codes: {snomed: [47625008]}}
+- {name: intravenous infusion, also: [IV drip, IV infusion, drip, gtt, continuous infusion]}
+- {name: intravenous bolus, also: [IV bolus, IV push, IVP]}
+- {name: intramuscular, also: [IM, intramuscularly], codes: {snomed: [78421000]}}
+- {name: subcutaneous, also: [SC, SQ, subcut, subq, subcutaneously], codes: {snomed: [34206005]}}
+- {name: intradermal, also: [ID]}
+- {name: sublingual, also: [SL, sublingually, under the tongue], codes: {snomed: [37839007]}}
+- {name: buccal}
+- {name: rectal, also: [PR, rectally, per rectum], codes: {snomed: [37161004]}}
+- {name: vaginal, also: [PV, VG, vaginally], codes: {snomed: [16857009]}}
+- {name: nasogastric, also: [NG, NGT, NG tube]}
+- {name: inhaled, also: [IH, INH, inhalation, respiratory tract], codes: {snomed: [447694001]}}
+- {name: nebulized, also: [NEB, nebulised, nebulizer, nebuliser]}
+- {name: nasal, also: [intranasal, NAS, NU], codes: {snomed: [46713006]}}
+- {name: topical, also: [TP, topically], codes: {snomed: [6064005]}}
+- {name: transdermal, also: [TD, patch], codes: {snomed: [45890007]}}
+- {name: ophthalmic, also: [eye, ocular], codes: {snomed: [54485002]}, includes: [left eye, right eye, both eyes]}
+- {name: left eye, also: [OS]}
+- {name: right eye}
+- {name: both eyes, also: [OU]}
+- {name: otic, also: [ear], codes: {snomed: [10547007]}, includes: [left ear, right ear, both ears]}
+- {name: left ear}
+- {name: right ear}
+- {name: both ears}
+- {name: epidural}
+- {name: intrathecal}
+- {name: intraperitoneal, also: [IP]}
+- {name: intraosseous, also: [IO]}

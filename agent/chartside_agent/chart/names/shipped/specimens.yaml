@@ -1,0 +1,39 @@
+# Specimens, and the microbiology tests named after them. Model-written; no clinician has reviewed it.
+# The fields are those of Concept (../concepts.py).
+- {name: blood, also: [whole blood], codes: {snomed: [119297000, 122555007]}, includes: [blood culture, serum, plasma, arterial blood, venous blood]}
+- {name: serum, codes: {snomed: [119364003]}}
+- {name: plasma, codes: {snomed: [119361006]}, unlike: [reagin]}
+- {name: arterial blood}
+- {name: venous blood}
+- {name: urine, codes: {snomed: [122575003]}, includes: [urine culture]}
+- {name: sputum, also: [phlegm], codes: {snomed: [119334006]}, includes: [sputum culture]}
+- {name: stool, also: [feces, fecal], codes: {snomed: [119339001]}, includes: [stool culture]}
+- {name: cerebrospinal fluid, also: [CSF, spinal fluid], codes: {snomed: [258450006]}, includes: [CSF culture]}
+- {name: pleural fluid, also: [pleural], codes: {snomed: [418564007]}}
+- {name: peritoneal fluid, also: [ascites, ascitic fluid, peritoneal]}
+- {name: joint fluid, also: [synovial fluid]}
+- {name: bronchoalveolar lavage, also: [BAL]}
+- {name: tracheal aspirate, also: [trach aspirate, endotracheal aspirate]}
+- {name: respiratory, also: [resp], includes: [sputum, bronchoalveolar lavage, tracheal aspirate, respiratory culture]}
+- {name: wound, also: [wound swab], includes: [wound culture]}
+- {name: abscess, also: [pus]}
+- {name: tissue, also: [biopsy]}
+- {name: bone marrow, also: [marrow]}
+- {name: catheter tip, also: [line tip, cath tip]}
+- {name: throat, also: [throat swab], includes: [throat culture]}
+- {name: nasal swab, also: [nares, nose swab, nasopharyngeal swab]}
+- {name: blood culture, also: [BCx, BCxs, blood cx, BC], codes: {loinc: [600-7]}}
+- {name: urine culture, also: [UCx, urine cx, "urine C&S", MSU], codes: {loinc: [630-4]}}
+- {name: sputum culture, also: [sputum cx, SCx], codes: {loinc: [624-7]}}
+- {name: respiratory culture, also: [resp cx, resp culture]}
+- {name: stool culture, also: [stool cx, fecal culture], codes: {loinc: [625-4]}}
+- {name: wound culture, also: [wound cx], codes: {loinc: [6462-6]}}
+- {name: CSF culture, also: [CSF cx], codes: {loinc: [606-4]}}
+- {name: throat culture, also: [throat cx], codes: {loinc: [626-2]}}
+- {name: fungal culture, also: [fungal cx, fungus culture]}
+- {name: acid-fast culture, also: [AFB culture, TB culture, mycobacterial culture]}
+- {name: acid-fast smear, also: [AFB smear]}
+- {name: Gram stain, codes: {loinc: [664-3]}}
+- {name: MRSA screen, also: [MRSA, MRSA swab, MRSA nares, MRSA PCR]}
+- {name: C. difficile, also: [C diff, Clostridium difficile, Clostridioides difficile, C diff test]}
+- {name: ova and parasites, also: ["O&P"]}
