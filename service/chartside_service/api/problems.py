@@ -1,0 +1,68 @@
+"""Every error as an RFC 9457 problem. None repeats what the caller sent.
+
+https://www.rfc-editor.org/rfc/rfc9457
+"""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import Response
+from pydantic import BaseModel, ConfigDict
+
+from chartside_agent.errors import (
+    ChartsideError,
+    Part,
+    PartFailed,
+    PartTimedOut,
+    PartUnreachable,
+    PatientNotFound,
+)
+
+MEDIA_TYPE = "application/problem+json"
+PART_NAMES: Mapping[Part, str] = {"model": "model", "sandbox": "sandbox", "fhir": "FHIR server"}
+
+
+class Problem(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    """The cause, and the cure where there is one."""
+    part: Part | None = None
+    """With 502, 503 and 504: the part that failed."""
+
+
+def problem(
+    status: int, detail: str, part: Part | None = None, headers: Mapping[str, str] | None = None
+) -> Response:
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, part=part)
+    return Response(body.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
+
+
+def problem_for(error: ChartsideError) -> Response:
+    match error:
+        case PartUnreachable():
+            return problem(503, failure_text(error), error.part)
+        case PartTimedOut():
+            return problem(504, failure_text(error), error.part)
+        case PartFailed():
+            return problem(502, failure_text(error), error.part)
+        case PatientNotFound():
+            return problem(404, str(error))
+        case _:
+            return problem(422, str(error))
+
+
+def failure_text(error: PartFailed) -> str:
+    """The error's message, which is sure to name the part."""
+    name, detail = PART_NAMES[error.part], str(error)
+    return detail if name.lower() in detail.lower() else f"The {name} failed: {detail}"
+
+
+def documented(causes: Mapping[int, str]) -> dict[int | str, dict[str, Any]]:
+    """A route's problems, in the form that OpenAPI takes."""
+    content = {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}
+    return {status: {"description": cause, "content": content} for status, cause in causes.items()}

@@ -1,0 +1,53 @@
+"""Whether each part could serve a question now."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from chartside_agent.errors import Part, PartFailed
+from chartside_sandbox.interface import Isolation, SandboxUnavailable
+from chartside_service.assembly import Assembly
+from chartside_service.sandboxes import NO_OUTER_WALL
+
+CHECK_SECONDS = 5
+
+log = logging.getLogger(__name__)
+
+
+class Readiness(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    parts: dict[Part, Literal["ready", "down"]]
+    isolation: Isolation | None
+    """The sandbox's outer wall; null while the sandbox is down."""
+    warnings: list[str]
+
+
+async def readiness(assembly: Assembly) -> Readiness:
+    async with asyncio.TaskGroup() as group:
+        isolation = group.create_task(_outcome("sandbox", assembly.sandbox.isolation()))
+        model = group.create_task(_outcome("model", assembly.model.check()))
+        fhir = group.create_task(_outcome("fhir", assembly.source.check()))
+    outcomes: dict[Part, object] = {
+        "model": model.result(),
+        "sandbox": isolation.result(),
+        "fhir": fhir.result(),
+    }
+    wall = isolation.result()
+    return Readiness(
+        parts={part: "down" if outcome == "down" else "ready" for part, outcome in outcomes.items()},
+        isolation=None if wall == "down" else wall,
+        warnings=[NO_OUTER_WALL] if wall == "none" else [],
+    )
+
+
+async def _outcome(part: Part, check: Awaitable[Isolation | None]) -> Isolation | Literal["down"] | None:
+    try:
+        return await asyncio.wait_for(check, CHECK_SECONDS)
+    except (PartFailed, SandboxUnavailable, TimeoutError) as error:
+        # Anyone may ask for readiness, so the reason, which can hold an address, goes to the log alone.
+        log.warning("%s is not ready: %s", part, str(error) or f"no reply in {CHECK_SECONDS} s")
+        return "down"

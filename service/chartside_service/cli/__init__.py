@@ -1,0 +1,49 @@
+"""The `chartside` command: one module for each subcommand.
+
+A subcommand imports what it needs when it runs, so that `--help` is quick and `serve` never loads torch.
+"""
+
+from typing import Annotated
+
+import typer
+
+from chartside_agent.errors import BadInput, ChartsideError
+from chartside_service.cli import ask, bench, demo, serve, train
+
+app = typer.Typer(
+    name="chartside",
+    no_args_is_help=True,
+    add_completion=False,
+    # Typer's tracebacks can show local variables, which hold patient data and secrets.
+    pretty_exceptions_enable=False,
+)
+app.command()(demo.demo)
+app.command()(serve.serve)
+app.command()(ask.ask)
+app.command()(bench.bench)
+app.add_typer(train.app, name="train")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"chartside {version('chartside')}")
+        raise typer.Exit
+
+
+@app.callback()
+def chartside(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Cited answers to clinicians' questions, from the hospital's own FHIR server."""
+
+
+def main() -> None:
+    try:
+        app()
+    except ChartsideError as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise SystemExit(2 if isinstance(error, BadInput) else 1) from None

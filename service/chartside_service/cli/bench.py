@@ -1,0 +1,64 @@
+"""`chartside bench`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chartside_agent.errors import BadInput
+from chartside_service.cli import options
+
+
+def bench(
+    questions: Annotated[
+        Path, typer.Option(metavar="PATH", help="FHIR-AgentBench's CSV file, or the folder that holds it.")
+    ],
+    split: Annotated[str, typer.Option(metavar="NAME", help="train, valid or test.")] = "valid",
+    sample: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Ask this many, drawn at random.", show_default="all"),
+    ] = None,
+    seed: options.Seed = 0,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write each graded answer here, as JSON Lines.")
+    ] = None,
+    url: Annotated[
+        str | None,
+        typer.Option("--url", metavar="URL", help="Ask this running service, in place of the flags below."),
+    ] = None,
+    fhir: options.Fhir = None,
+    data: options.Data = None,
+    profile: options.Profile = None,
+    model_url: options.ModelUrl = None,
+    model: options.Model = None,
+) -> None:
+    """Ask FHIR-AgentBench's questions, and grade the answers strictly."""
+    from random import Random
+
+    from chartside_agent.evals.agentbench import load_cases
+    from chartside_agent.evals.bench import run_bench
+    from chartside_agent.questions import Caller
+    from chartside_service.assembly import assemble
+    from chartside_service.cli.running import run
+    from chartside_service.client import connect
+    from chartside_service.settings import load_settings
+
+    settings = load_settings(url=url, fhir=fhir, data=data, profile=profile, model_url=model_url, model=model)
+    if settings.url and any([fhir, data, profile, model_url, model]):
+        raise BadInput("The service at --url has its own source, profile and model. Leave out those flags.")
+    cases = load_cases(questions, split)
+    if sample and sample < len(cases):
+        drawn = set(Random(seed).sample(range(len(cases)), sample))
+        cases = [case for index, case in enumerate(cases) if index in drawn]
+
+    async def work() -> None:
+        async with connect(settings.url, settings.api_key) if settings.url else assemble(settings) as service:
+            await service.check()
+            summary = await run_bench(
+                cases, lambda case: service.answer(Caller("bench", case.patient), case.question), out=out
+            )
+        typer.echo(summary.render())
+        if summary.overall.error == summary.overall.questions:
+            raise typer.Exit(1)
+
+    run(work())

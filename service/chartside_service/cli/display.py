@@ -1,0 +1,65 @@
+"""An answer on a terminal.
+
+Chart text is written by others. It never passes as markup, and its control characters are shown as escapes.
+"""
+
+import json
+import unicodedata
+
+from rich.console import Console
+from rich.text import Text
+
+from chartside_agent.answers import Answer, Row
+
+EVIDENCE_LINES = 10
+
+
+def json_of(answer: Answer) -> str:
+    """In ASCII, since JSON alone leaves some control characters as they are."""
+    return json.dumps(answer.model_dump(mode="json"), indent=2)
+
+
+def show_answer(answer: Answer, evidence_lines: int = EVIDENCE_LINES) -> None:
+    # Wrapping is left to the terminal, so that a reference can be copied or searched for whole.
+    console = Console(soft_wrap=True)
+
+    def show(text: str, style: str = "", label: str = "") -> None:
+        line = _visible(text).replace("\n", "\n    ")
+        line = line.encode(console.encoding, "backslashreplace").decode(console.encoding)
+        console.print(Text.assemble((label, "dim"), (line, style)))
+
+    show(answer.text, "bold")
+    if answer.kind == "rows" and isinstance(answer.value, list):
+        section = None
+        for row in answer.value:
+            assert isinstance(row, Row)
+            if row.section and row.section != section:
+                show(section := row.section, "bold", "  ")
+            show(_line(row), label="    ")
+    if answer.status != "answered":
+        show(answer.status + (f" ({answer.reason})" if answer.reason else ""), "yellow", "  Status: ")
+    if answer.reading:
+        show(answer.reading, label="  Read as: " if answer.verified else "  Unverified, computed by: ")
+    for warning in answer.warnings:
+        show(warning.text, "yellow", "  Warning: ")
+    for suggestion in answer.suggestions:
+        show(suggestion, label="  Try: ")
+    if shown := answer.evidence[:evidence_lines]:
+        cut = len(shown) < answer.evidence_total
+        show("", label=f"  Evidence ({len(shown)} of {answer.evidence_total}):" if cut else "  Evidence:")
+        for row in shown:
+            show(_line(row), label="    ")
+
+
+def _line(row: Row) -> str:
+    value = "" if row.value is None else f"{row.comparator or ''}{row.value} {row.unit or ''}".strip()
+    notes = {"flag": row.flag, "range": row.range, "status": row.status, **(row.details or {})}
+    aside = "; ".join(f"{name}: {note}" for name, note in notes.items() if note)
+    return "  ".join(filter(None, [row.time, row.name, value, aside and f"({aside})", row.reference]))
+
+
+def _visible(text: str) -> str:
+    def hidden(character: str) -> bool:
+        return character != "\n" and unicodedata.category(character) in {"Cc", "Cf", "Cs", "Zl", "Zp"}
+
+    return "".join(ascii(character)[1:-1] if hidden(character) else character for character in text)

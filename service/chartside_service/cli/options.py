@@ -1,0 +1,23 @@
+"""The flags that several commands share. None means "not given", which leaves the setting to its variable."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+Fhir = Annotated[str | None, Option(metavar="URL", help="The FHIR R4 server's base URL.")]
+Data = Annotated[
+    Path | None, Option(metavar="PATH", help="In place of --fhir: a file or folder of NDJSON or Bundles.")
+]
+Profile = Annotated[
+    str | None, Option(metavar="NAME", help="A site profile's name or YAML file. Detected if not given.")
+]
+ModelUrl = Annotated[
+    str | None, Option(metavar="URL", help="An OpenAI-compatible server, in place of the embedded model.")
+]
+Model = Annotated[
+    str | None, Option(metavar="NAME", help="The model's name on that server, if it has several.")
+]
+Host = Annotated[str | None, Option(metavar="ADDRESS", help="Where to listen.", show_default="127.0.0.1")]
+Port = Annotated[int | None, Option(metavar="NUMBER", help="0 takes any free port.", show_default="8000")]
+Seed = Annotated[int, Option(help="The same seed gives the same choices.")]

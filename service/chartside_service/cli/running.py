@@ -1,0 +1,44 @@
+"""Runs a command's coroutine, with a log, and with clean-up on Ctrl-C and SIGTERM."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Coroutine
+from types import FrameType
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def run(work: Coroutine[Any, Any, T], *, timestamps: bool = False) -> T:
+    """The work's result. After a stop signal, it unwinds and the process exits with 128 + the signal."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s" if timestamps else "%(message)s")
+    # Ours alone: at this level httpx logs URLs, which hold patients' ids.
+    logging.getLogger("chartside_service").setLevel(logging.INFO)
+    return asyncio.run(_until_stopped(work))
+
+
+async def _until_stopped(work: Coroutine[Any, Any, T]) -> T:
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    assert task is not None
+    received: list[int] = []
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        received.append(number)
+        if asyncio.current_task(loop) is task:
+            # A long synchronous stretch, such as indexing or a download, would not notice a cancellation.
+            raise asyncio.CancelledError
+        loop.call_soon_threadsafe(task.cancel)
+
+    earlier = {number: signal.signal(number, stop) for number in _STOP_SIGNALS}
+    try:
+        return await work
+    except asyncio.CancelledError:
+        if received:
+            raise SystemExit(128 + received[0]) from None
+        raise
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

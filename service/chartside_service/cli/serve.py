@@ -1,0 +1,46 @@
+"""`chartside serve`."""
+
+from typing import Annotated
+
+import typer
+
+from chartside_service.cli import options
+
+
+def serve(
+    fhir: options.Fhir = None,
+    data: options.Data = None,
+    profile: options.Profile = None,
+    model_url: options.ModelUrl = None,
+    model: options.Model = None,
+    host: options.Host = None,
+    port: options.Port = None,
+    no_auth: Annotated[bool, typer.Option("--no-auth", help="Ask for no API key. Loopback only.")] = False,
+) -> None:
+    """Serve the REST API."""
+    from chartside_service.api.access import access_for
+    from chartside_service.api.app import create_app
+    from chartside_service.api.server import address_of, listen, serve_until_stopped
+    from chartside_service.assembly import assemble
+    from chartside_service.cli.running import run
+    from chartside_service.settings import load_settings
+
+    settings = load_settings(
+        fhir=fhir,
+        data=data,
+        profile=profile,
+        model_url=model_url,
+        model=model,
+        host=host,
+        port=port,
+        no_auth=no_auth or None,
+    )
+    access = access_for(settings)
+
+    async def work() -> None:
+        with listen(settings.host, settings.port) as listener:
+            async with assemble(settings) as assembly:
+                typer.echo(f"Serving at {address_of(listener)}")
+                await serve_until_stopped(create_app(assembly, access), listener)
+
+    run(work(), timestamps=True)

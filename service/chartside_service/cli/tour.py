@@ -1,0 +1,80 @@
+"""What `chartside demo` shows."""
+
+import json
+import shlex
+import socket
+from contextlib import ExitStack
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zoneinfo import ZoneInfo
+
+import typer
+from tzlocal import get_localzone_name
+
+from chartside_agent.errors import BadInput
+from chartside_agent.questions import Caller, Question
+from chartside_service.api.access import ThisMachine
+from chartside_service.api.app import create_app
+from chartside_service.api.server import address_of, listen, serve_until_stopped
+from chartside_service.assembly import Assembly, assemble
+from chartside_service.cli.display import show_answer
+from chartside_service.demo.hospital import DemoPatient, write_hospital
+from chartside_service.settings import Settings, load_settings
+
+QUESTIONS = 4
+EVIDENCE_LINES = 3
+_HOST = "127.0.0.1"
+
+
+async def tour(port: int | None, serve: bool) -> None:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory(prefix="chartside-demo-")))
+        zone = _machine_zone()
+        patients = write_hospital(folder / "fhir", datetime.now(zone))
+        profile = folder / "demo.yaml"
+        profile.write_text(f"format: 1\ntime_zone: {zone.key}\n", encoding="utf-8")
+        settings = load_settings(data=folder / "fhir", profile=str(profile), port=port)
+        listener = stack.enter_context(_listen(settings)) if serve else None
+        # The hospital is new each time, so its index goes when it does.
+        async with assemble(settings, index_cache=folder / "index") as assembly:
+            typer.echo(
+                f"A demo hospital of {len(patients)} synthetic patients. Model: {assembly.model.name}."
+            )
+            await _show_answers(assembly, patients[0])
+            if listener:
+                _invite(patients, address_of(listener))
+                await serve_until_stopped(create_app(assembly, ThisMachine()), listener)
+
+
+def _machine_zone() -> ZoneInfo:
+    try:
+        return ZoneInfo(get_localzone_name() or "UTC")
+    except (LookupError, ValueError):
+        return ZoneInfo("UTC")
+
+
+def _listen(settings: Settings) -> socket.socket:
+    try:
+        return listen(_HOST, settings.port)
+    except BadInput:
+        if "port" in settings.model_fields_set:
+            raise
+        return listen(_HOST, 0)
+
+
+async def _show_answers(assembly: Assembly, patient: DemoPatient) -> None:
+    typer.echo(f"\n{patient.name}: {patient.story}")
+    for question in patient.questions[:QUESTIONS]:
+        typer.secho(f"\n> {question}", fg="cyan")
+        show_answer(await assembly.answer(Caller("local", patient.id), Question(question)), EVIDENCE_LINES)
+
+
+def _invite(patients: list[DemoPatient], address: str) -> None:
+    typer.echo("\nPatients, by id:")
+    width = max(len(patient.id) for patient in patients)
+    for patient in patients:
+        typer.echo(f"  {patient.id:<{width}}  {patient.story}")
+    body = json.dumps({"patient": patients[1].id, "question": patients[1].questions[0]})
+    typer.echo(f"\nServing at {address} until Ctrl-C. Ask with:")
+    typer.echo(f"  curl {address}/v1/answers -H 'Content-Type: application/json' -d {shlex.quote(body)}")

@@ -1,0 +1,59 @@
+"""`chartside train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chartside_service.cli import options
+
+app = typer.Typer(no_args_is_help=True, help="Specialise a model to your own charts.")
+
+
+@app.command()
+def examples(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where the examples go, as JSON Lines.")],
+    count: Annotated[int, typer.Option(metavar="N", min=1, help="How many to write.")] = 10_000,
+    questions: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="FHIR-AgentBench's CSV file, to add its train split.")
+    ] = None,
+    seed: options.Seed = 0,
+    fhir: options.Fhir = None,
+    data: options.Data = None,
+) -> None:
+    """Write questions and their programs, in the vocabulary of your own charts."""
+    from chartside_agent.training.examples import write_examples
+    from chartside_service.assembly import open_source
+    from chartside_service.cli.running import run
+    from chartside_service.settings import load_settings
+
+    settings = load_settings(fhir=fhir, data=data)
+
+    async def work() -> None:
+        async with open_source(settings) as source:
+            await write_examples(source, out, count, seed, questions)
+
+    run(work())
+    typer.echo(f"Wrote {count:,} examples to {out}.")
+
+
+@app.command()
+def sft(
+    examples: Annotated[Path, typer.Option(metavar="FILE", help="What `train examples` wrote.")],
+    out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the adapter goes.")],
+    recipe: Annotated[
+        str, typer.Option(metavar="NAME", help="smollm2-135m, qwen3-8b, or a YAML file.")
+    ] = "smollm2-135m",
+    start_from: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="An adapter to go on training.")
+    ] = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Fine-tune an adapter. The same command resumes a run that was interrupted."""
+    from chartside_agent.training.recipe import load_recipe
+    from chartside_agent.training.sft import train_sft
+    from chartside_service.settings import load_settings
+
+    base = load_settings().base_model
+    train_sft(examples, out, load_recipe(recipe), seed=seed, base=base, start_from=start_from)
+    typer.echo(f"The adapter is in {out}.")

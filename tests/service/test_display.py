@@ -1,0 +1,52 @@
+import json
+
+from chartside_agent.answers import Answer, Notice, Row, Usage
+from chartside_service.cli.display import json_of, show_answer
+
+HOSTILE = "[red]x[/bold] :smile: \x1b[2J\x9b\r\u202e"
+
+
+def answer(**fields):
+    usage = Usage(prompt_tokens=1, completion_tokens=1, seconds=0.1)
+    how = {"id": "a", "confidence": None, "fetched_at": "", "steps": [], "usage": usage, "model": "m"}
+    return Answer(**{"status": "answered", "text": "Found.", "verified": True} | how | fields)
+
+
+def test_an_answer_shows_its_reading_warnings_and_first_evidence(capsys):
+    rows = [
+        Row(name="CRP", time="2024", value=100, unit="mg/L", comparator=">", reference="Observation/c")
+    ] * 3
+    warnings = [Notice(code="preliminary", text="Preliminary.")]
+    show_answer(answer(reading="Latest CRP", warnings=warnings, evidence=rows, evidence_total=9), 1)
+    assert capsys.readouterr().out.splitlines() == [
+        "Found.",
+        "  Read as: Latest CRP",
+        "  Warning: Preliminary.",
+        "  Evidence (1 of 9):",
+        "    2024  CRP  >100 mg/L  Observation/c",
+    ]
+
+
+def test_rows_are_shown_in_their_sections_and_a_zero_is_a_value(capsys):
+    rows = [
+        Row(name="Pain", value=0, section="Vitals"),
+        Row(name="HR", value=120, flag="H", section="Vitals"),
+    ]
+    show_answer(answer(kind="rows", value=rows))
+    assert capsys.readouterr().out.splitlines()[1:] == ["  Vitals", "    Pain  0", "    HR  120  (flag: H)"]
+
+
+def test_an_unverified_or_withheld_answer_says_so(capsys):
+    show_answer(answer(verified=False, reading="x = 1"))
+    show_answer(answer(status="declined", reason="advice", suggestions=["last potassium?"]))
+    shown = capsys.readouterr().out
+    assert "Unverified, computed by: x = 1" in shown
+    assert "Status: declined (advice)\n  Try: last potassium?" in shown
+
+
+def test_markup_and_control_characters_in_a_chart_stay_text(capsys):
+    hostile = answer(text=HOSTILE, evidence=[Row(name=HOSTILE)], evidence_total=1)
+    show_answer(hostile)
+    assert capsys.readouterr().out.count(r"[red]x[/bold] :smile: \x1b[2J\x9b\r\u202e") == 2
+    assert json_of(hostile).isascii()
+    assert json.loads(json_of(hostile))["text"] == HOSTILE

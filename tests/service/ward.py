@@ -1,0 +1,123 @@
+"""A synthetic patient, a scripted model server, and the `chartside` command, for the service's tests."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+LAST_POTASSIUM = 'answer(labs("potassium").last())'
+PATIENT = {
+    "resourceType": "Patient",
+    "id": "p1",
+    "identifier": [{"system": "http://example.org/mrn", "value": "20417733"}],
+    "name": [{"given": ["Ada"], "family": "Okafor"}],
+}
+
+
+def lab(id, name, time, value, unit):
+    category = {"system": "http://terminology.hl7.org/CodeSystem/observation-category", "code": "laboratory"}
+    return {
+        "resourceType": "Observation",
+        "id": id,
+        "status": "final",
+        "category": [{"coding": [category]}],
+        "code": {"text": name},
+        "subject": {"reference": "Patient/p1"},
+        "effectiveDateTime": time,
+        "valueQuantity": {"value": value, "unit": unit},
+    }
+
+
+def write_chart(folder):
+    """Two potassiums, and 250 glucoses a minute apart."""
+    resources = [
+        PATIENT,
+        lab("k1", "Potassium", "2024-03-11T06:40:00Z", 3.2, "mEq/L"),
+        lab("k2", "Potassium", "2024-03-12T06:40:00Z", 4.1, "mEq/L"),
+        *(
+            lab(f"g{n}", "Glucose", f"2024-03-10T{n // 60:02}:{n % 60:02}:00Z", 100, "mg/dL")
+            for n in range(250)
+        ),
+    ]
+    (folder / "chart.ndjson").write_text("".join(json.dumps(resource) + "\n" for resource in resources))
+    return folder
+
+
+class _Completions(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self._reply({"data": [{"id": "scripted"}]})
+
+    def do_POST(self):
+        self.server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        message = {"role": "assistant", "content": self.server.program}
+        usage = {"prompt_tokens": 9, "completion_tokens": 7}
+        self._reply({"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage})
+
+    def _reply(self, body):
+        self.server.authorization = self.headers["Authorization"]
+        content = json.dumps(body).encode()
+        self.send_response(self.server.status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def scripted_server():
+    """An OpenAI-compatible server that replies with its `program` and `status`, and keeps its `requests`."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Completions) as server:
+        server.program, server.status, server.requests = LAST_POTASSIUM, 200, []
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+@contextmanager
+def dead_address():
+    """HOST:PORT of a socket that is held, so that nothing else can take it, but refuses connections."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
+
+
+def command(*arguments):
+    return [Path(sys.executable).with_name("chartside"), *map(str, arguments)]
+
+
+def chartside(*arguments, **environment):
+    return subprocess.run(
+        command(*arguments), env=os.environ | environment, capture_output=True, text=True, timeout=300
+    )
+
+
+@contextmanager
+def running(*arguments, **environment):
+    """A command that serves, once it has printed its `address`; `printed` is its output until then."""
+    with subprocess.Popen(
+        command(*arguments),
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as process:
+        try:
+            process.printed = ""
+            while not (line := process.stdout.readline()).startswith("Serving at"):
+                assert line, process.stderr.read()
+                process.printed += line
+            process.address = line.split()[2]
+            yield process
+        finally:
+            process.terminate()
