@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import dataclasses
 import signal
-import socket
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 
@@ -20,7 +19,7 @@ class SandboxClient:
     """A `Sandbox` over any way of connecting to the workers' server."""
 
     def __init__(
-        self, connect: Callable[[], Awaitable[socket.socket]], limits: Limits, *, apart: bool = True
+        self, connect: Callable[[], Awaitable[Connection]], limits: Limits, *, apart: bool = True
     ) -> None:
         """`apart` is false for a plain child of the host: gVisor around them both is no wall between them."""
         self._connect = connect
@@ -51,15 +50,15 @@ class SandboxClient:
             return connection
 
     async def _try_start(self, prelude: str) -> tuple[Isolation, Connection | None]:
-        connection = Connection(await self._connect(), self._limits.message_bytes)
+        connection = await self._connect()
         with contextlib.ExitStack() as unless_ready:
             unless_ready.callback(connection.close)
-            isolation, room = _read_greeting(await connection.receive())
+            isolation, room = _read_greeting(await connection.receive(self._limits.message_bytes))
             if not room:
                 return isolation, None
             limits = dataclasses.asdict(self._limits)
             await connection.send(frames.encode({"type": "start", "limits": limits, "prelude": prelude}))
-            match await connection.receive():
+            match await connection.receive(self._limits.message_bytes):
                 case {"type": "ready"}:
                     unless_ready.pop_all()
                     return isolation, connection
@@ -133,7 +132,7 @@ class _Worker:
             try:
                 async with asyncio.timeout(seconds_left):
                     await connection.send(frame)
-                    message = await connection.receive()
+                    message = await connection.receive(limits.message_bytes)
             except TimeoutError:
                 return _lost(f"TimeoutError: the program ran for over {limits.seconds:g} seconds")
             except frames.BadMessage as error:

@@ -3,11 +3,8 @@
 import asyncio
 import contextlib
 import socket
-import struct
 
 from chartside_sandbox import frames
-
-_RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 
 
 class Disconnected(Exception):
@@ -15,17 +12,18 @@ class Disconnected(Exception):
 
 
 class Connection:
-    def __init__(self, link: socket.socket, message_bytes: int) -> None:
+    def __init__(self, link: socket.socket, lifeline: socket.socket | None = None) -> None:
+        """A lifeline carries nothing. It is for a server that can't see the link itself hang up."""
         link.setblocking(False)
         self._socket = link
-        self._message_bytes = message_bytes
+        self._lifeline = lifeline
 
     async def send(self, frame: bytes) -> None:
         """A failure is left for `receive` to find, as the other end may have said why it went."""
         with contextlib.suppress(OSError):
             await asyncio.get_running_loop().sock_sendall(self._socket, frame)
 
-    async def receive(self) -> frames.Message:
+    async def receive(self, max_bytes: int) -> frames.Message:
         """Raises `BadMessage` for anything out of bounds, and reads nothing of an oversized message."""
         # Reads that are ready do not yield, so a flood could starve other questions and its own deadline.
         await asyncio.sleep(0)
@@ -34,7 +32,7 @@ class Connection:
             raise Disconnected
         if len(header) == frames.HEADER.size:
             (size,) = frames.HEADER.unpack(header)
-            frames.check_size(size, self._message_bytes)
+            frames.check_size(size, max_bytes)
             body = await read_up_to(self._socket, size)
             if len(body) == size:
                 return frames.decode_untrusted(body)
@@ -42,11 +40,15 @@ class Connection:
 
     def close(self) -> None:
         """Hangs up, on which the server kills the worker."""
-        with contextlib.suppress(OSError):
-            # An orderly TCP close would queue behind data that the worker refuses to read.
-            self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSE)
-            self._socket.shutdown(socket.SHUT_RDWR)
-        self._socket.close()
+        hang_up(self._socket)
+        if self._lifeline:
+            hang_up(self._lifeline)
+
+
+def hang_up(link: socket.socket) -> None:
+    """Unlike closing alone, this reaches the other end even if a fork of the host has a copy."""
+    with link, contextlib.suppress(OSError):
+        link.shutdown(socket.SHUT_RDWR)
 
 
 async def read_up_to(link: socket.socket, size: int) -> bytes:

@@ -10,9 +10,10 @@ import hashlib
 import hmac
 import logging
 import socket
+import struct
 
 from chartside_sandbox import frames
-from chartside_sandbox.connection import read_up_to
+from chartside_sandbox.connection import Connection, read_up_to
 from chartside_sandbox.interface import SandboxUnavailable
 from chartside_sandbox.limits import Limits
 from chartside_sandbox.process import ServerProcess
@@ -21,9 +22,10 @@ log = logging.getLogger(__name__)
 
 PORT = 8070
 _TOKEN_SECONDS = 5
+_RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 
 
-async def dial(host: str, port: int, token: str) -> socket.socket:
+async def dial(host: str, port: int, token: str) -> Connection:
     """Tries each of the name's addresses in turn."""
     loop = asyncio.get_running_loop()
     failure = OSError(f"{host} has no address")
@@ -32,13 +34,15 @@ async def dial(host: str, port: int, token: str) -> socket.socket:
             try:
                 link = unless_connected.enter_context(socket.socket(family, kind, protocol))
                 _tune(link)
+                # An orderly close would queue behind data that a worker refuses to read.
+                link.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSE)
                 await loop.sock_connect(link, address)
                 await loop.sock_sendall(link, _digest(token))
             except OSError as error:
                 failure = error
                 continue
             unless_connected.pop_all()
-            return link
+            return Connection(link)
     raise failure
 
 

@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator
 from typing import IO
 
 from chartside_sandbox.commands import ENVIRONMENT
+from chartside_sandbox.connection import Connection, hang_up
 from chartside_sandbox.interface import SandboxUnavailable
 
 log = logging.getLogger(__name__)
@@ -26,29 +27,31 @@ class ServerProcess:
         self._running: tuple[asyncio.subprocess.Process, socket.socket] | None = None
         self._closed = False
 
-    async def connect(self) -> socket.socket:
-        ours, theirs = socket.socketpair()
-        with theirs:
+    async def connect(self) -> Connection:
+        # gVisor (20221219) reports a Unix socket's hang-up only as something to read, hence the lifeline.
+        (link, their_link), (lifeline, their_lifeline) = socket.socketpair(), socket.socketpair()
+        connection = Connection(link, lifeline)
+        with their_link, their_lifeline:
             try:
-                await self.hand_over(theirs)
+                await self.hand_over(their_link, their_lifeline)
             except BaseException:
-                ours.close()
+                connection.close()
                 raise
-        return ours
+        return connection
 
-    async def hand_over(self, connection: socket.socket) -> None:
-        """Gives the server a copy of the connection, first replacing a server that has died or stalled."""
+    async def hand_over(self, *sockets: socket.socket) -> None:
+        """Gives the server a connection and any lifeline, first replacing a dead or stalled server."""
         async with self._turn:
             if self._closed:
                 raise SandboxUnavailable("the sandbox has been closed")
             if self._running:
                 with contextlib.suppress(OSError):
                     async with asyncio.timeout(self._patience):
-                        return await _send(self._running[1], connection)
+                        return await _send(self._running[1], sockets)
                 log.warning("The sandbox's server has died or stalled. Starting another.")
                 await self._stop()
             try:
-                await _send(await self._start(), connection)
+                await _send(await self._start(), sockets)
             except OSError as error:
                 await self._stop()
                 raise SandboxUnavailable(
@@ -68,7 +71,7 @@ class ServerProcess:
             try:
                 process = await asyncio.create_subprocess_exec(
                     *self._command,
-                    stdin=theirs,
+                    stdin=theirs.fileno(),
                     stdout=subprocess.DEVNULL,
                     stderr=self._errors,
                     env=ENVIRONMENT,
@@ -86,10 +89,7 @@ class ServerProcess:
         if not self._running:
             return
         process, control = self._running
-        # Unlike closing, this reaches the server even if a fork of the host has a copy of the socket.
-        with contextlib.suppress(OSError):
-            control.shutdown(socket.SHUT_RDWR)
-        control.close()
+        hang_up(control)
         for insist in (process.terminate, process.kill):
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(process.wait(), _EXIT_SECONDS)
@@ -116,8 +116,8 @@ async def server_process(command: list[str], patience: float) -> AsyncIterator[S
             await server.close()
 
 
-async def _send(control: socket.socket, connection: socket.socket) -> None:
-    socket.send_fds(control, [b"."], [connection.fileno()])
+async def _send(control: socket.socket, sockets: tuple[socket.socket, ...]) -> None:
+    socket.send_fds(control, [b"."], [each.fileno() for each in sockets])
     # Reading more than one byte clears the answers to hand-overs that were cancelled.
     if not await asyncio.get_running_loop().sock_recv(control, 4096):
         raise ConnectionResetError("it exited")

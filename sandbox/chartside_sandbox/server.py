@@ -12,6 +12,7 @@ import os
 import select
 import signal
 import socket
+from dataclasses import dataclass
 
 from chartside_sandbox import frames, programs, worker
 from chartside_sandbox.interface import Isolation
@@ -32,13 +33,35 @@ def _outer_wall() -> Isolation:
     return "gvisor" if size > 0 and b"Starting gVisor" in log.value.split(b"\n")[0] else "none"
 
 
+@dataclass(frozen=True)
+class _Client:
+    connection: socket.socket
+    lifeline: socket.socket | None = None
+
+    def hang_up_event(self) -> tuple[int, int]:
+        """What to poll for. A connection that is merely readable is the worker's business."""
+        if self.lifeline:
+            return self.lifeline.fileno(), select.POLLIN
+        return self.connection.fileno(), select.POLLRDHUP
+
+    def tell(self, message: frames.Message) -> None:
+        """Never waits: a host that has gone, or does not read, must not stall the others."""
+        with contextlib.suppress(OSError):
+            self.connection.send(frames.encode(message), socket.MSG_DONTWAIT)
+
+    def close(self) -> None:
+        self.connection.close()
+        if self.lifeline:
+            self.lifeline.close()
+
+
 class _Server:
     def __init__(self, control: socket.socket, capacity: int) -> None:
         self._control = control
         self._capacity = capacity
         self._isolation = _outer_wall()
-        self._workers: dict[int, socket.socket] = {}
-        """Connections by process id, until the process is reaped, so that no reused id is ever killed."""
+        self._workers: dict[int, _Client] = {}
+        """Clients by process id, until the process is reaped, so that no reused id is ever killed."""
         self._hung_up: set[int] = set()
 
     def serve(self) -> None:
@@ -47,12 +70,14 @@ class _Server:
         signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
         while True:
-            watched = {each.fileno(): pid for pid, each in self._workers.items() if pid not in self._hung_up}
             poll = select.poll()
             poll.register(self._control, select.POLLIN)
             poll.register(deaths, select.POLLIN)
-            for descriptor in watched:
-                poll.register(descriptor, select.POLLRDHUP)
+            watched = {}
+            for pid in self._workers.keys() - self._hung_up:
+                descriptor, event = self._workers[pid].hang_up_event()
+                poll.register(descriptor, event)
+                watched[descriptor] = pid
             ready = {descriptor for descriptor, _ in poll.poll()}
 
             for descriptor in ready & watched.keys():
@@ -66,24 +91,24 @@ class _Server:
 
     def _accept(self) -> bool:
         try:
-            data, descriptors, _, _ = socket.recv_fds(self._control, 1, 1)
+            data, descriptors, _, _ = socket.recv_fds(self._control, 1, 2)
             if not data:
                 return False
             self._control.send(data)  # a sign of life
         except ConnectionError:
             return False
-        for descriptor in descriptors:
-            self._greet(socket.socket(fileno=descriptor))
+        if descriptors:  # none arrive when this process is out of them
+            self._greet(_Client(*(socket.socket(fileno=each) for each in descriptors)))
         return True
 
-    def _greet(self, connection: socket.socket) -> None:
-        connection.setblocking(True)
-        pid = self._fork(connection) if len(self._workers) < self._capacity else None
-        _tell(connection, {"type": "greeting", "isolation": self._isolation, "room": pid is not None})
+    def _greet(self, client: _Client) -> None:
+        client.connection.setblocking(True)
+        pid = self._fork(client.connection) if len(self._workers) < self._capacity else None
+        client.tell({"type": "greeting", "isolation": self._isolation, "room": pid is not None})
         if pid is None:
-            connection.close()
+            client.close()
         else:
-            self._workers[pid] = connection
+            self._workers[pid] = client
 
     def _fork(self, connection: socket.socket) -> int | None:
         server_pid = os.getpid()
@@ -104,11 +129,5 @@ class _Server:
             if pid == 0:
                 return
             self._hung_up.discard(pid)
-            with self._workers.pop(pid) as connection:
-                _tell(connection, {"type": "died", "status": os.waitstatus_to_exitcode(status)})
-
-
-def _tell(connection: socket.socket, message: frames.Message) -> None:
-    """Never waits: a host that has gone, or does not read, must not stall the others."""
-    with contextlib.suppress(OSError):
-        connection.send(frames.encode(message), socket.MSG_DONTWAIT)
+            with contextlib.closing(self._workers.pop(pid)) as client:
+                client.tell({"type": "died", "status": os.waitstatus_to_exitcode(status)})
