@@ -1,6 +1,6 @@
 """What the model is told. The short forms here are part of the dialect, so they never change."""
 
-from chartside_agent.models.interface import Message
+from chartside_agent.models.interface import Message, Reply
 from chartside_agent.questions import Question
 
 DIALECT = 1
@@ -20,3 +20,10 @@ def feedback(output: str, error: str | None) -> Message:
     """What the model hears of a program that gave no answer."""
     lines = [output.rstrip(), f"Error: {error}" if error else ""]
     return Message("tool", "\n".join(filter(None, lines)) or "No output. End with answer() or decline().")
+
+
+def unusable(reply: Reply) -> str:
+    """The error for a reply that holds no program to run."""
+    if reply.cut_off:
+        return "The reply was cut off. Think less, and write a short program."
+    return "No program was found. Reply with Python that ends in answer() or decline()."

@@ -1,0 +1,94 @@
+"""Reads elements out of FHIR JSON in which anything may be missing, repeated or of the wrong type."""
+
+import math
+import re
+from typing import Any
+
+from chartside_agent.chart.names import Label, tidy
+from chartside_agent.fhir.source import Resource
+
+_ABSENCE_SYSTEMS = ("/data-absent-reason", "/v3-NullFlavor")
+_SEMANTIC_TAG = re.compile(
+    r" \((?:disorder|finding|procedure|situation|product|substance|specimen|organism|qualifier value"
+    r"|physical object|regime/therapy|observable entity|record artifact)\)$"
+)
+# https://hl7.org/fhir/R4/references.html#literal
+_TYPE_AND_ID = re.compile(r"(?:^|/)([A-Z][A-Za-z]+/[^/?#]+)(?:/_history/[^/]+)?$")
+
+
+def every(node: object, path: str) -> list[Any]:
+    """All that a dotted path leads to, through any lists on the way."""
+    found = [node]
+    for step in path.split("."):
+        parents, found = found, []
+        for parent in parents:
+            child = parent.get(step) if isinstance(parent, dict) else None
+            if isinstance(child, list):
+                found += child
+            elif child is not None:
+                found.append(child)
+        if not found:
+            break
+    return found
+
+
+def first(node: object, *paths: str) -> Any:
+    """The first thing at any of the paths."""
+    return next((found for path in paths for found in every(node, path)), None)
+
+
+def text(node: object, *paths: str) -> str | None:
+    """The first string at any of the paths that isn't blank."""
+    for path in paths:
+        for found in every(node, path):
+            if isinstance(found, str) and (words := tidy(found)):
+                return words
+    return None
+
+
+def number(node: object, path: str) -> float | None:
+    found = first(node, path)
+    if isinstance(found, bool) or not isinstance(found, int | float):
+        return None
+    return found if abs(found) < 1e100 and math.isfinite(found) else None
+
+
+def codes(node: object, path: str) -> set[str]:
+    """The codes of the CodeableConcepts at a path, whatever their system."""
+    return {code for code in every(node, f"{path}.coding.code") if isinstance(code, str)}
+
+
+def label(concept: object) -> Label | None:
+    """A CodeableConcept's name, with its other names and its codes. A bare code stands in for a name."""
+    codings = [
+        coding for coding in every(concept, "coding") if not _system(coding).endswith(_ABSENCE_SYSTEMS)
+    ]
+    names = [text(concept, "text"), *(text(coding, "display") for coding in codings)]
+    coded = [(_system(coding), code) for coding in codings if (code := text(coding, "code"))]
+    known = list(dict.fromkeys(_SEMANTIC_TAG.sub("", name) for name in names if name))
+    known = known or [code for _, code in coded[:1]]
+    return Label(known[0], tuple(known[1:]), frozenset(coded)) if known else None
+
+
+def name(node: object, *paths: str) -> str | None:
+    """The names of the CodeableConcepts at the first of the paths that has any."""
+    for path in paths:
+        if labels := [found.text for concept in every(node, path) if (found := label(concept))]:
+            return ", ".join(dict.fromkeys(labels))
+    return None
+
+
+def reference_of(resource: Resource) -> str:
+    return f"{resource.get('resourceType')}/{resource.get('id')}"
+
+
+def target(reference: object) -> str | None:
+    """`Type/id` for a Reference, be it relative, absolute or versioned."""
+    literal = reference.get("reference") if isinstance(reference, dict) else None
+    found = _TYPE_AND_ID.search(literal) if isinstance(literal, str) else None
+    return found[1] if found else None
+
+
+def _system(coding: object) -> str:
+    system = coding.get("system") if isinstance(coding, dict) else None
+    return system if isinstance(system, str) else ""

@@ -1,0 +1,110 @@
+"""Entries: the flat, typed lines of a chart, each of which knows where it came from."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from chartside_agent.answers import Notice, Row, Scalar
+from chartside_agent.chart.names import Label
+from chartside_agent.chart.times import Moment
+
+UNNAMED = Label("(unnamed)")
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    """A resource that an entry was read through, such as its Medication."""
+
+    reference: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    kind: str
+    label: Label
+    reference: str
+    time: Moment | None = None
+    end: Moment | None = None
+    value: Scalar | None = None
+    unit: str | None = None
+    comparator: str | None = None
+    range: str | None = None
+    flag: str | None = None
+    abnormal: bool | None = None
+    """By the record's own flag or range; None where it has neither."""
+    status: str | None = None
+    active: bool | None = None
+    """Still in force, or still awaited; None where the record doesn't say."""
+    details: Mapping[str, str] = field(default_factory=dict)
+    encounter: str | None = None
+    through: tuple[Citation, ...] = ()
+    panel: Label | None = None
+    """The observation that this is a component of."""
+    parts: tuple["Entry", ...] = ()
+    """A culture's organisms, or an organism's susceptibilities."""
+    covers: tuple[str, ...] = ()
+    """Resources that record the same event, and so are no entries of their own."""
+    denial: bool = False
+    """It records an absence, as "no known allergies" does."""
+    left_out: str | None = None
+    """Why it is no part of any answer: "entered in error"."""
+    caution: Notice | None = None
+    """What any answer that rests on it must say."""
+    inputs: tuple["Entry", ...] | None = None
+    """Set where a query computed it: the entries that it was computed from."""
+    series: str | None = None
+    """Set where a query asks for several things at once: which of them this is."""
+    section: str | None = None
+    """Set where a result has headings, as a summary does."""
+
+    @property
+    def name(self) -> str:
+        return self.label.text
+
+    @property
+    def number(self) -> float | None:
+        """The value, if it is a number. In `>100` it is only a bound: see `comparator`."""
+        return None if self.value is None or isinstance(self.value, bool | str) else self.value
+
+    def row(self) -> Row:
+        details = {**self.details, **({"end": self.end.text} if self.end else {})}
+        return Row(
+            name=self.name,
+            time=self.time.text if self.time else None,
+            value=self.value,
+            unit=self.unit,
+            reference=self.reference or None,
+            comparator=self.comparator,
+            range=self.range,
+            flag=self.flag,
+            status=self.status,
+            section=self.section,
+            details=details or None,
+        )
+
+
+def recorded(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """The chart's own entries behind these, which may have been computed."""
+    for entry in entries:
+        if entry.inputs is None:
+            yield entry
+        else:
+            yield from recorded(entry.inputs)
+
+
+def evidence(entries: Iterable[Entry]) -> list[Row]:
+    """A row for each entry behind these, then one for each resource that they were read through."""
+    rows: dict[tuple[str, str, Moment | None, Scalar | None], Row] = {}
+    citations: dict[str, Citation] = {}
+
+    def add(entry: Entry) -> None:
+        rows.setdefault((entry.reference, entry.name, entry.time, entry.value), entry.row())
+        citations.update((citation.reference, citation) for citation in entry.through)
+        for part in entry.parts:
+            add(part)
+
+    for entry in recorded(entries):
+        add(entry)
+    shown = {row.reference for row in rows.values()}
+    rest = [Row(name=c.name, reference=c.reference) for c in citations.values() if c.reference not in shown]
+    return [*rows.values(), *rest]

@@ -1,0 +1,117 @@
+"""The kinds of entry. Each row is a function of the dialect, and a line of its reference."""
+
+from dataclasses import dataclass
+
+from chartside_agent.chart.names import Domain
+from chartside_agent.chart.readers import care, cultures, encounters, medications, notes, patient, problems
+from chartside_agent.chart.readers.observations import ANY_OBSERVATION, OBSERVATIONS
+from chartside_agent.chart.readers.scope import Reader
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    noun: str
+    """For readings; a `|` parts the singular from a plural that isn't formed with an s."""
+    domain: Domain
+    """The part of the lexicon that holds its names."""
+    readers: tuple[Reader, ...]
+    about: str
+    elsewhere: tuple[str, ...] = ()
+    """Where else a name might be filed."""
+    measured: bool = False
+    """Its value is the point of it, so a single entry answers with its value."""
+    lasting: bool = False
+    """It belongs to every period that it overlaps, not only to the one in which it began."""
+
+    @property
+    def one(self) -> str:
+        return self.noun.partition("|")[0]
+
+    @property
+    def many(self) -> str:
+        return self.noun.partition("|")[2] or f"{self.noun}s"
+
+
+MEASUREMENTS = ("labs", "vitals", "outputs", "intake", "scores", "social", "cultures", "observations")
+MEDICATIONS = ("orders", "given", "held", "dispensed", "home_meds", "infusions")
+STAYS = ("admissions", "icu_stays", "ed_visits", "visits", "wards")
+
+
+def _measurement(name: str, noun: str, about: str, *readers: Reader) -> Kind:
+    return Kind(name, noun, "results", readers or (OBSERVATIONS,), about, MEASUREMENTS, measured=True)
+
+
+def _medication(name: str, noun: str, about: str, *readers: Reader) -> Kind:
+    return Kind(name, noun, "drugs", readers, about, ("orders", "given", "home_meds"))
+
+
+_ALL = (
+    _measurement("labs", "laboratory result", "laboratory results, by test or panel"),
+    _measurement("vitals", "vital sign", "vital signs, weight, height and BMI"),
+    _measurement("outputs", "output", "urine, drain and other output volumes"),
+    _measurement("intake", "intake|intakes", "fluid taken in", OBSERVATIONS, medications.FLUIDS_GIVEN),
+    _measurement("scores", "score", "scores and assessments that were recorded"),
+    _measurement("social", "social history entry|social history entries", "smoking, alcohol, housing"),
+    _measurement("observations", "observation", "every observation, bedside charting too", ANY_OBSERVATION),
+    Kind(
+        "cultures", "microbiology test", "specimens", (cultures.CULTURE_REPORTS, cultures.CULTURE_OBSERVATIONS),
+        "microbiology, by specimen or test", ("labs",),
+    ),
+    _medication("orders", "medication order", "medications prescribed", medications.REQUESTS),
+    _medication("given", "dose given|doses given", "doses administered", medications.DOSES),
+    _medication("held", "dose held|doses held", "doses held or refused", medications.HELD_DOSES),
+    _medication("dispensed", "dispense", "medications dispensed", medications.DISPENSES),
+    _medication(
+        "home_meds", "home medication", "medications reported as taken at home",
+        medications.STATEMENTS, medications.REPORTED_REQUESTS,
+    ),
+    Kind(
+        "infusions", "infusion rate", "drugs", (medications.INFUSIONS,), "infusions; the value is the rate",
+        ("given", "orders"), measured=True, lasting=True,
+    ),
+    Kind(
+        "procedures", "procedure", "procedures", (care.PROCEDURES,), "procedures and operations done",
+        ("reports", "devices", "tests"),
+    ),
+    Kind("conditions", "condition", "problems", (problems.CONDITIONS,), "diagnoses and problems", ("allergies",)),
+    Kind(
+        "allergies", "allergy|allergies", "allergens", (problems.ALLERGIES,),
+        "allergies and intolerances, matched by class too",
+    ),
+    Kind("vaccines", "immunization", "vaccines", (care.VACCINES,), "immunizations", ("orders", "given")),
+    Kind(
+        "devices", "device or line|devices and lines", "devices", (care.DEVICE_USES, care.DEVICES, care.PROCEDURES),
+        "implants, lines and tubes", ("procedures", "conditions"), lasting=True,
+    ),
+    Kind(
+        "code_status", "code status|code statuses", "results", (OBSERVATIONS, care.SERVICE_REQUESTS),
+        "resuscitation status", measured=True,
+    ),
+    Kind(
+        "reports", "diagnostic report", "procedures", (care.REPORTS,),
+        "imaging and other reports; the value is the conclusion", ("procedures", "tests", "labs"),
+    ),
+    Kind(
+        "tests", "test order", "procedures", (care.SERVICE_REQUESTS,),
+        "tests and services ordered; the active ones are pending", ("reports", "labs", "procedures"),
+    ),
+    Kind("care_plans", "care plan", "problems", (care.CARE_PLANS,), "care plans", lasting=True),
+    Kind(
+        "notes", "note", "problems", (notes.DOCUMENTS, notes.REPORT_TEXTS),
+        "notes by title, or the passages that hold a word; never a yes or no",
+    ),
+    Kind("admissions", "hospital admission", "places", (encounters.ENCOUNTERS,), "hospital stays"),
+    Kind("icu_stays", "ICU stay", "places", (encounters.ENCOUNTERS, encounters.ICU_WARDS), "ICU stays"),
+    Kind(
+        "ed_visits", "emergency visit", "places", (encounters.ENCOUNTERS, encounters.EMERGENCY_ADMISSIONS),
+        "emergency department visits",
+    ),
+    Kind("visits", "encounter", "places", (encounters.ANY_ENCOUNTER,), "every encounter, clinic visits too"),
+    Kind("wards", "ward stay", "places", (encounters.WARDS,), "stays on a ward or care unit", lasting=True),
+    Kind(
+        "demographics", "demographic detail", "demographics", (patient.PATIENT,),
+        "sex, age, date of birth, language, race, marital status", measured=True,
+    ),
+)  # fmt: skip
+KINDS = {kind.name: kind for kind in _ALL}

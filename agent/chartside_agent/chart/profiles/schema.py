@@ -1,0 +1,98 @@
+"""What a site profile can say."""
+
+from functools import cached_property
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+from chartside_agent.chart.elements import every
+from chartside_agent.chart.names import Concept, Domain, Lexicon
+from chartside_agent.fhir.source import Resource
+
+Values = Annotated[list[str], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
+Rule = Annotated[dict[str, Values], Field(min_length=1)]
+"""Dotted paths into a resource, each with the values that it may have. All of the paths must match."""
+
+Placement = Literal[
+    "admissions", "icu_stays", "ed_visits", "visits",
+    "labs", "vitals", "outputs", "intake", "cultures", "scores", "social", "observations",
+    "code_status", "devices", "procedures", "held", "home_meds",
+]  # fmt: skip
+
+
+class Profile(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    format: Literal[1]
+    name: str
+    extends: str | None = None
+    time_zone: str = "UTC"
+    date_order: Literal["month-first", "day-first"] = "month-first"
+    detect: list[Rule] = []
+    """A shipped profile is chosen for a Patient that matches."""
+    kinds: dict[Placement, list[Rule]] = {}
+    """Where resources go that FHIR's own categories don't place. The first match decides."""
+    leave_out: list[Rule] = []
+    drug_name_systems: Values = []
+    """Systems of the `Medication.identifier` that holds a drug's name."""
+    code_systems: dict[str, str] = {}
+    """Local URLs for the code systems that the lexicon knows."""
+    lexicon: dict[Domain, list[Concept]] = {}
+    """Local names and codes, merged by name into the shipped lexicon."""
+    base: "Profile | None" = Field(None, exclude=True)
+    """The profile that `extends` names, set by the loader."""
+
+    @field_validator("time_zone")
+    @classmethod
+    def _known_zone(cls, key: str) -> str:
+        try:
+            ZoneInfo(key)
+        except (KeyError, ValueError, OSError):
+            raise ValueError("is not a time zone; use an IANA name such as Europe/Berlin") from None
+        return key
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    @cached_property
+    def lineage(self) -> tuple["Profile", ...]:
+        """This profile, then those that it extends."""
+        return (self, *(self.base.lineage if self.base else ()))
+
+    @cached_property
+    def names(self) -> Lexicon:
+        """The shipped lexicon with the site's additions."""
+        extra: dict[Domain, list[Concept]] = {}
+        systems: dict[str, str] = {}
+        for profile in reversed(self.lineage):
+            systems |= profile.code_systems
+            for domain, concepts in profile.lexicon.items():
+                extra.setdefault(domain, []).extend(concepts)
+        return Lexicon.load(extra, systems)
+
+    def kind_of(self, resource: Resource) -> Placement | None:
+        for profile in self.lineage:
+            for kind, rules in profile.kinds.items():
+                if matches(resource, rules):
+                    return kind
+        return None
+
+    def leaves_out(self, resource: Resource) -> bool:
+        return any(matches(resource, profile.leave_out) for profile in self.lineage)
+
+
+def matches(resource: Resource, rules: list[Rule]) -> bool:
+    for rule in rules:
+        for path, values in rule.items():
+            if not any(_spelled(found) in values for found in every(resource, path)):
+                break
+        else:
+            return True
+    return False
+
+
+def _spelled(found: object) -> object:
+    """YAML rules are read as text, so `true` must equal JSON's true."""
+    return str(found).lower() if isinstance(found, bool | int) else found

@@ -1,0 +1,150 @@
+"""Reduces entries to counts, totals and means, overall or per period."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import cast, get_args
+
+from chartside_agent.answers import Scalar
+from chartside_agent.chart.entries import Entry
+from chartside_agent.chart.names import Label, fold
+from chartside_agent.chart.queries.fields import take
+from chartside_agent.chart.queries.pooling import numeric
+from chartside_agent.chart.queries.selection import Period, Selection, counted, listed
+from chartside_agent.chart.queries.syntax import QueryError
+from chartside_agent.chart.times import read_moment
+
+
+def per(selection: Selection, period: str) -> Selection:
+    """The next pick or aggregate applies to each "day", "month" or "year"."""
+    if period not in get_args(Period):
+        raise QueryError('per() takes "day", "month" or "year".')
+    coarse = {"day": ("month", "year"), "month": ("year",), "year": ()}[period]
+    dated = tuple(entry for entry in selection.entries if entry.time and entry.time.precision not in coarse)
+    if left := len(selection.entries) - len(dated):
+        selection = selection.warn(
+            "uncertain_time", f"{left} of the {selection.many} belong to no known {period}."
+        )
+    return replace(selection, entries=dated, period=cast(Period, period))
+
+
+def any(selection: Selection) -> Selection:
+    """Whether there is one."""
+    if selection.kind.name == "notes":
+        return selection
+    found = [entry for entry in selection.entries if not entry.denial]
+    result = computed(selection, bool(found), None, found or selection.entries)
+    return replace(reduced(selection, [result], f"any {selection.one}"), series=(), period=None)
+
+
+def count(selection: Selection) -> Selection:
+    """How many."""
+    if selection.kind.name == "notes" and selection.one != selection.kind.one and "mention" in selection.one:
+        return selection
+    size: Callable[[Sequence[Entry]], int] = counted if selection.holds == "entries" else len
+    groups = selection.groups() or [(None, [])]
+    results = [computed(selection, size(entries), None, entries, period) for period, entries in groups]
+    return reduced(selection, results, f"number of {selection.many}")
+
+
+def distinct(selection: Selection) -> Selection:
+    """Each name once; after a field, each value once."""
+    many = selection.many
+    if selection.holds == "entries":
+        selection = take(
+            replace(selection, entries=tuple(e for e in selection.entries if not e.denial)), "name"
+        )
+        many = f"names among the {many}"
+    alike: dict[object, list[Entry]] = {}
+    for period, entries in selection.groups():
+        for entry in entries:
+            value = fold(entry.value) if isinstance(entry.value, str) else entry.value
+            alike.setdefault((period, value, entry.unit, entry.comparator), []).append(entry)
+    unique = tuple(replace(same[0], series=None, inputs=tuple(same)) for same in alike.values())
+    return replace(selection, entries=unique, series=(), one=f"distinct {many}", many=f"distinct {many}")
+
+
+def sum(selection: Selection) -> Selection:
+    """The total. Different units are totalled apart."""
+    if selection.kind.name == "fluid_balance":
+        selection = _both_sides(selection)
+    return _arithmetic(selection, math.fsum, "total")
+
+
+def mean(selection: Selection) -> Selection:
+    """The average."""
+    return _arithmetic(selection, lambda values: math.fsum(values) / len(values), "mean")
+
+
+def names(selection: Selection) -> Selection:
+    """The names that the chart uses, commonest first, each with its count."""
+    return _tally(selection, lambda entry: entry.name, f"names among the {selection.many}")
+
+
+def kinds(selection: Selection) -> Selection:
+    """The kinds of entry, each with its count: `chart().kinds()`."""
+    return _tally(selection, lambda entry: entry.kind, f"kinds among the {selection.many}")
+
+
+def computed(
+    selection: Selection, value: Scalar, unit: str | None, inputs: Sequence[Entry], period: str | None = None
+) -> Entry:
+    """An entry that stands for a result."""
+    named = dict.fromkeys(entry.name for entry in inputs)
+    title = listed(named) if 0 < len(named) <= 2 else (inputs and inputs[0].series) or selection.kind.many
+    return Entry(
+        selection.kind.name,
+        Label(title),
+        reference="",
+        time=read_moment(period, selection.chart.clock.zone),
+        value=value,
+        unit=unit,
+        inputs=tuple(inputs),
+        series=inputs[0].series if inputs else None,
+    )
+
+
+def reduced(selection: Selection, results: Sequence[Entry], reading: str) -> Selection:
+    reading += f", for each {selection.period}" if selection.period else ""
+    return replace(
+        selection,
+        entries=tuple(results),
+        holds="values",
+        one=reading,
+        many=reading,
+        picked=False,
+        latest=False,
+        sentence=None,
+    )
+
+
+def _arithmetic(selection: Selection, combine: Callable[[list[float]], float], words: str) -> Selection:
+    selection, groups = numeric(selection, bounds=False)
+    results = []
+    for period, entries in groups:
+        unit = next((entry.unit for entry in entries if entry.unit), None)
+        results.append(computed(selection, combine([e.number or 0 for e in entries]), unit, entries, period))
+    return reduced(selection, results, f"{words} of the {selection.many}")
+
+
+def _both_sides(selection: Selection) -> Selection:
+    """With only outputs on record, their total would pass for a large deficit."""
+    lopsided = [group for group in selection.groups() if len({entry.kind for entry in group[1]}) == 1]
+    if not lopsided:
+        return selection
+    periods = listed(period for period, _ in lopsided if period)
+    text = f"Only intake or only output is recorded{periods and f' for {periods}'}, so there is no balance."
+    dropped = {id(entry) for _, entries in lopsided for entry in entries}
+    kept = tuple(entry for entry in selection.entries if id(entry) not in dropped)
+    return replace(selection.warn("one_sided", text).doubt("one_sided", text), entries=kept)
+
+
+def _tally(selection: Selection, key: Callable[[Entry], str], reading: str) -> Selection:
+    latest = {key(entry): entry for entry in selection.entries}
+    results = [
+        Entry(selection.kind.name, Label(name), "", value=total, unit="entries", inputs=(latest[name],))
+        for name, total in Counter(map(key, selection.entries)).most_common()
+    ]
+    tallied = reduced(replace(selection, period=None), results, reading)
+    return replace(tallied, holds="entries", kind=replace(selection.kind, measured=False), series=())

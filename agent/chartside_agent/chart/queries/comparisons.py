@@ -1,0 +1,131 @@
+"""Change between two values, comparison of two values, and the trend of many."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from chartside_agent.chart.entries import Entry
+from chartside_agent.chart.names import Label
+from chartside_agent.chart.queries.aggregates import computed, reduced
+from chartside_agent.chart.queries.pooling import by_unit, numeric
+from chartside_agent.chart.queries.rendering import spell_value, spell_when
+from chartside_agent.chart.queries.selection import Selection, listed
+from chartside_agent.chart.queries.syntax import QueryError
+from chartside_agent.chart.units import spell_number
+
+RELATIONS: dict[str, tuple[Callable[[Any, Any], bool], str, str]] = {
+    ">": (operator.gt, "greater than", "later than"),
+    "<": (operator.lt, "less than", "earlier than"),
+    ">=": (operator.ge, "at least", "no earlier than"),
+    "<=": (operator.le, "at most", "no later than"),
+    "==": (operator.eq, "equal to", "at the same time as"),
+    "!=": (operator.ne, "different from", "at another time than"),
+}
+
+
+def minus(selection: Selection, other: Selection) -> Selection:
+    if "times" in (selection.holds, other.holds):
+        raise QueryError('Times can\'t be subtracted. Use a.until(b, "hours").')
+    selection, pairs = _pairs(selection, other)
+    # Rounding drops the noise of binary fractions (4.1 - 3.9), and no digit that a record holds.
+    results = [
+        computed(selection, round((a.number or 0) - (b.number or 0), 10), a.unit or b.unit, (b, a))
+        for a, b in pairs
+    ]
+    sentence = " ".join(
+        f"{change.name} changed by {spell_value(change)}, from {spell_value(b)}{spell_when(b)} "
+        f"to {spell_value(a)}{spell_when(a)}."
+        for change, (a, b) in zip(results, pairs, strict=True)
+    )
+    return replace(reduced(selection, results, f"{selection.one}, minus the {other.one}"), sentence=sentence)
+
+
+def compare(selection: Selection, relation: str, other: Selection | int | float) -> Selection:
+    if relation not in RELATIONS:
+        raise QueryError(f"The comparison must be one of {' '.join(RELATIONS)}.")
+    holds, words, time_words = RELATIONS[relation]
+    if isinstance(other, Selection):
+        reading = f"the {other.one}"
+    else:
+        reading = spell_number(other)
+        constant = Entry(selection.kind.name, Label(reading), "", value=other, inputs=())
+        other = replace(selection, entries=(constant,), series=(), holds="values")
+    by_time = selection.holds == "times"
+    if by_time != (other.holds == "times"):
+        raise QueryError("A time can only be compared with another .time.")
+    words = time_words if by_time else words
+    selection, pairs = _pairs(selection, other)
+    results, sentences = [], []
+    for a, b in pairs:
+        truth = (
+            holds(a.time.start, b.time.start) if by_time and a.time and b.time else holds(a.number, b.number)
+        )
+        results.append(computed(selection, truth, None, [entry for entry in (b, a) if entry.inputs != ()]))
+        sides = [spell_when(e).strip() if by_time else spell_value(e) + spell_when(e) for e in (a, b)]
+        verdict = f"is {words}" if truth else f"is not {words}"
+        sentences.append(f"{'Yes' if truth else 'No'}. {a.name} {sides[0]} {verdict} {sides[1]}.")
+    compared = reduced(selection, results, f"whether the {selection.one} is {words} {reading}")
+    return replace(compared, sentence=" ".join(sentences))
+
+
+def trend(selection: Selection) -> Selection:
+    """The series, with how it moved."""
+    dated = tuple(entry for entry in selection.entries if entry.time)
+    selection, groups = numeric(replace(selection, entries=dated, period=None), bounds=True)
+    sentences = []
+    for _, points in groups:
+        start, end = points[0], points[-1]
+        if len(points) == 1:
+            sentences.append(f"{end.name} has one value only: {spell_value(end)}{spell_when(end)}.")
+            continue
+        low, high = (best(points, key=lambda entry: entry.number or 0) for best in (min, max))
+        change = (end.number or 0) - (start.number or 0)
+        moved = "rose" if change > 0 else "fell" if change < 0 else "went"
+        sentences.append(
+            f"{end.name} {moved} from {spell_value(start)}{spell_when(start)} to {spell_value(end)}"
+            f"{spell_when(end)} ({len(points)} values; lowest {spell_value(low)}, highest {spell_value(high)})."
+        )
+    reading = f"trend of the {selection.many}"
+    return replace(
+        selection,
+        entries=tuple(entry for _, points in groups for entry in points),
+        kind=replace(selection.kind, measured=False),
+        holds="entries",
+        one=reading,
+        many=reading,
+        sentence=" ".join(sentences),
+    )
+
+
+def _pairs(left: Selection, right: Selection) -> tuple[Selection, list[tuple[Entry, Entry]]]:
+    """One value from each side; with several names, one pair for each name."""
+    both = replace(left.with_caveats(right.caveats), aside=(*left.aside, *right.aside), period=None)
+    if not (left.entries and right.entries):
+        return replace(both, backdrop=(*left.entries, *right.entries)), []
+    pairs = []
+    for series in left.series or (None,):
+        sides = [[e for e in side.entries if not side.series or e.series == series] for side in (left, right)]
+        if not all(sides):
+            continue
+        if problem := _incomparable(sides, left.holds == "times", left.picked, right.picked):
+            both = both.warn("not_comparable", problem).doubt("not_comparable", problem)
+            both = replace(both, backdrop=(*both.backdrop, *sides[0], *sides[1]))
+        else:
+            a, b = (replace(side[-1], inputs=tuple(side)) if len(side) > 1 else side[0] for side in sides)
+            pairs.append((a, b))
+    return both, pairs
+
+
+def _incomparable(sides: list[list[Entry]], times: bool, *picked: bool) -> str | None:
+    for side, was_picked in zip(sides, picked, strict=True):
+        values = listed(map(spell_value, side))
+        if len({(entry.value, entry.comparator) for entry in side}) > 1:
+            if not was_picked and len({entry.time for entry in side}) > 1:
+                raise QueryError("Each side must be one value. Add .first(), .last() or .nth().")
+            return f"Several values tie ({values}), so there is no single one to compare."
+        if not times and (side[0].number is None or side[0].comparator):
+            return f"{values or 'An entry with no value'} is not a plain number, so it can't be compared."
+    if len(by_unit([side[0] for side in sides])) > 1:
+        return f"The values are in different units ({listed(side[0].unit or '' for side in sides)})."
+    return None

@@ -1,0 +1,128 @@
+"""Runs a query against a chart. Only what is listed here can be called."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+
+from chartside_agent.chart.chart import Chart
+from chartside_agent.chart.kinds import KINDS, STAYS
+from chartside_agent.chart.queries import aggregates, comparisons, fields, filters, overviews, picks, windows
+from chartside_agent.chart.queries.passages import search_notes
+from chartside_agent.chart.queries.selection import Selection
+from chartside_agent.chart.queries.sources import select
+from chartside_agent.chart.queries.syntax import Call, Query, QueryError, call
+
+Argument = Selection | str | int | float
+Operation = Callable[..., Selection | Awaitable[Selection]]
+
+_METHODS: tuple[Operation, ...] = (
+    windows.during, windows.before, windows.after,
+    filters.where, filters.named, filters.without, filters.above, filters.below, filters.at_least, filters.at_most,
+    filters.abnormal, filters.positive, filters.active, filters.stopped,
+    picks.first, picks.last, picks.nth, picks.min, picks.max,
+    aggregates.any, aggregates.count, aggregates.distinct, aggregates.sum, aggregates.mean, aggregates.per,
+    comparisons.trend, fields.duration, fields.ago, fields.until, aggregates.names, aggregates.kinds,
+)  # fmt: skip
+METHODS = {method.__name__: method for method in _METHODS}
+"""Each docstring is the method's line in the reference."""
+SOURCES = {**{kind.name: kind.about for kind in KINDS.values()}, **overviews.OVERVIEWS}
+
+_OPERATORS: dict[str, Operation] = {"minus": comparisons.minus, "compare": comparisons.compare}
+_MOST_CALLS = 200
+_REDUCING = {"first", "last", "nth", "min", "max", "sum", "mean", "count"}
+
+
+async def evaluate(query: Query, chart: Chart) -> Selection:
+    if query.size() > _MOST_CALLS:
+        raise QueryError(f"A query can have at most {_MOST_CALLS} calls.")
+    source, *calls = query.calls
+    if source.name == "summary":
+        return await _summary(source, calls, chart)
+    selection = await _start(source, chart)
+    if source.name == "vitals" and not source.args and calls and calls[-1] == call("last"):
+        return overviews.latest_of_each(await _apply(selection, calls[:-1]))  # "the latest vitals"
+    return await _apply(selection, _as_meant(source, calls))
+
+
+async def _start(source: Call, chart: Chart) -> Selection:
+    if source.name not in SOURCES:
+        raise QueryError(f"There is no {source.name}(). The kinds are {', '.join(SOURCES)}.")
+    names = [name for name in source.args if isinstance(name, str)]
+    if len(names) < len(source.args) or source.keywords:
+        raise QueryError(f'{source.name}() takes only names. For a field use .where(route="iv").')
+    if source.name in KINDS:
+        return await (
+            search_notes(chart, names) if source.name == "notes" else select(chart, KINDS[source.name], names)
+        )
+    if names:
+        raise QueryError(f"{source.name}() takes no names.")
+    return await (overviews.whole_chart(chart) if source.name == "chart" else overviews.fluid_balance(chart))
+
+
+async def _summary(source: Call, calls: Sequence[Call], chart: Chart) -> Selection:
+    periods = [await _argument(arg, chart) for step in calls for arg in step.args]
+    if source.args or source.keywords or any(step.name != "during" or len(step.args) != 1 for step in calls):
+        raise QueryError("summary() takes no names, and only .during() after it.")
+    return await overviews.summary(chart, [p if isinstance(p, Selection) else str(p) for p in periods])
+
+
+def _as_meant(source: Call, calls: list[Call]) -> list[Call]:
+    names = [step.name for step in calls]
+    if source.name == "fluid_balance" and not {"sum", "mean"} & set(names):
+        at = next(
+            (i for i, name in enumerate(names) if name in (*_REDUCING, "trend", "compare", "minus")),
+            len(calls),
+        )
+        return [*calls[:at], call("sum"), *calls[at:]]
+    if source.name in STAYS and names[-2:] == ["last", "end"]:
+        return [*calls[:-2], calls[-1], calls[-2]]  # the last discharge, though a later stay may be under way
+    return calls
+
+
+async def _apply(selection: Selection, calls: Sequence[Call]) -> Selection:
+    reductions = 0
+    for step in calls:
+        reductions = 0 if step.name == "per" else reductions + (step.name in _REDUCING)
+        if reductions > 1:  # per() governs one reduction; the next is over its results
+            selection = replace(selection, period=None)
+        if step.name in fields.FIELDS:
+            selection = fields.take(selection, step.name)
+        elif operation := METHODS.get(step.name) or _OPERATORS.get(step.name):
+            args = [await _argument(arg, selection.chart) for arg in step.args]
+            keywords = {key: await _argument(arg, selection.chart) for key, arg in step.keywords.items()}
+            _check(operation, selection, args, keywords)
+            result = operation(selection, *args, **keywords)
+            selection = result if isinstance(result, Selection) else await result
+        else:
+            raise QueryError(f"There is no .{step.name}. Use {', '.join((*METHODS, *fields.FIELDS))}.")
+    return selection
+
+
+async def _argument(given: Query | str | int | float, chart: Chart) -> Argument:
+    return await evaluate(given, chart) if isinstance(given, Query) else given
+
+
+def _check(
+    operation: Operation, selection: Selection, args: list[Argument], keywords: dict[str, Argument]
+) -> None:
+    """The operation's own signature is the allow-list for its arguments."""
+    signature = inspect.signature(operation)
+    try:
+        bound = signature.bind(selection, *args, **keywords).arguments
+    except TypeError:
+        raise QueryError(f"Wrong arguments. Use {usage(operation)}.") from None
+    for name, given in bound.items():
+        values = given.values() if isinstance(given, dict) else given if isinstance(given, tuple) else [given]
+        if not all(isinstance(value, signature.parameters[name].annotation) for value in values):
+            raise QueryError(f"Wrong arguments. Use {usage(operation)}.")
+
+
+def usage(operation: Operation) -> str:
+    """`.last(n=1)`"""
+    if operation in _OPERATORS.values():
+        return "a - b or a > b, with queries"
+    _, *parameters = inspect.signature(operation).parameters.values()
+    spelled = (
+        str(parameter.replace(annotation=parameter.empty)).replace("'", '"') for parameter in parameters
+    )
+    return f".{operation.__name__}({', '.join(spelled)})"

@@ -1,0 +1,114 @@
+"""The value of a query, part of the way through: its entries, its reading, and what is in doubt."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from chartside_agent.answers import Notice
+from chartside_agent.chart.chart import Chart
+from chartside_agent.chart.entries import Entry
+from chartside_agent.chart.kinds import Kind
+
+Period = Literal["day", "month", "year"]
+
+
+@dataclass(frozen=True)
+class Caveats:
+    gaps: tuple[str, ...] = ()
+    """Part of the record could not be read."""
+    doubts: tuple[Notice, ...] = ()
+    """Why finding nothing would not prove that there is nothing."""
+    warnings: tuple[Notice, ...] = ()
+    nearest: tuple[str, ...] = ()
+    """Names in the chart that the clinician may have meant."""
+
+    def __or__(self, other: "Caveats") -> "Caveats":
+        return Caveats(
+            tuple(dict.fromkeys(self.gaps + other.gaps)),
+            tuple(dict.fromkeys(self.doubts + other.doubts)),
+            tuple(dict.fromkeys(self.warnings + other.warnings)),
+            tuple(dict.fromkeys(self.nearest + other.nearest)),
+        )
+
+
+@dataclass(frozen=True)
+class Aside:
+    """An entry that is no part of the result, but that the clinician should hear of."""
+
+    entry: Entry
+    why: Literal["left_out", "related_names", "other_kind", "began_earlier"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    chart: Chart
+    kind: Kind
+    entries: tuple[Entry, ...]
+    """Oldest first."""
+    one: str
+    """The reading, of one entry: "laboratory result named Potassium"."""
+    many: str
+    aside: tuple[Aside, ...] = ()
+    backdrop: tuple[Entry, ...] = ()
+    """Shown with the result, whatever it is: the whole allergy list."""
+    series: tuple[str, ...] = ()
+    """The things asked for at once, as in "K, Mg, phos". Picks and aggregates apply to each."""
+    period: Period | None = None
+    holds: Literal["entries", "values", "times"] = "entries"
+    """Whether a field or aggregate was taken, and if so whether its values are times."""
+    picked: bool = False
+    latest: bool = False
+    sentence: str | None = None
+    """How to say the result, where the usual rendering won't do."""
+    caveats: Caveats = Caveats()
+
+    @property
+    def reading(self) -> str:
+        return self.one if self.picked else self.many
+
+    def keep(self, wanted: Callable[[Entry], object], words: str) -> "Selection":
+        """Filter the entries, and those set aside with them."""
+        return replace(
+            self,
+            entries=tuple(filter(wanted, self.entries)),
+            aside=tuple(aside for aside in self.aside if wanted(aside.entry)),
+            one=f"{self.one} {words}",
+            many=f"{self.many} {words}",
+        )
+
+    def warn(self, code: str, text: str) -> "Selection":
+        return self.with_caveats(Caveats(warnings=(Notice(code=code, text=text),)))
+
+    def doubt(self, code: str, text: str) -> "Selection":
+        return self.with_caveats(Caveats(doubts=(Notice(code=code, text=text),)))
+
+    def with_caveats(self, caveats: Caveats) -> "Selection":
+        return replace(self, caveats=self.caveats | caveats)
+
+    def groups(self) -> list[tuple[str | None, list[Entry]]]:
+        """The entries by series and then by period, each group with its period."""
+        groups: dict[tuple[str | None, str | None], list[Entry]] = {}
+        for entry in self.entries:
+            groups.setdefault((entry.series, self._period_of(entry)), []).append(entry)
+        order = {name: place for place, name in enumerate(self.series)}
+        keys = sorted(groups, key=lambda key: order.get(key[0] or "", 0))
+        return [(period, groups[series, period]) for series, period in keys]
+
+    def _period_of(self, entry: Entry) -> str | None:
+        if not self.period or not entry.time:
+            return None
+        day = entry.time.start.astimezone(self.chart.clock.zone).date().isoformat()
+        return day[: {"day": 10, "month": 7, "year": 4}[self.period]]
+
+
+def listed(names: Iterable[str], most: int = 6, last: str = "and") -> str:
+    """ "A, B and C", each once, with a count in place of any past `most`."""
+    unique = list(dict.fromkeys(names))
+    if len(unique) > most:
+        unique = [*unique[:most], f"{len(unique) - most} more"]
+    return f"{', '.join(unique[:-1])} {last} {unique[-1]}" if len(unique) > 1 else "".join(unique)
+
+
+def counted(entries: Sequence[Entry]) -> int:
+    """A mixture's ingredients are one order, and a blood pressure's halves one reading."""
+    return len({(entry.reference, entry.time) for entry in entries if not entry.denial})

@@ -1,0 +1,155 @@
+"""Filters by time: within a phrase's window, or before, during or after another event."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+from chartside_agent.chart.chart import Chart
+from chartside_agent.chart.entries import Entry
+from chartside_agent.chart.queries.selection import Aside, Caveats, Selection
+from chartside_agent.chart.queries.syntax import QueryError
+from chartside_agent.chart.times import Stay, UnreadablePhrase, Window, read_phrase, read_span, spell
+
+Placing = Callable[[Entry], bool | None]
+"""Whether an entry is in; None when its time is missing, or too coarse to tell."""
+
+_STAY_KINDS: dict[str, Literal["admission", "icu", "ed", "visit"]] = {
+    "admissions": "admission", "icu_stays": "icu", "ed_visits": "ed", "visits": "visit",
+}  # fmt: skip
+_LONGEST = timedelta(days=365 * 200)
+
+
+async def during(selection: Selection, when: str | Selection) -> Selection:
+    """In a period as the clinician worded it, or within the periods of another query."""
+    if isinstance(when, Selection):
+        windows = [_window_of(event) for event in when.entries if event.time]
+        selection = _anchored(selection, when)
+        return _within(selection, windows, lambda entry: None, f"during the {when.reading}")
+    try:
+        phrase = read_phrase(when, selection.chart.clock)
+        stays, gaps = await _stays(selection.chart) if phrase.needs_stays else ([], ())
+        window = phrase.window(stays)
+    except UnreadablePhrase as error:
+        raise QueryError(str(error)) from None
+    selection = selection.with_caveats(Caveats(gaps=gaps))
+    if not window.exists:
+        return _nowhere(selection, window.description)
+    linked = await _linked_to(window.stay, selection.chart) if window.stay else lambda entry: None
+    return _within(selection, [window], linked, window.description)
+
+
+def before(selection: Selection, event: Selection, within: str | None = None) -> Selection:
+    """Before another query's one event; `within="2 days"` bounds the gap."""
+    return _beside(selection, event, within, "before")
+
+
+def after(selection: Selection, event: Selection, within: str | None = None) -> Selection:
+    """After the start of another query's one event; `within="2 days"` bounds the gap."""
+    return _beside(selection, event, within, "after")
+
+
+def _beside(selection: Selection, event: Selection, within: str | None, side: str) -> Selection:
+    selection = _anchored(selection, event)
+    times = {entry.time.start: entry.time for entry in event.entries if entry.time}
+    if not times:
+        return selection.keep(lambda entry: False, f"{side} the {event.one}")
+    if len(times) > 1:
+        raise QueryError(f"{side}() needs one event, not {len(times)}. Add .first() or .last() to it.")
+    (time,) = times.values()
+    try:
+        reach = min(read_span(within), _LONGEST) if within else None
+    except UnreadablePhrase as error:
+        raise QueryError(str(error)) from None
+    if side == "before":
+        window = Window(time.start - reach if reach else None, time.start, "")
+    else:
+        start = time.end + timedelta(microseconds=1) if time.precision == "time" else time.end
+        window = Window(start, start + reach if reach else None, "")
+    if time.precision != "time":
+        same = [e for e in selection.entries if e.time and time.start <= e.time.start < time.end]
+        if same:
+            text = (
+                f"The {event.one} has no time of day, so {len(same)} entries of {spell(time)} are left out."
+            )
+            selection = selection.warn("uncertain_time", text).doubt("uncertain_time", text)
+    words = f"{f'within {within} ' if within else ''}{side} the {event.one} ({spell(time)})"
+    return _placed(selection, lambda entry: window.holds(entry.time) if entry.time else None, words)
+
+
+def _anchored(selection: Selection, event: Selection) -> Selection:
+    selection = selection.with_caveats(replace(event.caveats, doubts=()))
+    if any(entry.time for entry in event.entries):
+        return selection
+    return selection.doubt("no_such_event", f"The chart has no {event.one} with a time.")
+
+
+def _nowhere(selection: Selection, description: str) -> Selection:
+    return selection.keep(lambda entry: False, description).doubt(
+        "no_such_stay", "The chart has no such stay or period."
+    )
+
+
+def _window_of(event: Entry) -> Window:
+    assert event.time
+    last = event.end or event.time
+    end: datetime | None = max(last.end, last.start + timedelta(microseconds=1))
+    return Window(event.time.start, None if event.active and not event.end else end, "")
+
+
+def _within(selection: Selection, windows: Sequence[Window], linked: Placing, words: str) -> Selection:
+    def began_in(entry: Entry) -> bool | None:
+        if (link := linked(entry)) is not None:
+            return link
+        verdicts = {window.holds(entry.time) if entry.time else None for window in windows}
+        return True if True in verdicts else None if None in verdicts else False
+
+    def runs_into(entry: Entry) -> bool:
+        return linked(entry) is not False and any(_was_running(entry, window) for window in windows)
+
+    if selection.kind.lasting:
+        return _placed(selection, lambda entry: runs_into(entry) or began_in(entry), words)
+    earlier = [Aside(e, "began_earlier") for e in selection.entries if runs_into(e) and not began_in(e)]
+    selection = _placed(selection, began_in, words)
+    return replace(selection, aside=(*selection.aside, *earlier))
+
+
+def _was_running(entry: Entry, window: Window) -> bool:
+    """It began before the window opened, and had not ended by then."""
+    if not entry.time or not window.start or entry.time.start >= window.start:
+        return False
+    return entry.end.end > window.start if entry.end else bool(entry.active)
+
+
+def _placed(selection: Selection, placing: Placing, words: str) -> Selection:
+    if unplaced := sum(placing(entry) is None for entry in selection.entries):
+        text = f"{unplaced} of the {selection.many} have no time, or too coarse a one, to place {words}."
+        selection = selection.warn("uncertain_time", text).doubt("uncertain_time", text)
+    return selection.keep(placing, words)
+
+
+async def _stays(chart: Chart) -> tuple[list[Stay], tuple[str, ...]]:
+    stays: dict[tuple[str, datetime], Stay] = {}
+    for kind, stay_kind in _STAY_KINDS.items():
+        for entry in await chart.entries(kind):
+            if entry.time:
+                end = entry.end.end if entry.end else None if entry.active else entry.time.end
+                stay = Stay(stay_kind, entry.time.start, end, entry.reference)
+                stays.setdefault((entry.reference, entry.time.start), stay)
+    return list(stays.values()), (await chart.section("visits")).gaps
+
+
+async def _linked_to(stay: Stay, chart: Chart) -> Placing:
+    """A link to an encounter outranks a time: blood drawn in the emergency room belongs to its admission."""
+    parents = {visit.reference: visit.encounter for visit in await chart.entries("visits")}
+    admissions = {admission.reference for admission in await chart.entries("admissions")}
+    if stay.kind != "admission" and stay.reference in admissions:
+        return lambda entry: None  # only a part of that admission, so the link says nothing
+
+    def linked(entry: Entry) -> bool | None:
+        family = {entry.reference, entry.encounter, parents.get(entry.encounter or "")}
+        if stay.reference in family:
+            return True
+        return False if stay.kind == "admission" and family & admissions else None
+
+    return linked

@@ -1,0 +1,142 @@
+"""Microbiology: a test, the organisms that it found, and their susceptibilities.
+
+Sites nest these in different ways, so each observation below a test is told apart by what it holds.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from chartside_agent.answers import Notice
+from chartside_agent.chart.elements import codes, every, first, label, reference_of, text
+from chartside_agent.chart.entries import Entry
+from chartside_agent.chart.names import Label
+from chartside_agent.chart.readers.observations import EFFECTIVE, SPECIMEN_LINK, kind_of, specimen
+from chartside_agent.chart.readers.scope import Linked, Reader, Scope
+from chartside_agent.chart.readers.values import measured, spell_quantity, why_absent
+from chartside_agent.chart.records import why_void
+from chartside_agent.fhir.source import Resource
+
+NEGATIVE = re.compile(
+    r"^\W*(neg|negative|none|absent)\b|\b(no|not|without)\b|\bnon-?reactive|\bundetect", re.I
+)
+_NO_ORGANISM = re.compile(r"pending|in progress|incubat|to follow|(normal|usual|commensal) .*flora", re.I)
+_SUSCEPTIBILITY = {
+    "S": "Susceptible", "I": "Intermediate", "R": "Resistant", "SDD": "Susceptible, dose dependent",
+    "NS": "Not susceptible",
+}  # fmt: skip
+_UNFINISHED = ("registered", "preliminary", "partial")
+_DEPTH = 4
+
+INCUBATING = Notice(code="pending", text="A culture is not final, so it can't be called negative yet.")
+_FREE_TEXT = Notice(code="free_text", text="A result is free text with no coded organism: read it.")
+_UNREAD = Notice(code="unread_result", text="Part of a culture's result could not be read from the server.")
+
+
+def _read(test: Resource, scope: Scope) -> Iterator[Entry]:
+    sample, through = specimen(test, test, scope)
+    culture = scope.entry(
+        test, scope.label(test, "code"), time=scope.moment(test, *EFFECTIVE), through=through
+    )
+    members = list(_descendants(Linked(test), scope, _DEPTH))
+    found = [member for member in members if member]
+    for member in found:
+        sample = sample or specimen(member.holder, member.resource, scope)[0]
+    culture = replace(culture, details={"specimen": sample} if sample else {})
+    organisms = tuple(_organisms(Linked(test), culture, scope, _DEPTH))
+    results = [measured(node)["value"] for node in (test, *(member.resource for member in found))]
+    words = text(test, "conclusion") or next((str(result) for result in results if result is not None), None)
+    unfinished = culture.status in _UNFINISHED
+    caution = culture.caution
+    if len(found) < len(members):
+        caution = _UNREAD
+    elif not organisms and unfinished:
+        caution = INCUBATING
+    elif not organisms and not (words and NEGATIVE.search(words)):
+        caution = _FREE_TEXT
+    absent = why_absent(test) if not (organisms or words) else None
+    yield replace(
+        culture,
+        value=", ".join(dict.fromkeys(organism.name for organism in organisms)) or words,
+        details={**culture.details, **({"absent": absent} if absent else {})},
+        parts=organisms,
+        abnormal=True if organisms else None if caution else False,
+        active=unfinished,
+        caution=caution,
+        through=(*through, *(member.cite(scope.label(member.resource, "code").text) for member in found)),
+        covers=tuple(reference_of(member.resource) for member in found),
+    )
+
+
+def _members(node: Linked, scope: Scope) -> Iterator[Linked | None]:
+    """The observations directly below a node; None for one that could not be read."""
+    for reference in (*every(node.resource, "result"), *every(node.resource, "hasMember")):
+        member = scope.follow(node.holder, reference)
+        if not member or not (why_void(member.resource) or scope.profile.leaves_out(member.resource)):
+            yield member
+
+
+def _descendants(node: Linked, scope: Scope, depth: int) -> Iterator[Linked | None]:
+    for member in _members(node, scope) if depth else ():
+        yield member
+        if member:
+            yield from _descendants(member, scope, depth - 1)
+
+
+def _organisms(node: Linked, culture: Entry, scope: Scope, depth: int) -> Iterator[Entry]:
+    below = [member for member in _members(node, scope) if member] if depth else []
+    deeper = [organism for member in below for organism in _organisms(member, culture, scope, depth - 1)]
+    if deeper:
+        yield from deeper
+    elif named := _organism_named(node.resource, scope, is_test=depth == _DEPTH):
+        organism = replace(culture, label=named, reference=reference_of(node.holder), value=named.text)
+        tested = (member for member in _descendants(node, scope, depth) if member)
+        parts = tuple(filter(None, (_susceptibility(member, organism, scope) for member in tested)))
+        yield replace(organism, parts=parts)
+
+
+def _organism_named(observation: Resource, scope: Scope, is_test: bool) -> Label | None:
+    """The organism is the value; or, below a test, the code, unless that is LOINC, which names only tests."""
+    if _verdict(observation):
+        return None
+    code = scope.label(observation, "code")
+    named = label(first(observation, "valueCodeableConcept"))
+    if not named and not is_test and not any("loinc" in system for system, _ in code.codes):
+        named = code if code.codes else None
+    if not named and (words := text(observation, "valueString")):
+        named = Label(words) if scope.profile.names.classify(Label(words), "organisms") else None
+    if not named or NEGATIVE.search(named.text) or _NO_ORGANISM.search(named.text):
+        return None
+    return named
+
+
+def _verdict(observation: Resource) -> str | None:
+    coded = codes(observation, "valueCodeableConcept") | codes(observation, "interpretation")
+    words = text(
+        observation, "valueCodeableConcept.text", "valueCodeableConcept.coding.display", "valueString"
+    )
+    spelled = (words or "").capitalize().replace("Sensitive", "Susceptible")
+    known = (
+        verdict for code, verdict in _SUSCEPTIBILITY.items() if code in coded or spelled in (code, verdict)
+    )
+    return next(known, None)
+
+
+def _susceptibility(node: Linked, organism: Entry, scope: Scope) -> Entry | None:
+    if not (verdict := _verdict(node.resource)):
+        return None
+    mic = spell_quantity(first(node.resource, "valueQuantity", "extension.valueQuantity"))
+    return replace(
+        organism,
+        label=scope.label(node.resource, "code"),
+        reference=reference_of(node.holder),
+        value=verdict,
+        details={**organism.details, "organism": organism.name, **({"MIC": mic} if mic else {})},
+    )
+
+
+_LINKS = ("result.reference", "hasMember.reference", SPECIMEN_LINK)
+CULTURE_REPORTS = Reader(
+    "DiagnosticReport", _read, lambda report, scope: kind_of(report, scope) == "cultures", _LINKS
+)
+CULTURE_OBSERVATIONS = replace(CULTURE_REPORTS, resource_type="Observation")

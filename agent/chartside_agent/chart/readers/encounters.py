@@ -1,0 +1,111 @@
+"""Encounters: admissions, ICU stays, emergency visits, and the wards within them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from chartside_agent.chart.elements import codes, every, first, name, reference_of, target, text
+from chartside_agent.chart.entries import UNNAMED, Entry
+from chartside_agent.chart.names import Label
+from chartside_agent.chart.readers.scope import Reader, Scope
+from chartside_agent.fhir.source import Resource
+
+# https://terminology.hl7.org/ValueSet-v3-ActEncounterCode.html
+_INPATIENT = ("IMP", "ACUTE", "NONAC", "OBSENC", "SS")
+_TITLES = {"admissions": "Hospital admission", "icu_stays": "ICU stay", "ed_visits": "Emergency visit"}
+_OPEN = ("arrived", "triaged", "in-progress", "onleave")
+_LINKS = ("location.location.reference", "partOf.reference")
+
+
+def kind_of(encounter: Resource, scope: Scope) -> str:
+    if placed := scope.profile.kind_of(encounter):
+        return placed
+    code = text(encounter, "class.code")
+    if code in _INPATIENT and "partOf" not in encounter:
+        return "admissions"
+    return "ed_visits" if code == "EMER" else "visits"
+
+
+def _read(encounter: Resource, scope: Scope) -> Iterator[Entry]:
+    described = scope.label(encounter, "type")
+    title = _TITLES.get(kind_of(encounter, scope))
+    label = (
+        replace(described, text=title, aliases=(described.text, *described.aliases)) if title else described
+    )
+    end, status = scope.moment(encounter, "period.end"), text(encounter, "status")
+    parent = target(encounter.get("partOf"))
+    yield scope.entry(
+        encounter,
+        Label("Visit") if label is UNNAMED else label,
+        time=scope.moment(encounter, "period.start"),
+        end=end,
+        active=status in _OPEN or (end is None and status != "finished"),
+        encounter=parent or reference_of(encounter),
+        covers=(parent,) if parent and scope.kind != "visits" else (),
+        left_out="only planned" if status == "planned" else None,
+        details={
+            "type": name(encounter, "priority", "type") or text(encounter, "class.display", "class.code"),
+            "source": name(encounter, "hospitalization.admitSource"),
+            "disposition": name(encounter, "hospitalization.dischargeDisposition"),
+            "service": name(encounter, "serviceType"),
+            "reason": name(encounter, "reasonCode") or text(encounter, "reasonReference.display"),
+        },
+    )
+
+
+def _came_through_emergency(encounter: Resource, scope: Scope) -> bool:
+    source = name(encounter, "hospitalization.admitSource") or ""
+    from_emergency = "emd" in codes(encounter, "hospitalization.admitSource") or "emergency" in source.lower()
+    return from_emergency and kind_of(encounter, scope) == "admissions"
+
+
+def _read_emergency_admission(encounter: Resource, scope: Scope) -> Iterator[Entry]:
+    """An admission from the emergency department shows a visit, even where no Encounter records that."""
+    for entry in _read(encounter, scope):
+        yield replace(entry, label=Label("Admission from the emergency department"), end=None, active=False)
+
+
+def _places(encounter: Resource, scope: Scope) -> Iterator[tuple[Entry, bool]]:
+    """Each stay on a ward, and whether that ward is an ICU."""
+    (whole,) = _read(encounter, scope)
+    stays = [
+        stay for stay in every(encounter, "location") if text(stay, "status") not in ("planned", "reserved")
+    ]
+    for stay in stays:
+        found = scope.follow(encounter, first(stay, "location"))
+        place = found.resource if found else {}
+        named = text(place, "name") or text(stay, "location.display")
+        aliases = (*every(place, "alias"), name(place, "type"))
+        start, end = scope.moment(stay, "period.start"), scope.moment(stay, "period.end")
+        if len(stays) == 1:
+            start, end = start or whole.time, end or whole.end
+        entry = replace(
+            whole,
+            label=Label(named, tuple(a for a in aliases if isinstance(a, str))) if named else UNNAMED,
+            time=start,
+            end=end,
+            active=bool(whole.active) and end is None,
+            details={},
+            covers=(),
+            through=(found.cite(named or "Location"),) if found else (),
+        )
+        yield entry, scope.profile.kind_of(place) == "icu_stays"
+
+
+def _read_wards(encounter: Resource, scope: Scope) -> Iterator[Entry]:
+    parent = scope.follow(encounter, encounter.get("partOf"))
+    if not (parent and every(parent.resource, "location")):  # else the admission lists the same wards
+        yield from (entry for entry, _ in _places(encounter, scope))
+
+
+def _read_icu_wards(encounter: Resource, scope: Scope) -> Iterator[Entry]:
+    """For sites that record an ICU stay only as one of the admission's locations."""
+    return (entry for entry, is_icu in _places(encounter, scope) if is_icu)
+
+
+ANY_ENCOUNTER = Reader("Encounter", _read)
+ENCOUNTERS = replace(ANY_ENCOUNTER, wants=lambda encounter, scope: kind_of(encounter, scope) == scope.kind)
+EMERGENCY_ADMISSIONS = Reader("Encounter", _read_emergency_admission, _came_through_emergency)
+WARDS = Reader(
+    "Encounter", _read_wards, lambda encounter, scope: kind_of(encounter, scope) != "visits", _LINKS
+)
+ICU_WARDS = Reader("Encounter", _read_icu_wards, lambda e, scope: kind_of(e, scope) == "admissions", _LINKS)

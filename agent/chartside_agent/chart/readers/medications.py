@@ -1,0 +1,193 @@
+"""Medications. Ordered, given, held, dispensed and taken at home are five different things."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from chartside_agent.answers import Notice
+from chartside_agent.chart.elements import every, first, label, name, number, text
+from chartside_agent.chart.entries import UNNAMED, Citation, Entry
+from chartside_agent.chart.names import Label
+from chartside_agent.chart.readers.scope import Linked, Reader, Scope
+from chartside_agent.chart.readers.values import quantity, spell_quantity, spell_range
+from chartside_agent.chart.units import spell_number
+from chartside_agent.fhir.source import Resource
+
+MIXTURE = "mixed with"
+"""The detail that marks an ingredient. Its dose is the whole mixture's."""
+
+_DRUG_LINKS = ("medicationReference.reference", "ingredient.itemReference.reference")
+_IN_FORCE = {"active": True, "in-progress": True, "completed": False, "stopped": False, "on-hold": False}
+_UNNAMED = Notice(code="unnamed", text="A medication's name could not be read from the server.")
+
+
+@dataclass(frozen=True)
+class _Drug:
+    label: Label
+    through: tuple[Citation, ...] = ()
+
+
+def _drugs(node: Linked, scope: Scope) -> list[_Drug]:
+    """A resource's drug, or each ingredient of a mixture that has no name of its own."""
+    if named := label(first(node.resource, "medicationCodeableConcept")):
+        return [_Drug(named)]
+    reference = first(node.resource, "medicationReference")
+    return _product(node.holder, reference, scope) or [_Drug(UNNAMED)]
+
+
+def _product(holder: Resource, reference: object, scope: Scope, nested: bool = False) -> list[_Drug]:
+    shown = [_Drug(Label(display))] if (display := text(reference, "display")) else []
+    if not (found := scope.follow(holder, reference)):
+        return shown
+    if named := _name_of(found.resource, scope):
+        return [_Drug(named, (found.cite(named.text),))]
+    drugs: list[_Drug] = []
+    for item in () if nested else every(found.resource, "ingredient"):
+        coded = label(first(item, "itemCodeableConcept"))
+        parts = _product(found.holder, first(item, "itemReference"), scope, nested=True)
+        drugs += [_Drug(coded)] if coded else parts or [_Drug(UNNAMED)]
+    mixture = found.cite(" + ".join(drug.label.text for drug in drugs))
+    return [_Drug(drug.label, (mixture, *drug.through)) for drug in drugs] or shown
+
+
+def _name_of(medication: Resource, scope: Scope) -> Label | None:
+    coded = label(first(medication, "code"))
+    identifiers = [(text(i, "system") or "", text(i, "value") or "") for i in every(medication, "identifier")]
+    for system, value in identifiers:
+        if value and system in scope.profile.drug_name_systems:
+            return Label(value, codes=frozenset(identifiers) | (coded.codes if coded else frozenset()))
+    return coded
+
+
+def _dosage(dosage: object) -> dict[str, Any]:
+    """The entry fields for a Dosage, or for an administration's simpler form of one."""
+    dose = first(dosage, "doseAndRate.doseQuantity", "dose")
+    span = first(dosage, "doseAndRate.doseRange")
+    fields = quantity(dose) or {"value": spell_range(span), "unit": text(span, "low.unit", "high.unit")}
+    as_needed = first(dosage, "asNeededBoolean") is True or first(dosage, "asNeededCodeableConcept")
+    frequency = " ".join(filter(None, (_frequency(first(dosage, "timing")), as_needed and "as needed")))
+    details = {
+        "route": name(dosage, "route"),
+        "frequency": frequency,
+        "rate": spell_quantity(first(dosage, "doseAndRate.rateQuantity", "rateQuantity")),
+        "instruction": text(dosage, "text"),
+    }
+    return fields | {"details": details}
+
+
+def _frequency(timing: object) -> str | None:
+    period, unit = number(timing, "repeat.period"), text(timing, "repeat.periodUnit")
+    times = spell_number(number(timing, "repeat.frequency") or 1)
+    return name(timing, "code") or (f"{times} per {spell_number(period)} {unit}" if period and unit else None)
+
+
+def _entries(resource: Resource, drugs: list[_Drug], scope: Scope, **fields: Any) -> Iterator[Entry]:
+    reason = name(resource, "statusReason", "reasonCode") or text(resource, "reasonReference.display")
+    details = fields.pop("details") | {"reason": reason}
+    fields.setdefault("active", _IN_FORCE.get(text(resource, "status") or ""))
+    for drug in drugs:
+        others = ", ".join(other.label.text for other in drugs if other is not drug)
+        caution = _UNNAMED if drug.label is UNNAMED else None
+        yield scope.entry(
+            resource, drug.label, through=drug.through, details=details | {MIXTURE: others}, caution=caution, **fields
+        )  # fmt: skip
+
+
+def _read_request(request: Resource, scope: Scope) -> Iterator[Entry]:
+    periods = ("dosageInstruction.timing.repeat.boundsPeriod", "dispenseRequest.validityPeriod")
+    never_placed = text(request, "status") == "draft" or text(request, "intent") in ("proposal", "option")
+    forbidding = "an order not to give" if request.get("doNotPerform") is True else None
+    return _entries(
+        request,
+        _drugs(Linked(request), scope),
+        scope,
+        time=scope.moment(request, *(f"{period}.start" for period in periods), "authoredOn"),
+        end=scope.moment(request, *(f"{period}.end" for period in periods)),
+        left_out="a draft" if never_placed else forbidding,
+        **_dosage(first(request, "dosageInstruction")),
+    )
+
+
+def _is_reported(request: Resource, scope: Scope) -> bool:
+    """https://hl7.org/fhir/us/core/medication-list.html: a request may only report what is taken at home."""
+    reported = request.get("reportedBoolean") is True or "reportedReference" in request
+    return reported or text(request, "intent") == "plan" or scope.profile.kind_of(request) == "home_meds"
+
+
+def _read_statement(statement: Resource, scope: Scope) -> Iterator[Entry]:
+    return _entries(
+        statement,
+        _drugs(Linked(statement), scope),
+        scope,
+        time=scope.moment(statement, "effectiveDateTime", "effectivePeriod.start", "dateAsserted"),
+        end=scope.moment(statement, "effectivePeriod.end"),
+        left_out="not taken" if text(statement, "status") == "not-taken" else None,
+        **_dosage(first(statement, "dosage")),
+    )
+
+
+def _read_dispense(dispense: Resource, scope: Scope) -> Iterator[Entry]:
+    fields = _dosage(first(dispense, "dosageInstruction"))
+    fields["details"]["quantity"] = spell_quantity(first(dispense, "quantity"))
+    return _entries(
+        dispense,
+        _drugs(Linked(dispense), scope),
+        scope,
+        time=scope.moment(dispense, "whenHandedOver", "whenPrepared"),
+        left_out="not dispensed" if text(dispense, "status") in ("declined", "preparation") else None,
+        **fields,
+    )
+
+
+def _was_held(dose: Resource, scope: Scope) -> bool:
+    return text(dose, "status") in ("not-done", "on-hold") or scope.profile.kind_of(dose) == "held"
+
+
+def _read_dose(dose: Resource, scope: Scope) -> Iterator[Entry]:
+    fields = _dosage(first(dose, "dosage"))
+    drugs = _drugs(Linked(dose), scope)
+    if request := scope.follow(dose, first(dose, "request")):
+        drugs = _named_by_order(drugs, request, scope)
+        fields["details"]["route"] = fields["details"]["route"] or name(
+            request.resource, "dosageInstruction.route"
+        )
+    if scope.kind == "infusions":
+        rate = quantity(first(dose, "dosage.rateQuantity"))
+        fields["details"]["dose"] = spell_quantity(first(dose, "dosage.dose"))
+        fields |= rate or {"value": None, "unit": None}
+    held = _was_held(dose, scope)
+    return _entries(
+        dose,
+        drugs,
+        scope,
+        time=scope.moment(dose, "effectiveDateTime", "effectivePeriod.start"),
+        end=scope.moment(dose, "effectivePeriod.end"),
+        status="not-done" if held else text(dose, "status"),
+        left_out="held or not given" if held and scope.kind != "held" else None,
+        **fields,
+    )
+
+
+def _named_by_order(drugs: list[_Drug], request: Linked, scope: Scope) -> list[_Drug]:
+    """A dose that carries only a formulary code takes its name from its order."""
+    own = drugs[0].label
+    if own is not UNNAMED and not any(code == own.text for _, code in own.codes):
+        return drugs
+    ordered = [drug for drug in _drugs(request, scope) if drug.label is not UNNAMED]
+    same = [drug for drug in ordered if drug.label.codes & own.codes]
+    if not same and any(system in scope.profile.drug_name_systems for system, _ in own.codes):
+        return drugs
+    chosen = same or (ordered if len(ordered) == 1 else [])
+    return [_Drug(drug.label, (request.cite(drug.label.text), *drug.through)) for drug in chosen] or drugs
+
+
+REQUESTS = Reader(
+    "MedicationRequest", _read_request, lambda r, scope: not _is_reported(r, scope), _DRUG_LINKS
+)
+REPORTED_REQUESTS = replace(REQUESTS, wants=_is_reported)
+STATEMENTS = Reader("MedicationStatement", _read_statement, links=_DRUG_LINKS)
+DISPENSES = Reader("MedicationDispense", _read_dispense, links=_DRUG_LINKS)
+DOSES = Reader("MedicationAdministration", _read_dose, links=("request.reference", *_DRUG_LINKS))
+HELD_DOSES = replace(DOSES, wants=_was_held)
+INFUSIONS = replace(DOSES, wants=lambda dose, scope: bool(every(dose, "dosage.rateQuantity")))
+FLUIDS_GIVEN = replace(DOSES, wants=lambda dose, scope: scope.profile.kind_of(dose) == "intake")

@@ -1,0 +1,114 @@
+"""Notes: the text of DocumentReferences and of reports' presented forms."""
+
+import base64
+from collections.abc import Iterator
+from email.message import Message
+from html.parser import HTMLParser
+
+from chartside_agent.answers import Notice
+from chartside_agent.chart.elements import every, first, target, text
+from chartside_agent.chart.entries import UNNAMED, Citation, Entry
+from chartside_agent.chart.names import Label, tidy
+from chartside_agent.chart.readers.observations import EFFECTIVE
+from chartside_agent.chart.readers.scope import PRELIMINARY, Reader, Scope
+from chartside_agent.fhir.source import Resource
+
+UNREADABLE = Notice(
+    code="unreadable_attachment",
+    text="A note could not be read: it is missing, damaged, or not text or HTML.",
+)
+_MARKUP = ("text/html", "application/xhtml+xml")
+_INLINE = {"a", "b", "i", "u", "em", "strong", "span", "sub", "sup", "font", "mark", "small"}
+
+
+class _Visible(HTMLParser):
+    """Collects the text that a browser would show, a block to a line."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pieces: list[str] = []
+        self._hidden = False
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self._hidden = tag in ("script", "style", "title")
+        self.pieces.append("" if tag in _INLINE else " " if tag in ("td", "th") else "\n")
+
+    def handle_endtag(self, tag: str) -> None:
+        self.handle_starttag(tag, None)
+        self._hidden = False
+
+    def handle_data(self, data: str) -> None:
+        if not self._hidden:
+            self.pieces.append(data.replace("\n", " "))
+
+
+def _decode(attachment: object) -> str | None:
+    """The text of an Attachment or of a Binary, which spell their content alike."""
+    header = Message()
+    header["content-type"] = text(attachment, "contentType") or "text/plain"
+    media_type, data = header.get_content_type(), first(attachment, "data")
+    if not isinstance(data, str) or media_type not in ("text/plain", "text/markdown", *_MARKUP):
+        return None
+    try:
+        content = base64.b64decode("".join(data.split()), validate=True)
+        words = content.decode(header.get_content_charset("utf-8"), errors="replace")
+    except (ValueError, LookupError):
+        return None
+    if media_type in _MARKUP:
+        page = _Visible()
+        page.feed(words)
+        page.close()
+        words = "".join(page.pieces)
+    return "\n".join(filter(None, map(tidy, words.splitlines())))
+
+
+def _content(resource: Resource, path: str, scope: Scope) -> tuple[str | None, tuple[Citation, ...]]:
+    """The first attachment that can be read: they are one document in several formats."""
+    for attachment in every(resource, path):
+        if words := _decode(attachment):
+            return words, ()
+        binary = scope.follow(resource, {"reference": first(attachment, "url")})
+        if binary and (words := _decode(binary.resource)):
+            return words, (binary.cite("The note's content"),)
+    return None, ()
+
+
+def _read_document(document: Resource, scope: Scope) -> Iterator[Entry]:
+    words, through = _content(document, "content.attachment", scope)
+    label = scope.label(document, "type", "category")
+    title = text(document, "description", "content.attachment.title")
+    unsigned = PRELIMINARY if text(document, "docStatus") == "preliminary" else None
+    withdrawn = "entered in error" if text(document, "docStatus") == "entered-in-error" else None
+    yield scope.entry(
+        document,
+        Label(title) if title and label is UNNAMED else label,
+        time=scope.moment(document, "date", "context.period.start", "content.attachment.creation"),
+        value=words,
+        through=through,
+        encounter=target(first(document, "context.encounter")),
+        caution=unsigned if words else UNREADABLE,
+        left_out="superseded" if text(document, "status") == "superseded" else withdrawn,
+        details={"title": title, "author": text(document, "author.display")},
+    )
+
+
+def _read_report(report: Resource, scope: Scope) -> Iterator[Entry]:
+    words, through = _content(report, "presentedForm", scope)
+    unreadable = {"caution": UNREADABLE} if not words and "presentedForm" in report else {}
+    yield scope.entry(
+        report,
+        scope.label(report, "code"),
+        time=scope.moment(report, *EFFECTIVE),
+        value=words or text(report, "conclusion"),
+        through=through,
+        **unreadable,
+    )
+
+
+DOCUMENTS = Reader("DocumentReference", _read_document, links=("content.attachment.url",))
+REPORT_TEXTS = Reader(
+    "DiagnosticReport",
+    _read_report,
+    lambda report, scope: "presentedForm" in report or "conclusion" in report,
+    ("presentedForm.url",),
+)

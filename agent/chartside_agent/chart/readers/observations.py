@@ -1,0 +1,87 @@
+"""Observations: laboratory results, vital signs, fluids, scores and the rest."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from chartside_agent.chart.elements import codes, every, first, name, text
+from chartside_agent.chart.entries import Citation, Entry
+from chartside_agent.chart.readers.scope import Reader, Scope
+from chartside_agent.chart.readers.values import measured, why_absent
+from chartside_agent.fhir.source import Resource
+
+EFFECTIVE = (
+    "effectiveDateTime",
+    "effectivePeriod.start",
+    "effectiveInstant",
+    "effectivePeriod.end",
+    "issued",
+)
+SPECIMEN_LINK = "specimen.reference"
+
+# https://hl7.org/fhir/R4/valueset-observation-category.html, with US Core's additions
+_CATEGORIES = {
+    "laboratory": "labs", "LAB": "labs", "vital-signs": "vitals", "vital-sign": "vitals",
+    "social-history": "social", "sdoh": "social", "survey": "scores",
+}  # fmt: skip
+_MICROBIOLOGY = re.compile(
+    r"\bcultures?\b|\bgram stain\b|\bsusceptibility\b|^(bacteria|fungus) identified", re.I
+)
+
+
+def kind_of(observation: Resource, scope: Scope) -> str:
+    """By the site's rules; else by name, for the kinds that FHIR has no category for; else by category."""
+    if placed := scope.profile.kind_of(observation):
+        return placed
+    label = scope.label(observation, "code")
+    if any(map(_MICROBIOLOGY.search, (label.text, *label.aliases))):
+        return "cultures"
+    concept = scope.profile.names.classify(label, "results")
+    named = concept.kind if concept else None
+    categories = codes(observation, "category")
+    if named in ("outputs", "intake", "scores", "social"):
+        return named
+    return next((kind for code, kind in _CATEGORIES.items() if code in categories), named or "observations")
+
+
+def specimen(holder: Resource, node: Resource, scope: Scope) -> tuple[str | None, tuple[Citation, ...]]:
+    reference = first(node, "specimen")
+    if (found := scope.follow(holder, reference)) and (kind := name(found.resource, "type")):
+        return kind, (found.cite(kind),)
+    return text(reference, "display"), ()
+
+
+def _read(observation: Resource, scope: Scope) -> Iterator[Entry]:
+    sample, through = specimen(observation, observation, scope)
+    fields = measured(observation)
+    note = text(observation, "note.text")
+    entry = scope.entry(
+        observation,
+        scope.label(observation, "code"),
+        time=scope.moment(observation, *EFFECTIVE),
+        through=through,
+        details={
+            "specimen": sample,
+            "site": name(observation, "bodySite"),
+            "note": note if note != fields["value"] else None,
+            "absent": why_absent(observation) if fields["value"] is None else None,
+        },
+        **fields,
+    )
+    components = every(observation, "component")
+    if entry.value is not None or not components:
+        yield entry
+    for component in components:
+        fields = {"unit": None, "comparator": None, "range": None, "abnormal": None} | measured(component)
+        absent = why_absent(component) if fields["value"] is None else None
+        yield replace(
+            entry,
+            label=scope.label(component, "code"),
+            panel=entry.label,
+            details={**entry.details, "absent": absent} if absent else entry.details,
+            **fields,
+        )
+
+
+ANY_OBSERVATION = Reader("Observation", _read, links=(SPECIMEN_LINK,))
+OBSERVATIONS = replace(ANY_OBSERVATION, wants=lambda resource, scope: kind_of(resource, scope) == scope.kind)

@@ -1,0 +1,63 @@
+"""Demographics."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+
+from chartside_agent.chart.elements import every, first, name, text
+from chartside_agent.chart.entries import Entry
+from chartside_agent.chart.names import Label
+from chartside_agent.chart.readers.scope import Reader, Scope
+from chartside_agent.chart.times import Clock
+from chartside_agent.fhir.source import Resource
+
+BIRTH, DEATH = "Date of birth", "Date of death"
+# https://terminology.hl7.org/CodeSystem-v3-MaritalStatus.html; servers often send the code alone
+_MARITAL = {"M": "Married", "S": "Never married", "D": "Divorced", "W": "Widowed", "L": "Legally separated"}
+
+
+def _read(patient: Resource, scope: Scope) -> Iterator[Entry]:
+    def extension(url_ending: str) -> str | None:
+        named = [e for e in every(patient, "extension") if (text(e, "url") or "").endswith(url_ending)]
+        return text({"e": named}, "e.extension.valueString", "e.extension.valueCoding.display", "e.valueCode")
+
+    born, died = scope.moment(patient, "birthDate"), scope.moment(patient, "deceasedDateTime")
+    marital = name(patient, "maritalStatus")
+    deceased = True if died else first(patient, "deceasedBoolean")
+    facts = {
+        "Sex": text(patient, "gender"),
+        "Birth sex": extension("us-core-birthsex"),
+        BIRTH: born.text if born else None,
+        DEATH: died.text if died else None,
+        "Deceased": deceased if isinstance(deceased, bool) else None,
+        "Race": extension("us-core-race"),
+        "Ethnicity": extension("us-core-ethnicity"),
+        "Language": name(patient, "communication.language"),
+        "Marital status": _MARITAL.get(marital or "", marital),
+    }
+    times = {BIRTH: born, DEATH: died, "Deceased": died}
+    for fact, value in facts.items():
+        if value is not None:
+            yield scope.entry(patient, Label(fact), value=value, time=times.get(fact))
+
+
+def age(demographics: Sequence[Entry], clock: Clock) -> list[Entry]:
+    """The age now, or at death: in years, or for an infant in months or days. None without a full birth date."""
+    dated = {entry.name: entry for entry in demographics}
+    birth, death = dated.get(BIRTH), dated.get(DEATH)
+    if not birth or not birth.time or birth.time.precision in ("year", "month"):
+        return []
+    born = date.fromisoformat(birth.time.text[:10])
+    until = min(death.time.start, clock.now) if death and death.time else clock.now
+    day = until.astimezone(clock.zone).date()
+    if day < born:
+        return []
+    months = (day.year - born.year) * 12 + day.month - born.month - (day.day < born.day)
+    value, unit = (months // 12, "years") if months >= 24 else (months, "months")
+    if not months:
+        value, unit = (day - born).days, "days"
+    details = {"note": "at death"} if death else {}
+    return [replace(birth, label=Label("Age"), time=None, value=value, unit=unit, details=details)]
+
+
+PATIENT = Reader("Patient", _read)

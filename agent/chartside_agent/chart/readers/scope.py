@@ -1,0 +1,82 @@
+"""What a reader can see besides its resource."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from chartside_agent.answers import Notice
+from chartside_agent.chart.elements import every, first, label, reference_of, target, text
+from chartside_agent.chart.entries import UNNAMED, Citation, Entry
+from chartside_agent.chart.names import Label
+from chartside_agent.chart.profiles import Profile
+from chartside_agent.chart.records import why_void
+from chartside_agent.chart.times import Moment, read_moment
+from chartside_agent.fhir.source import Resource
+
+PRELIMINARY = Notice(code="preliminary", text="A result is preliminary, and may change.")
+
+
+@dataclass(frozen=True, slots=True)
+class Linked:
+    """Where a reference led."""
+
+    resource: Resource
+    contained_in: Resource | None = None
+
+    @property
+    def holder(self) -> Resource:
+        """What can be cited, and in which `#id` is looked up: a contained resource has no address."""
+        return self.contained_in or self.resource
+
+    def cite(self, name: str) -> Citation:
+        return Citation(reference_of(self.holder), name)
+
+
+@dataclass(frozen=True)
+class Scope:
+    kind: str
+    profile: Profile
+    linked: Mapping[str, Resource]
+
+    def follow(self, holder: Resource, reference: object) -> Linked | None:
+        literal = first(reference, "reference")
+        if not isinstance(literal, str):
+            return None
+        if literal.startswith("#"):
+            inside = (found for found in every(holder, "contained") if first(found, "id") == literal[1:])
+            return next((Linked(found, holder) for found in inside), None)
+        return Linked(self.linked[literal]) if literal in self.linked else None
+
+    def moment(self, node: object, *paths: str) -> Moment | None:
+        """The first readable time at any of the paths."""
+        for path in paths:
+            for found in every(node, path):
+                if moment := read_moment(found, self.profile.zone):
+                    return moment
+        return None
+
+    def label(self, node: object, *paths: str) -> Label:
+        concepts = (concept for path in paths for concept in every(node, path))
+        return next(filter(None, map(label, concepts)), UNNAMED)
+
+    def entry(self, resource: Resource, label: Label, **fields: Any) -> Entry:
+        """An entry with all that every resource type spells alike. Details that are None are dropped."""
+        status = text(resource, "status")
+        common: dict[str, Any] = {
+            "status": status,
+            "encounter": target(resource.get("encounter") or resource.get("context")),
+            "caution": PRELIMINARY if status in ("preliminary", "partial") else None,
+        }
+        fields["details"] = {key: value for key, value in fields.get("details", {}).items() if value}
+        fields["left_out"] = why_void(resource) or fields.get("left_out")
+        return Entry(self.kind, label, reference_of(resource), **(common | fields))
+
+
+@dataclass(frozen=True)
+class Reader:
+    resource_type: str
+    read: Callable[[Resource, Scope], Iterable[Entry]]
+    wants: Callable[[Resource, Scope], bool] = lambda resource, scope: True
+    """Whether a resource belongs to the scope's kind. It is asked before any reference is followed."""
+    links: tuple[str, ...] = ()
+    """Paths of the references that `read` follows."""

@@ -1,0 +1,115 @@
+"""Runs one question's programs in one worker, and serves what they ask of the chart."""
+
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Self
+
+from pydantic import ValidationError
+
+from chartside_agent.answers import Finding, Row
+from chartside_agent.chart.chart import Chart
+from chartside_agent.chart.elements import name, reference_of
+from chartside_agent.chart.entries import evidence
+from chartside_agent.chart.queries.conclude import conclude, settle
+from chartside_agent.chart.queries.evaluate import METHODS, SOURCES, evaluate
+from chartside_agent.chart.queries.fields import FIELDS
+from chartside_agent.chart.queries.overviews import together
+from chartside_agent.chart.queries.rendering import glance
+from chartside_agent.chart.queries.selection import Caveats
+from chartside_agent.chart.queries.syntax import QueryError
+from chartside_agent.errors import PartUnreachable
+from chartside_agent.programs.claims import Ledger, judge
+from chartside_agent.programs.declines import MODEL_REASONS, declined
+from chartside_agent.programs.literals import answers_a_literal
+from chartside_agent.programs.requests import REQUEST, AnswerQueries, Claim, Read, Request, Retrieve
+from chartside_sandbox.interface import Sandbox, SandboxUnavailable, Worker
+
+_PRELUDE = f"SOURCES, FIELDS, METHODS = {list(SOURCES)}, {list(FIELDS)}, {list(METHODS)}\n" + files(
+    "chartside_agent.programs"
+).joinpath("prelude.py").read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    output: str
+    error: str | None
+    finding: Finding | None
+
+
+class Episode:
+    def __init__(self, chart: Chart, sandbox: Sandbox) -> None:
+        self._chart = chart
+        self._sandbox = sandbox
+        self._exits = AsyncExitStack()
+        self._worker: Worker | None = None
+        self._programs: list[str] = []
+        self._ledger = Ledger()
+        self._finding: Finding | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._exits.aclose()
+
+    async def step(self, code: str) -> Outcome:
+        self._programs.append(code)
+        self._finding = None
+        try:
+            self._worker = self._worker or await self._exits.enter_async_context(
+                self._sandbox.worker(_PRELUDE)
+            )
+            ran = await self._worker.run(code, self._serve)
+        except SandboxUnavailable as failure:
+            raise PartUnreachable("sandbox", str(failure)) from failure
+        error = ran.error and ran.error.removeprefix("ChartError: ")
+        if error and error != ran.error:
+            error = error.rpartition(" (line ")[0] or error
+        if ran.worker_lost:
+            await self._exits.aclose()
+            self._worker, error = None, f"{error} Earlier variables are gone."
+        return Outcome(ran.output, error, None if error else self._finding)
+
+    async def _serve(self, untrusted: object) -> object:
+        try:
+            return {"result": await self._do(REQUEST.validate_python(untrusted))}
+        except ValidationError:
+            return {
+                "error": "Wrong arguments. Use short text, numbers and queries; answer one value or a list."
+            }
+        except QueryError as error:
+            return {"error": str(error)}
+
+    async def _do(self, request: Request) -> object:
+        if isinstance(request, Read):
+            return await self._read(request)
+        if isinstance(request, Retrieve):
+            fetched = await self._chart.resources(request.resource_type)
+            rows = (
+                Row(name=name(r, "code", "type") or request.resource_type, reference=reference_of(r))
+                for r in fetched.resources
+            )
+            self._ledger.record(rows, Caveats(gaps=fetched.gaps))
+            return list(fetched.resources)
+        if isinstance(request, AnswerQueries):
+            parts = [await evaluate(query, self._chart) for query in request.queries]
+            self._finding = conclude(parts[0] if len(parts) == 1 else together(list(map(settle, parts))))
+        elif isinstance(request, Claim):
+            if answers_a_literal(self._programs, {*SOURCES, "retrieve"}):
+                raise QueryError(
+                    "A typed value is no answer. Pass answer() a query, or a value computed from one."
+                )
+            self._finding = judge(request, self._ledger, "\n".join(self._programs), self._chart.clock)
+        else:
+            self._finding = declined(request.reason if request.reason in MODEL_REASONS else "unclear")
+        return None
+
+    async def _read(self, request: Read) -> object:
+        selection = settle(await evaluate(request.query, self._chart))
+        if request.do == "show":
+            return glance(selection)
+        self._ledger.record(evidence(selection.entries), selection.caveats)
+        if request.do == "value":
+            return conclude(selection).model_dump(include={"value"})["value"]
+        return [entry.row().model_dump() for entry in selection.entries]

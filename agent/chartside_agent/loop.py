@@ -1,0 +1,127 @@
+"""The loop: the model writes a program, the sandbox runs it, and what happened goes back to the model."""
+
+import asyncio
+import time
+import uuid
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+
+from chartside_agent import prompts
+from chartside_agent.answers import Answer, Finding, Step, Usage
+from chartside_agent.chart.chart import Chart
+from chartside_agent.chart.profiles import Profile
+from chartside_agent.episode import Episode, Outcome
+from chartside_agent.errors import Part, PartTimedOut
+from chartside_agent.fhir.source import ChartSource
+from chartside_agent.identity import AnotherPatient, without_patient
+from chartside_agent.models.interface import Message, Model, PromptTooLong, Reply
+from chartside_agent.models.replies import program_in
+from chartside_agent.programs.declines import declined
+from chartside_agent.prompts.reference import untuned_system
+from chartside_agent.questions import Caller, Question
+from chartside_sandbox.interface import Sandbox
+
+_PARTS = {"model": "model", "sandbox": "sandbox", "fhir": "FHIR server"}
+
+
+@dataclass(frozen=True)
+class Budget:
+    """What one question may cost."""
+
+    steps: int = 6
+    tokens: int = 8192
+    """Written by the model over all steps, thinking included."""
+    seconds: float = 120
+
+
+@dataclass
+class _Trail:
+    """How far a question has come."""
+
+    steps: list[Step] = field(default_factory=list)
+    replies: list[Reply] = field(default_factory=list)
+    waiting_on: Part = "fhir"
+
+    @property
+    def tokens_written(self) -> int:
+        return sum(reply.completion_tokens for reply in self.replies)
+
+
+@dataclass(frozen=True)
+class Agent:
+    model: Model
+    sandbox: Sandbox
+    source: ChartSource
+    profile: Profile | None = None
+    """None detects the profile from each patient."""
+    budget: Budget = Budget()
+
+    async def ask(self, caller: Caller, question: Question) -> Answer:
+        started, fetched_at, trail = time.monotonic(), datetime.now(UTC), _Trail()
+        chart: Chart | None = None
+        try:
+            async with asyncio.timeout(self.budget.seconds):
+                chart = await Chart.open(self.source, caller, self.profile, question.as_of)
+                finding = await self._find(chart, question, trail)
+        except TimeoutError:
+            part = "fhir" if chart and chart.records.interrupted else trail.waiting_on
+            detail = f"No answer within {self.budget.seconds:g} s: the {_PARTS[part]} was still working."
+            raise PartTimedOut(part, detail) from None
+        return Answer(
+            **dict(finding),
+            id=uuid.uuid4().hex,
+            confidence=trail.replies[-1].probability if trail.replies else None,
+            fetched_at=fetched_at.isoformat(timespec="seconds"),
+            steps=trail.steps,
+            usage=Usage(
+                prompt_tokens=sum(reply.prompt_tokens for reply in trail.replies),
+                completion_tokens=trail.tokens_written,
+                seconds=time.monotonic() - started,
+            ),
+            model=self.model.name,
+        )
+
+    async def _find(self, chart: Chart, question: Question, trail: _Trail) -> Finding:
+        try:
+            question = _anonymous(question, chart)
+        except AnotherPatient:
+            return declined("other_patient")
+        messages = prompts.conversation(
+            question, prompts.TUNED_SYSTEM if self.model.tuned else untuned_system()
+        )
+        async with Episode(chart, self.sandbox) as episode:
+            for _ in range(self.budget.steps):
+                if (tokens_left := self.budget.tokens - trail.tokens_written) <= 0:
+                    return declined("out_of_tokens")
+                trail.waiting_on = "model"
+                try:
+                    reply = await self.model.reply(messages, min(tokens_left, self.budget.tokens // 2))
+                except PromptTooLong:
+                    return declined("out_of_tokens")
+                trail.replies.append(reply)
+                trail.waiting_on = "sandbox"
+                code = None if reply.cut_off else program_in(reply.text)
+                outcome = await episode.step(code) if code else Outcome("", prompts.unusable(reply), None)
+                told = prompts.feedback(outcome.output, outcome.error)
+                step = Step(code=code or "", output=outcome.output if outcome.finding else told.content)
+                stuck = step in trail.steps and self.model.tuned
+                trail.steps.append(step)
+                if outcome.finding:
+                    return outcome.finding
+                if stuck:
+                    break
+                messages += [Message("assistant", code or reply.text[:200]), told]
+        return declined("no_program")
+
+
+def _anonymous(question: Question, chart: Chart) -> Question:
+    """The model never needs to know who the patient is."""
+    patient = chart.records.patient
+    return replace(
+        question,
+        text=without_patient(question.text, patient),
+        context=question.context and without_patient(question.context, patient),
+        follows=tuple(
+            replace(turn, question=without_patient(turn.question, patient)) for turn in question.follows
+        ),
+    )
