@@ -1,6 +1,6 @@
 """What a program may use."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 
 @dataclass(frozen=True)
@@ -21,3 +21,9 @@ class Limits:
     """Calls to the host from one program."""
     start_seconds: float = 30
     """The wait for a worker, which covers a server that is full or restarting."""
+
+    def __post_init__(self) -> None:
+        # To the kernel, an rlimit of -1 is no limit.
+        for name, value in asdict(self).items():
+            if not 0 < value < 2**31:
+                raise ValueError(f"the sandbox's limit `{name}` must be above 0 and below 2**31")

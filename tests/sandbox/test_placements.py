@@ -34,6 +34,12 @@ print([word.split(b"=")[0].decode() for word in words if word[:3].isupper() and 
         assert (await run_once(sandbox, code)).output == "['LD_LIBRARY_PATH']\n"
 
 
+@pytest.mark.parametrize("value", [0, -1, float("nan"), float("inf")])
+def test_a_limit_cannot_be_switched_off(value):
+    with pytest.raises(ValueError, match="cpu_seconds"):
+        Limits(cpu_seconds=value)
+
+
 async def test_a_closed_sandbox_starts_no_server():
     async with local_sandbox(outer_wall=False) as sandbox:
         assert await sandbox.isolation() == "none"
