@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
 
 from chartside_agent.chart.names.concepts import Concept, Domain, Label, merged, shipped
-from chartside_agent.chart.names.matching import Match, Reading, resolve
+from chartside_agent.chart.names.matching import Match, resolve
 from chartside_agent.chart.names.vocabulary import Vocabulary
 
 
@@ -42,7 +42,7 @@ class Lexicon:
             return identity[0]
         if domain not in ("drugs", "allergens", "vaccines", "organisms", "devices"):
             return None
-        mentions = Reading.of(label, vocabulary).mentions
+        mentions = vocabulary.read(label).mentions
         return min(mentions, key=lambda c: (bool(c.includes), "/" not in c.name, c.name), default=None)
 
     def resolve(self, term: str, labels: Collection[Label], domain: Domain) -> Match:

@@ -7,14 +7,16 @@ from typing import Literal
 
 from chartside_agent.chart.names.concepts import Concept, Label
 from chartside_agent.chart.names.spelling import nearest, respelled
-from chartside_agent.chart.names.vocabulary import Vocabulary, is_unlike
+from chartside_agent.chart.names.vocabulary import Reading, Vocabulary
 from chartside_agent.chart.names.words import Words, affirmed, fold, key, words
 
 Tier = Literal["exact", "words", "near", "none"]
 
 # With one of these a name is about a problem or a procedure, and not a case of it.
 _HEDGES = words("history hx fhx family screening risk exposure suspected possible rule old prophylaxis")
-_SHORTHAND = re.compile(r"\b(?:(h/o)|r/o)\b")
+_HEDGED_DOMAINS = ("problems", "procedures")
+_PAST = re.compile(r"(?:(?:past |personal )?(?:history|hx) of|h/o|prior|previous) (.+)")
+_PAST_WORDS = words("history hx old")
 # With one of these a result's name is another test, or a monitor's setting.
 _OTHER_TESTS = words(
     "ratio clearance index percentile antibody ab ige igg igm antigen binding excretion fractional crystal"
@@ -50,39 +52,9 @@ class Match:
     """When nothing matched: up to three of the chart's names."""
 
 
-@dataclass(frozen=True)
-class Reading:
-    """All that matching needs to know of a label."""
-
-    label: Label
-    keys: frozenset[str]
-    words: Words
-    """Of all its displays, less the words that they deny."""
-    all_words: Words
-    identity: frozenset[Concept]
-    mentions: frozenset[Concept]
-
-    @classmethod
-    def of(cls, label: Label, vocabulary: Vocabulary) -> "Reading":
-        """Read a label's displays and codes."""
-        texts = [label.text, *label.aliases]
-        held = [affirmed(_spelled_out(text)) for text in texts]
-        together = frozenset[str]().union(*held)
-        mentions = {c for each in held for c in vocabulary.mentions(each) if not is_unlike(c, together)}
-        identity = frozenset(vocabulary.identify(label))
-        return cls(
-            label=label,
-            keys=frozenset(filter(None, map(key, texts))),
-            words=together,
-            all_words=together.union(*map(words, texts)),
-            identity=identity,
-            mentions=identity.union(mentions, *map(vocabulary.ingredients, identity)),
-        )
-
-
 def resolve(term: str, labels: Collection[Label], vocabulary: Vocabulary) -> Match:
     """The labels that a term means, from the first tier that has any."""
-    chart = [Reading.of(label, vocabulary) for label in labels]
+    chart = [vocabulary.read(label) for label in labels]
     match = _as_spelled(term, chart, vocabulary)
     if not match.understood:
         # The lexicon's words compete with the chart's, so "hydralazin" is never taken for hydroxyzine.
@@ -99,6 +71,8 @@ def _as_spelled(term: str, chart: list[Reading], vocabulary: Vocabulary) -> Matc
     named = {reading for reading in chart if spelling in reading.keys}
     # A name that the chart has and the lexicon doesn't list is specific, and means only itself.
     concept = vocabulary.listed(term) if named else vocabulary.find(term)
+    if concept is None and not named and (past := _past(term, chart, vocabulary)):
+        return past
     if concept is None:
         loose, related = _by_words(term, chart, vocabulary)
         return _match(named, loose, related, None)
@@ -134,9 +108,28 @@ def _panel(panel: Concept, named: set[Reading], chart: list[Reading], vocabulary
     )
 
 
+def _past(term: str, chart: list[Reading], vocabulary: Vocabulary) -> Match | None:
+    """A patient has a history of what the chart records, and of what it calls their own history."""
+    if vocabulary.domain not in _HEDGED_DOMAINS or not (past := _PAST.fullmatch(fold(term))):
+        return None
+    match = _as_spelled(past[1], chart, vocabulary)
+    histories = {
+        reading.label
+        for reading in chart
+        if reading.label in match.related
+        and reading.words & _PAST_WORDS
+        and not reading.words & _HEDGES - _PAST_WORDS
+        and (match.concept is None or reading.mentions & vocabulary.family(match.concept))
+    }
+    if not histories:
+        return match
+    labels, related = match.labels | histories, match.related - histories
+    return replace(match, labels=labels, related=related, tier="words", understood=True)
+
+
 def _by_words(term: str, chart: list[Reading], vocabulary: Vocabulary) -> tuple[set[Reading], set[Reading]]:
     """For a term that is no concept: the labels with all its words or their synonyms, and the hedged ones."""
-    asked = words(_spelled_out(term)) - vocabulary.fillers
+    asked = words(term) - vocabulary.fillers
     if sum(map(len, asked)) < 3:
         return set(), set()
     denies = words(term) != affirmed(term)
@@ -172,7 +165,7 @@ class _Search:
 
     def run(self, named: set[Reading]) -> tuple[set[Reading], set[Reading], set[Reading]]:
         exact = named | {reading for reading in self.chart if reading.identity & self.family}
-        others = [reading for reading in self.chart if not is_unlike(self.concept, reading.words)]
+        others = [r for r in self.chart if not self.vocabulary.is_unlike(self.concept, r.words)]
         loose = {reading for reading in others if self._is_mentioned(reading)}
         related = {reading for reading in others if self._is_related(reading)}
         match self.vocabulary.domain:
@@ -181,7 +174,11 @@ class _Search:
             case "allergens" | "vaccines" | "organisms" | "devices":
                 return exact | loose, set(), related  # each kind or make of it is a case of it
             case "routes" | "demographics":
-                return exact, set(), loose | related  # a word more makes another: IV DRIP is not IV
+                # Picked from a list, on which each is its own: IV DRIP is not IV.
+                return named or exact, set(), exact | loose | related
+            case "results" if not any(reading.identity & self.family for reading in named):
+                # The chart's "WBC" may be, by its code, a urine test; a clinician's is the blood count.
+                return exact - named or named, loose, related | named
             case _:
                 return exact, loose, related
 
@@ -209,8 +206,8 @@ class _Search:
         return reading.mentions <= self.family and not reading.words & ruled_out - own_words
 
     def _is_related(self, reading: Reading) -> bool:
-        if reading.identity & self.vocabulary.parents(self.concept):
-            return True
+        if reading.called in self.vocabulary.parents(self.concept):
+            return True  # plain "Diabetes" may be of type 2
         if self.vocabulary.domain == "results":
             mentions = self.vocabulary.mentions(reading.words - _OTHER_SPECIMENS)
             return bool(mentions) and mentions <= self.family and not reading.words & _OTHER_TESTS
@@ -222,8 +219,4 @@ class _Search:
 
 
 def _is_hedged(reading: Reading, asked: Words, vocabulary: Vocabulary) -> bool:
-    return vocabulary.domain in ("problems", "procedures") and bool(reading.words & _HEDGES - asked)
-
-
-def _spelled_out(text: str) -> str:
-    return _SHORTHAND.sub(lambda short: "history" if short[1] else "rule out", fold(text))
+    return vocabulary.domain in _HEDGED_DOMAINS and bool(reading.words & _HEDGES - asked)

@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 
 from chartside_agent.chart.names.concepts import SYSTEMS, Concept, Domain, Label
-from chartside_agent.chart.names.words import Words, key, words
+from chartside_agent.chart.names.words import Words, affirmed, key, words
 
 # Words that can be dropped from a name without changing what it names.
 _FILLERS: Mapping[Domain, Words] = {
@@ -21,7 +23,24 @@ _FILLERS: Mapping[Domain, Words] = {
     "devices": words("device"),
 }
 _BLOOD = words("blood serum plasma serpl bld")
+_READINGS_KEPT = 4096
 _BRACKETS = re.compile(r"[][()]")
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """All that matching needs to know of a label."""
+
+    label: Label
+    keys: frozenset[str]
+    words: Words
+    """Of all its displays, less the words that they deny."""
+    all_words: Words
+    called: Concept | None
+    """What its text names."""
+    identity: frozenset[Concept]
+    """What it is, by its codes or its displays."""
+    mentions: frozenset[Concept]
 
 
 class Vocabulary:
@@ -54,6 +73,9 @@ class Vocabulary:
         for spelling in self._by_words:
             self._by_word[min(spelling)].append(spelling)
         self.known_words: Words = self.fillers.union(*self._by_words)
+        self._unlike = {c: [words(phrase) for phrase in c.unlike] for c in concepts}
+        # A site's charts share their labels, and each query meets hundreds of them.
+        self.read = lru_cache(maxsize=_READINGS_KEPT)(self._read)
 
     def listed(self, term: str) -> Concept | None:
         """The concept that has this very spelling."""
@@ -82,7 +104,8 @@ class Vocabulary:
         return {
             spelling: self._by_words[spelling]
             for spelling in sorted(found, key=sorted)
-            if not any(spelling < other for other in found) and not is_unlike(self._by_words[spelling], held)
+            if not any(spelling < other for other in found)
+            and not self.is_unlike(self._by_words[spelling], held)
         }
 
     def mentions(self, held: Words) -> set[Concept]:
@@ -93,6 +116,10 @@ class Vocabulary:
     def is_short(self, spelling: Words) -> bool:
         """Whether it could stand for anything inside another name, as the K of vitamin K does."""
         return sum(map(len, spelling)) < (4 if self.domain == "results" else 3)
+
+    def is_unlike(self, concept: Concept, held: Words) -> bool:
+        """Whether some words name a different thing, however much else they share with the concept."""
+        return any(phrase <= held for phrase in self._unlike.get(concept, ()))
 
     def ingredients(self, concept: Concept) -> set[Concept]:
         """What a combination holds; nothing for any other concept."""
@@ -123,6 +150,22 @@ class Vocabulary:
             if not any(member.includes for member in self._narrower.get(group, ()))
         ]
         return classes.union(*map(self.family, closest))
+
+    def _read(self, label: Label) -> Reading:
+        texts = [label.text, *label.aliases]
+        held = [affirmed(text) for text in texts]
+        together = frozenset[str]().union(*held)
+        mentions = {c for each in held for c in self.mentions(each) if not self.is_unlike(c, together)}
+        identity = frozenset(self.identify(label))
+        return Reading(
+            label=label,
+            keys=frozenset(filter(None, map(key, texts))),
+            words=together,
+            all_words=together.union(*map(words, texts)),
+            called=self._named(label.text),
+            identity=identity,
+            mentions=identity.union(mentions, *map(self.ingredients, identity)),
+        )
 
     def _add(self, concept: Concept) -> None:
         for spelling in (concept.name, *concept.also):
@@ -157,11 +200,6 @@ class Vocabulary:
             return concept
         parts = {find(part) for part in _BRACKETS.split(text) if part.strip()}  # "Furosemide (Lasix)"
         return parts.pop() if len(parts) == 1 else None
-
-
-def is_unlike(concept: Concept, held: Words) -> bool:
-    """Whether some words name a different thing, however much else they share with the concept."""
-    return any(words(phrase) <= held for phrase in concept.unlike)
 
 
 def _reach(start: Concept, steps: Mapping[Concept, Sequence[Concept]]) -> list[Concept]:

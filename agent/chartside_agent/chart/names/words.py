@@ -35,6 +35,7 @@ _TAG = re.compile(
     r"|\[(?:[^][/]*/ ?(?:vol|time|area)[^][]*|entitic[^][]*|volume fraction|presence|ratio)\]"
     r"|(?<=serum )or(?= plasma)"
 )
+_SHORTHAND = re.compile(r"\b(?:(h/o)|r/o)\b")
 _DENIED = re.compile(
     r"\b(?:no|not|without|w/o|denies|negative for|absence of)\b.*?(?=[,;]|\bwith\b|$)"
     r"|^.*\b(?:ruled out|excluded)\b"
@@ -71,7 +72,8 @@ def key(text: str) -> str:
 
 def words(text: str) -> Words:
     """The words that carry meaning, in the singular."""
-    return frozenset(_singular(word) for word in split(_TAG.sub(" ", fold(text))) if word not in _JOINING)
+    text = _SHORTHAND.sub(lambda short: "history" if short[1] else "rule out", _TAG.sub(" ", fold(text)))
+    return frozenset(_singular(word) for word in split(text) if word not in _JOINING)
 
 
 def affirmed(text: str) -> Words:

@@ -246,10 +246,10 @@
 - {name: vasopressor, also: [pressor], includes: [norepinephrine, epinephrine, vasopressin, phenylephrine, dopamine, angiotensin II],
    unlike: [nasal, ophthalmic, ophth, oral, tablet, rectal, auto-injector, EpiPen, lidocaine, bupivacaine]}
 - {name: inotrope, includes: [dobutamine, milrinone, dopamine, epinephrine, isoproterenol], unlike: [auto-injector, EpiPen, lidocaine, bupivacaine]}
-- {name: norepinephrine, also: [Levophed, noradrenaline, norepi, levo]}
+- {name: norepinephrine, also: [Levophed, noradrenaline, norepi]}
 - {name: epinephrine, also: [adrenaline, epi, EpiPen]}
 - {name: vasopressin, also: [vaso, Vasostrict]}
-- {name: phenylephrine, also: [Neo-Synephrine, neo]}
+- {name: phenylephrine, also: [Neo-Synephrine]}
 - {name: dopamine}
 - {name: angiotensin II, also: [Giapreza], unlike: [receptor]}
 - {name: dobutamine}
@@ -259,7 +259,7 @@
 - {name: lipid-lowering, also: [cholesterol medication, cholesterol med], includes: [statin, ezetimibe, fenofibrate, gemfibrozil, niacin, evolocumab]}
 - {name: statin, also: [HMG-CoA reductase inhibitor], includes: [atorvastatin, simvastatin, rosuvastatin, pravastatin, lovastatin, pitavastatin]}
 - {name: atorvastatin, also: [Lipitor]}
-- {name: simvastatin, also: [Zocor]}
+- {name: simvastatin, also: [Zocor, simvistatin]}
 - {name: rosuvastatin, also: [Crestor]}
 - {name: pravastatin, also: [Pravachol]}
 - {name: lovastatin}
@@ -276,7 +276,7 @@
    methadone, codeine, tramadol, tapentadol, meperidine, buprenorphine, opium]}
 - {name: morphine, also: [MS Contin, MSIR]}
 - {name: hydromorphone, also: [Dilaudid]}
-- {name: oxycodone, also: [OxyContin, Roxicodone, oxy]}
+- {name: oxycodone, also: [OxyContin, Roxicodone]}
 - {name: oxycodone/acetaminophen, also: [Percocet, Endocet]}
 - {name: hydrocodone}
 - {name: hydrocodone/acetaminophen, also: [Norco, Vicodin, Lortab]}
@@ -526,11 +526,12 @@
 - {name: scopolamine, also: [hyoscine]}
 - {name: aprepitant, also: [fosaprepitant, Emend]}
 - {name: dronabinol, also: [Marinol]}
-- {name: laxative, also: [bowel regimen], includes: [senna, docusate, polyethylene glycol, bisacodyl, lactulose, psyllium,
+- {name: laxative, also: [bowel regimen], includes: [senna, docusate, bowel prep, polyethylene glycol, bisacodyl, lactulose, psyllium,
    magnesium hydroxide, magnesium citrate, methylnaltrexone]}
 - {name: senna, also: [sennosides, Senokot]}
 - {name: docusate, also: [Colace]}
-- {name: polyethylene glycol, also: [MiraLAX, macrogol, PEG 3350, GoLytely, MoviPrep]}
+- {name: polyethylene glycol, also: [MiraLAX, macrogol, PEG 3350]}
+- {name: bowel prep, also: [GoLytely, MoviPrep]}
 - {name: bisacodyl, also: [Dulcolax]}
 - {name: lactulose}
 - {name: psyllium, also: [Metamucil]}

@@ -134,7 +134,7 @@
 - {name: kidney failure, also: [renal failure], codes: {icd10: [N19], icd9: [586]}, includes: [acute kidney injury, end-stage renal disease]}
 - {name: acute kidney injury, also: [AKI, acute renal failure, acute kidney failure, ARF], codes: {snomed: [14669001], icd10: [N17], icd9: [584]}}
 - {name: chronic kidney disease, also: [CKD, chronic renal failure, chronic renal insufficiency, chronic renal disease],
-   codes: {snomed: [709044004, 431855005, 431856006, 433144002, 431857002], icd10: [N18, I12, I13], icd9: [585, 403, 404]},
+   codes: {snomed: [709044004, 431855005, 431856006, 433144002, 431857002], icd10: [N18, I12, I13, E10.22, E11.22], icd9: [585, 403, 404]},
    includes: [end-stage renal disease]}
 - {name: end-stage renal disease, also: [ESRD, ESKD, end-stage kidney disease], codes: {snomed: [46177005], icd10: [N18.6], icd9: [585.6]}}
 - {name: urinary tract infection, also: [UTI, UTIs, urine infection], codes: {snomed: [68566005, 197927001], icd10: [N39.0, N30.0],
@@ -236,7 +236,7 @@
 - {name: septic shock, codes: {snomed: [76571007], icd10: [R65.21], icd9: [785.52]}}
 - {name: bacteremia, also: [bloodstream infection], codes: {icd10: [R78.81], icd9: [790.7]}}
 - {name: cellulitis, codes: {snomed: [128045006], icd10: [L03], icd9: [681, 682]}}
-- {name: osteomyelitis, also: [osteo], codes: {icd10: [M86], icd9: [730.0, 730.1, 730.2]}}
+- {name: osteomyelitis, codes: {icd10: [M86], icd9: [730.0, 730.1, 730.2]}}
 - {name: meningitis, codes: {icd10: [G00, G03, A87], icd9: [320, 322, 047]}}
 - {name: C. difficile infection, also: [C. diff, CDI, C. difficile, Clostridium difficile, Clostridioides difficile, C. diff colitis],
    codes: {icd10: [A04.7], icd9: [008.45]}}

@@ -124,8 +124,7 @@
 - {name: echocardiogram, also: [echo, echocardiography, cardiac ultrasound], codes: {snomed: [40701008], icd10: [B244, B245, B246],
    icd9: [88.72]}, includes: [transthoracic echocardiogram, transesophageal echocardiogram]}
 - {name: transthoracic echocardiogram, also: [TTE, transthoracic echo, transthoracic echocardiography], codes: {snomed: [433236007]}}
-- {name: transesophageal echocardiogram, also: [TEE, TOE, transesophageal echo, transesophageal echocardiography],
-   codes: {snomed: [105376000]}, unlike: [amputation]}
+- {name: transesophageal echocardiogram, also: [TEE, transesophageal echo, transesophageal echocardiography], codes: {snomed: [105376000]}}
 - {name: mammogram, also: [mammography], codes: {snomed: [71651007]}}
 - {name: PET scan, also: [PET, PET-CT, positron emission tomography]}
 - {name: bone density scan, also: [DEXA, DXA, DEXA scan, bone densitometry], codes: {snomed: [312681000]}}

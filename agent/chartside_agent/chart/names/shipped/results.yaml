@@ -262,7 +262,7 @@
 - {name: non-invasive diastolic blood pressure, also: [NIBP diastolic], kind: vitals}
 - {name: non-invasive mean blood pressure, also: [NIBP mean], kind: vitals}
 - {name: heart rate, also: [HR, pulse, pulse rate], codes: {loinc: [8867-4]}, unlike: [rhythm, fetal, Apgar, pressure, intensity, oximetry,
-   variability, dorsal, tibial, radial], kind: vitals}
+   variability, dorsal, tibial, radial, brachial, femoral, popliteal, ulnar, pedal], kind: vitals}
 - {name: heart rhythm, also: [rhythm, cardiac rhythm, heart rate rhythm], codes: {loinc: [8884-9]}, kind: vitals}
 - {name: respiratory rate, also: [RR, resp rate, resps, respirations, breathing rate], codes: {loinc: [9279-1]}, kind: vitals}
 - {name: temperature, also: [temp, temps, body temperature, T], codes: {loinc: [8310-5]}, includes: [oral temperature, temperature Celsius,
