@@ -27,16 +27,16 @@ class Row(_Frozen):
     """ISO 8601, with the record's own offset and precision."""
     value: Scalar | None = None
     unit: str | None = None
-    reference: str | None = Field(None, exclude_if=_absent)
+    reference: str | None = Field(default=None, exclude_if=_absent)
     """The FHIR resource that the row was read from."""
-    comparator: str | None = Field(None, exclude_if=_absent)
+    comparator: str | None = Field(default=None, exclude_if=_absent)
     """`>` in a result of `>100`."""
-    range: str | None = Field(None, exclude_if=_absent)
+    range: str | None = Field(default=None, exclude_if=_absent)
     """The record's own reference range."""
-    flag: str | None = Field(None, exclude_if=_absent)
-    status: str | None = Field(None, exclude_if=_absent)
-    section: str | None = Field(None, exclude_if=_absent)
-    details: dict[str, str] | None = Field(None, exclude_if=_absent)
+    flag: str | None = Field(default=None, exclude_if=_absent)
+    status: str | None = Field(default=None, exclude_if=_absent)
+    section: str | None = Field(default=None, exclude_if=_absent)
+    details: dict[str, str] | None = Field(default=None, exclude_if=_absent)
     """Dose, route, specimen, susceptibility and the like."""
 
 

@@ -17,9 +17,10 @@ from chartside_agent.fhir.source import ChartSource, Fetched, Resource
 from chartside_agent.questions import Caller
 
 _WHEN = (
-    "effectiveDateTime", "effectivePeriod.start", "effectiveInstant", "performedDateTime", "performedPeriod.start",
-    "occurrenceDateTime", "period.start", "onsetDateTime", "authoredOn", "recordedDate", "whenHandedOver",
-    "collection.collectedDateTime", "dateAsserted", "date", "issued", "created", "started",
+    "effectiveDateTime", "effectivePeriod.start", "effectiveInstant", "performedDateTime",
+    "performedPeriod.start", "occurrenceDateTime", "period.start", "onsetDateTime", "authoredOn",
+    "recordedDate", "whenHandedOver", "collection.collectedDateTime", "dateAsserted", "date", "issued",
+    "created", "started",
 )  # fmt: skip
 """Where resources of any type say when they happened."""
 _DAWN = datetime.min.replace(tzinfo=UTC)
@@ -97,7 +98,7 @@ class Chart:
             ref for entry in entries if not entry.left_out for ref in entry.covers if ref != entry.reference
         }
         return Section(
-            in_order([entry for entry in entries if entry.reference not in covered]),
+            in_order(KINDS[kind].merge([entry for entry in entries if entry.reference not in covered])),
             tuple(dict.fromkeys(gap for part in parts for gap in part.gaps)),
             tuple(reference for part in parts for reference in part.malformed),
         )

@@ -1,7 +1,9 @@
 """The kinds of entry. Each row is a function of the dialect, and a line of its reference."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.names import Domain
 from chartside_agent.chart.readers import care, cultures, encounters, medications, notes, patient, problems
 from chartside_agent.chart.readers.observations import ANY_OBSERVATION, OBSERVATIONS
@@ -23,6 +25,8 @@ class Kind:
     """Its value is the point of it, so a single entry answers with its value."""
     lasting: bool = False
     """It belongs to every period that it overlaps, not only to the one in which it began."""
+    merge: Callable[[Sequence[Entry]], list[Entry]] = list
+    """Removes what two of its readers both found."""
 
     @property
     def one(self) -> str:
@@ -55,7 +59,8 @@ _ALL = (
     _measurement("social", "social history entry|social history entries", "smoking, alcohol, housing"),
     _measurement("observations", "observation", "every observation, bedside charting too", ANY_OBSERVATION),
     Kind(
-        "cultures", "microbiology test", "specimens", (cultures.CULTURE_REPORTS, cultures.CULTURE_OBSERVATIONS),
+        "cultures", "microbiology test", "specimens",
+        (cultures.CULTURE_REPORTS, cultures.CULTURE_OBSERVATIONS),
         "microbiology, by specimen or test", ("labs",),
     ),
     _medication("orders", "medication order", "medications prescribed", medications.REQUESTS),
@@ -74,14 +79,15 @@ _ALL = (
         "procedures", "procedure", "procedures", (care.PROCEDURES,), "procedures and operations done",
         ("reports", "devices", "tests"),
     ),
-    Kind("conditions", "condition", "problems", (problems.CONDITIONS,), "diagnoses and problems", ("allergies",)),
+    Kind("conditions", "condition", "problems", (problems.CONDITIONS,), "diagnoses", ("allergies",)),
     Kind(
         "allergies", "allergy|allergies", "allergens", (problems.ALLERGIES,),
         "allergies and intolerances, matched by class too",
     ),
     Kind("vaccines", "immunization", "vaccines", (care.VACCINES,), "immunizations", ("orders", "given")),
     Kind(
-        "devices", "device or line|devices and lines", "devices", (care.DEVICE_USES, care.DEVICES, care.PROCEDURES),
+        "devices", "device or line|devices and lines", "devices",
+        (care.DEVICE_USES, care.DEVICES, care.PROCEDURES),
         "implants, lines and tubes", ("procedures", "conditions"), lasting=True,
     ),
     Kind(
@@ -105,7 +111,7 @@ _ALL = (
     Kind("icu_stays", "ICU stay", "places", (encounters.ENCOUNTERS, encounters.ICU_WARDS), "ICU stays"),
     Kind(
         "ed_visits", "emergency visit", "places", (encounters.ENCOUNTERS, encounters.EMERGENCY_ADMISSIONS),
-        "emergency department visits",
+        "emergency department visits", merge=encounters.one_per_emergency_visit,
     ),
     Kind("visits", "encounter", "places", (encounters.ANY_ENCOUNTER,), "every encounter, clinic visits too"),
     Kind("wards", "ward stay", "places", (encounters.WARDS,), "stays on a ward or care unit", lasting=True),

@@ -46,15 +46,12 @@ def _affected(tree: ast.Module, derived: set[str]) -> Iterator[str]:
 
 
 def _changed(statement: ast.stmt) -> Iterator[str]:
-    """The names that it assigns to, stores into, or calls a method of."""
+    """The names that it assigns to, or could change through an index or a method."""
     for node in ast.walk(statement):
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             yield node.id
-        elif isinstance(node, ast.Attribute) or (
-            isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
-        ):
-            if isinstance(node.value, ast.Name):
-                yield node.value.id
+        elif isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.value, ast.Name):
+            yield node.value.id
 
 
 def _mentions(nodes: Sequence[ast.AST], names: set[str]) -> bool:

@@ -3,6 +3,8 @@
 Nothing here is trusted or computes anything: a query is a recorded chain of calls.
 """
 
+# ruff: noqa: F821
+
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
@@ -66,7 +68,7 @@ class Query:
 
     __gt__, __lt__ = _comparison(">"), _comparison("<")
     __ge__, __le__ = _comparison(">="), _comparison("<=")
-    __eq__, __ne__ = _comparison("=="), _comparison("!=")  # type: ignore[assignment]
+    __eq__, __ne__ = _comparison("=="), _comparison("!=")
 
     def __iter__(self) -> Iterator[Row]:
         return map(Row, _ask("rows", query=_sent(self)))
@@ -137,5 +139,5 @@ def _source(name: str) -> Callable[..., Query]:
     return lambda *args, **keywords: Query([])._then(name, *args, **keywords)
 
 
-globals().update({name: _source(name) for name in SOURCES})  # noqa: F821
-__all__ = ["answer", "decline", "retrieve", *SOURCES]  # noqa: F821
+globals().update({name: _source(name) for name in SOURCES})
+__all__ = ["answer", "decline", "retrieve", *SOURCES]

@@ -15,7 +15,7 @@ from chartside_agent.fhir.source import Resource
 
 DEFAULT = "us-core"
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}
-_INHERITED = ("time_zone", "date_order", "drug_name_systems")
+_INHERITED = ("time_zone", "date_order", "shifted_dates", "drug_name_systems")
 _KEYS = [key for key in Profile.model_fields if key != "base"]
 # Word processors and web pages put these in place of spaces and quotes.
 _TYPOGRAPHY = str.maketrans("\u00a0\u2018\u2019\u201c\u201d", " ''\"\"", "\u200b\ufeff")

@@ -29,6 +29,8 @@ class Profile(BaseModel):
     extends: str | None = None
     time_zone: str = "UTC"
     date_order: Literal["month-first", "day-first"] = "month-first"
+    shifted_dates: bool = False
+    """De-identification moved the dates, so a change of offset is no hour gained or lost."""
     detect: list[Rule] = []
     """A shipped profile is chosen for a Patient that matches."""
     kinds: dict[Placement, list[Rule]] = {}

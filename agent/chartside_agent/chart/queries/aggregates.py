@@ -137,7 +137,7 @@ def _both_sides(selection: Selection) -> Selection:
     text = f"Only intake or only output is recorded{periods and f' for {periods}'}, so there is no balance."
     dropped = {id(entry) for _, entries in lopsided for entry in entries}
     kept = tuple(entry for entry in selection.entries if id(entry) not in dropped)
-    return replace(selection.warn("one_sided", text).doubt("one_sided", text), entries=kept)
+    return replace(selection.unsure("one_sided", text), entries=kept)
 
 
 def _tally(selection: Selection, key: Callable[[Entry], str], reading: str) -> Selection:

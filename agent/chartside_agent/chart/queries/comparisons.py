@@ -109,7 +109,7 @@ def _pairs(left: Selection, right: Selection) -> tuple[Selection, list[tuple[Ent
         if not all(sides):
             continue
         if problem := _incomparable(sides, left.holds == "times", left.picked, right.picked):
-            both = both.warn("not_comparable", problem).doubt("not_comparable", problem)
+            both = both.unsure("not_comparable", problem)
             both = replace(both, backdrop=(*both.backdrop, *sides[0], *sides[1]))
         else:
             a, b = (replace(side[-1], inputs=tuple(side)) if len(side) > 1 else side[0] for side in sides)

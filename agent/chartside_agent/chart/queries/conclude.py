@@ -85,7 +85,7 @@ def _about_aside(selection: Selection, empty: bool) -> list[tuple[Notice, bool]]
         # Ordered is not given, so an order doesn't put "not given" in doubt.
         notices.append((Notice(code="other_kind", text=text), selection.kind.name not in ("given", "held")))
     if (entries := aside.get("began_earlier")) and (empty or selection.kind.name != "conditions"):
-        text = f"Under way in that period, but begun before it, and so not counted: {_count(entries)}."
+        text = f"Under way then, but begun earlier, so not counted: {_count(entries)}."
         notices.append((Notice(code="began_earlier", text=text), True))
     return notices
 

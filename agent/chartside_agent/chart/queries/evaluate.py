@@ -17,8 +17,8 @@ Operation = Callable[..., Selection | Awaitable[Selection]]
 
 _METHODS: tuple[Operation, ...] = (
     windows.during, windows.before, windows.after,
-    filters.where, filters.named, filters.without, filters.above, filters.below, filters.at_least, filters.at_most,
-    filters.abnormal, filters.positive, filters.active, filters.stopped,
+    filters.where, filters.named, filters.without, filters.above, filters.below, filters.at_least,
+    filters.at_most, filters.abnormal, filters.positive, filters.active, filters.stopped,
     picks.first, picks.last, picks.nth, picks.min, picks.max,
     aggregates.any, aggregates.count, aggregates.distinct, aggregates.sum, aggregates.mean, aggregates.per,
     comparisons.trend, fields.duration, fields.ago, fields.until, aggregates.names, aggregates.kinds,

@@ -1,6 +1,7 @@
 """Takes one field of each entry, or a span of time."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from chartside_agent.answers import Scalar
 from chartside_agent.chart.entries import Entry, recorded
@@ -64,7 +65,7 @@ def duration(selection: Selection, unit: str = "days") -> Selection:
     spans = []
     for entry in selection.entries:
         if entry.time and (entry.end or (entry.active and entry.time.start <= now)):
-            seconds = ((entry.end.start if entry.end else now) - entry.time.start).total_seconds()
+            seconds = _elapsed(selection, entry.time.start, entry.end.start if entry.end else now)
             spans.append(_span(entry, seconds, unit))
             selection = _noting_precision(selection, unit, entry.time, entry.end)
             if not entry.end:
@@ -77,7 +78,7 @@ def ago(selection: Selection, unit: str = "hours") -> Selection:
     now = selection.chart.clock.now
     past = [(entry, entry.time) for entry in selection.entries if entry.time and entry.time.start <= now]
     selection = _noting_precision(selection, unit, *(time for _, time in past))
-    spans = [_span(entry, (now - time.start).total_seconds(), unit) for entry, time in past]
+    spans = [_span(entry, _elapsed(selection, time.start, now), unit) for entry, time in past]
     selection = _noting_blanks(selection, len(spans), "has no time, or is dated in the future")
     return _derived(selection, spans, "time", joined_by="since")
 
@@ -88,7 +89,9 @@ def until(selection: Selection, event: Selection, unit: str = "hours") -> Select
     if len(times) > 1:
         raise QueryError(f"until() needs one event, not {len(times)}. Add .first() or .last() to it.")
     spans = [
-        replace(_span(entry, (end - entry.time.start).total_seconds(), unit), inputs=(entry, *event.entries))
+        replace(
+            _span(entry, _elapsed(selection, entry.time.start, end), unit), inputs=(entry, *event.entries)
+        )
         for entry in selection.entries
         for end in times
         if entry.time
@@ -125,6 +128,13 @@ def _parts(selection: Selection, field: str) -> Selection:
     return replace(narrowed, kind=kind, holds="entries", backdrop=backdrop)
 
 
+def _elapsed(selection: Selection, start: datetime, end: datetime) -> float:
+    if selection.chart.profile.shifted_dates:
+        # Python subtracts two times of one zone by the wall clock.
+        start, end = (time.astimezone(selection.chart.clock.zone) for time in (start, end))
+    return (end - start).total_seconds()
+
+
 def _span(entry: Entry, seconds: float, unit: str) -> Entry:
     unit = unit.lower().removesuffix("s") + "s"
     if unit not in _SECONDS:
@@ -145,7 +155,7 @@ def _noting_blanks(selection: Selection, kept: int, because: str) -> Selection:
     if kept == len(selection.entries):
         return selection
     text = f"A matching {selection.kind.one} {because}."
-    noted = selection.warn("missing_field", text).doubt("missing_field", text)
+    noted = selection.unsure("missing_field", text)
     return noted if kept else replace(noted, backdrop=selection.entries)
 
 

@@ -9,7 +9,7 @@ from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.names import Domain, Label, fold
 from chartside_agent.chart.queries.fields import FIELDS, unsure_negatives, value_of
 from chartside_agent.chart.queries.naming import name_in_kind
-from chartside_agent.chart.queries.selection import Aside, Caveats, Selection, listed
+from chartside_agent.chart.queries.selection import Aside, Selection, listed
 from chartside_agent.chart.queries.sources import narrow
 from chartside_agent.chart.queries.syntax import QueryError
 from chartside_agent.chart.readers.cultures import NEGATIVE
@@ -64,8 +64,10 @@ def _where_text(selection: Selection, field: str, term: str) -> Selection:
     if field not in _DOMAINS or match.tier == "near":
         # "sensitive" is nearly "insensitive", and "abnormal" holds "normal": only whole words will do.
         found = frozenset(label for label in present if set(fold(term).split()) <= set(_words(label)))
-    elif field == "route" and match.tier != "exact":
-        found = frozenset()  # IV is not IV DRIP
+    elif field == "route":
+        # IV is not IV DRIP; and a site that writes both ORAL and PO means two things by them.
+        verbatim = frozenset(label for label in present if fold(label.text) == fold(term))
+        found = verbatim or (found if match.tier == "exact" else frozenset())
     related = (match.related | match.labels) - found if field in _DOMAINS else frozenset()
     beside = [Aside(_showing(e, field), "related_names") for e in selection.entries if labels(e) & related]
     if not found and not (field in _DOMAINS and match.understood):
@@ -168,10 +170,10 @@ def _by_status(selection: Selection) -> Selection:
         text = (
             "A status can't be rewound: it is today's, unless a recorded end shows that it ran at that time."
         )
-        selection = selection.warn("status_not_rewound", text).doubt("status_not_rewound", text)
+        selection = selection.unsure("status_not_rewound", text)
     if unknown := sum(entry.active is None for entry in selection.entries):
         text = f"{unknown} of the {selection.many} don't say whether they are active, and are left out."
-        selection = selection.warn("unknown_status", text).doubt("unknown_status", text)
+        selection = selection.unsure("unknown_status", text)
     return selection
 
 
@@ -179,5 +181,4 @@ def _undecided(selection: Selection, verdict: Callable[[Entry], bool | None], be
     unsure = [entry for entry in selection.entries if entry.value is not None and verdict(entry) is None]
     if not unsure:
         return selection
-    selection = selection.doubt("undecided", f"{len(unsure)} of the {selection.many} {because}.")
-    return selection.with_caveats(Caveats(warnings=selection.caveats.doubts[-1:]))
+    return selection.unsure("undecided", f"{len(unsure)} of the {selection.many} {because}.")

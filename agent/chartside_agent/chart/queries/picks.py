@@ -63,7 +63,7 @@ def _by_time(
             dated = entries  # the only one is the first and the last, whether or not it has a time
         elif undated := sum(not entry.time for entry in entries):
             text = f"{undated} of the {selection.many} have no time, and can't be put in order."
-            selection = selection.warn("uncertain_time", text).doubt("uncertain_time", text)
+            selection = selection.unsure("uncertain_time", text)
         picked += dated
     each = f" of each {selection.period}" if selection.period else ""
     if n > 1:

@@ -30,7 +30,7 @@ def numeric(selection: Selection, bounds: bool) -> tuple[Selection, list[tuple[s
             (f"{e.comparator or ''}{e.value}"[:30] if e.value is not None else "no value" for e in skipped), 4
         )
         text = f"{len(skipped)} of the {selection.many} are not plain numbers, and are left out: {shown}."
-        selection = selection.warn("not_numeric", text).doubt("not_numeric", text)
+        selection = selection.unsure("not_numeric", text)
     return selection, groups
 
 

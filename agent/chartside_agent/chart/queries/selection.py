@@ -82,6 +82,10 @@ class Selection:
     def doubt(self, code: str, text: str) -> "Selection":
         return self.with_caveats(Caveats(doubts=(Notice(code=code, text=text),)))
 
+    def unsure(self, code: str, text: str) -> "Selection":
+        """Both a doubt and a warning: something was left out that might have counted."""
+        return self.warn(code, text).doubt(code, text)
+
     def with_caveats(self, caveats: Caveats) -> "Selection":
         return replace(self, caveats=self.caveats | caveats)
 

@@ -18,8 +18,8 @@ class Untrusted(BaseModel):
 
 class Call(Untrusted):
     name: Text
-    args: list["Query | Text | Number"] = Field([], max_length=30)
-    keywords: dict[Text, "Query | Text | Number"] = Field({}, max_length=8)
+    args: list["Query | Text | Number"] = Field(default=[], max_length=30)
+    keywords: dict[Text, "Query | Text | Number"] = Field(default={}, max_length=8)
 
 
 class Query(Untrusted):

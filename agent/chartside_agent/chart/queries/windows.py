@@ -7,9 +7,9 @@ from typing import Literal
 
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.entries import Entry
-from chartside_agent.chart.queries.selection import Aside, Caveats, Selection
+from chartside_agent.chart.queries.selection import Aside, Caveats, Selection, listed
 from chartside_agent.chart.queries.syntax import QueryError
-from chartside_agent.chart.times import Stay, UnreadablePhrase, Window, read_phrase, read_span, spell
+from chartside_agent.chart.times import Moment, Stay, UnreadablePhrase, Window, read_phrase, read_span, spell
 
 Placing = Callable[[Entry], bool | None]
 """Whether an entry is in; None when its time is missing, or too coarse to tell."""
@@ -17,6 +17,7 @@ Placing = Callable[[Entry], bool | None]
 _STAY_KINDS: dict[str, Literal["admission", "icu", "ed", "visit"]] = {
     "admissions": "admission", "icu_stays": "icu", "ed_visits": "ed", "visits": "visit",
 }  # fmt: skip
+_INSTANT = timedelta(microseconds=1)
 _LONGEST = timedelta(days=365 * 200)
 
 
@@ -40,41 +41,45 @@ async def during(selection: Selection, when: str | Selection) -> Selection:
 
 
 def before(selection: Selection, event: Selection, within: str | None = None) -> Selection:
-    """Before another query's one event; `within="2 days"` bounds the gap."""
+    """Before another query's event; `within="2 days"` bounds the gap."""
     return _beside(selection, event, within, "before")
 
 
 def after(selection: Selection, event: Selection, within: str | None = None) -> Selection:
-    """After the start of another query's one event; `within="2 days"` bounds the gap."""
+    """After the start of another query's event; `within="2 days"` bounds the gap."""
     return _beside(selection, event, within, "after")
 
 
 def _beside(selection: Selection, event: Selection, within: str | None, side: str) -> Selection:
-    selection = _anchored(selection, event)
-    times = {entry.time.start: entry.time for entry in event.entries if entry.time}
-    if not times:
-        return selection.keep(lambda entry: False, f"{side} the {event.one}")
-    if len(times) > 1:
-        raise QueryError(f"{side}() needs one event, not {len(times)}. Add .first() or .last() to it.")
-    (time,) = times.values()
     try:
         reach = min(read_span(within), _LONGEST) if within else None
     except UnreadablePhrase as error:
         raise QueryError(str(error)) from None
+    times = list({entry.time.start: entry.time for entry in event.entries if entry.time}.values())
+    selection = _anchored(selection, event)
+    if len(times) > 1 and not reach:
+        text = f"There are {len(times)} {event.many}; the first, of {spell(times[0])}, was taken."
+        selection, times = selection.warn("several_events", text), times[:1]
+    days = [time for time in times if time.precision != "time"]
+    if same := sum(any(d.start <= e.time.start < d.end for d in days) for e in selection.entries if e.time):
+        text = f"The {event.one} has no time of day, so that day's entries are left out: {same}."
+        selection = selection.unsure("uncertain_time", text)
+    windows = [_side_of(time, side, reach) for time in times]
+    dates = f" ({listed(map(spell, times), 3)})" if times else ""
+    words = f"{f'within {within} ' if within else ''}{side} the {event.one}{dates}"
+    return _placed(selection, lambda entry: _began_in(entry, windows), words)
+
+
+def _side_of(time: Moment, side: str, reach: timedelta | None) -> Window:
     if side == "before":
-        window = Window(time.start - reach if reach else None, time.start, "")
-    else:
-        start = time.end + timedelta(microseconds=1) if time.precision == "time" else time.end
-        window = Window(start, start + reach if reach else None, "")
-    if time.precision != "time":
-        same = [e for e in selection.entries if e.time and time.start <= e.time.start < time.end]
-        if same:
-            text = (
-                f"The {event.one} has no time of day, so {len(same)} entries of {spell(time)} are left out."
-            )
-            selection = selection.warn("uncertain_time", text).doubt("uncertain_time", text)
-    words = f"{f'within {within} ' if within else ''}{side} the {event.one} ({spell(time)})"
-    return _placed(selection, lambda entry: window.holds(entry.time) if entry.time else None, words)
+        return Window(time.start - reach if reach else None, time.start, "")
+    start = max(time.end, time.start + _INSTANT)
+    return Window(start, start + reach if reach else None, "")
+
+
+def _began_in(entry: Entry, windows: Sequence[Window]) -> bool | None:
+    verdicts = {window.holds(entry.time) if entry.time else None for window in windows}
+    return True if True in verdicts else None if None in verdicts else False
 
 
 def _anchored(selection: Selection, event: Selection) -> Selection:
@@ -93,16 +98,13 @@ def _nowhere(selection: Selection, description: str) -> Selection:
 def _window_of(event: Entry) -> Window:
     assert event.time
     last = event.end or event.time
-    end: datetime | None = max(last.end, last.start + timedelta(microseconds=1))
+    end: datetime | None = max(last.end, last.start + _INSTANT)
     return Window(event.time.start, None if event.active and not event.end else end, "")
 
 
 def _within(selection: Selection, windows: Sequence[Window], linked: Placing, words: str) -> Selection:
     def began_in(entry: Entry) -> bool | None:
-        if (link := linked(entry)) is not None:
-            return link
-        verdicts = {window.holds(entry.time) if entry.time else None for window in windows}
-        return True if True in verdicts else None if None in verdicts else False
+        return _began_in(entry, windows) if (link := linked(entry)) is None else link
 
     def runs_into(entry: Entry) -> bool:
         return linked(entry) is not False and any(_was_running(entry, window) for window in windows)
@@ -124,7 +126,7 @@ def _was_running(entry: Entry, window: Window) -> bool:
 def _placed(selection: Selection, placing: Placing, words: str) -> Selection:
     if unplaced := sum(placing(entry) is None for entry in selection.entries):
         text = f"{unplaced} of the {selection.many} have no time, or too coarse a one, to place {words}."
-        selection = selection.warn("uncertain_time", text).doubt("uncertain_time", text)
+        selection = selection.unsure("uncertain_time", text)
     return selection.keep(placing, words)
 
 

@@ -20,10 +20,12 @@ from chartside_agent.fhir.source import Resource
 NEGATIVE = re.compile(
     r"^\W*(neg|negative|none|absent)\b|\b(no|not|without)\b|\bnon-?reactive|\bundetect", re.I
 )
-_NO_ORGANISM = re.compile(r"pending|in progress|incubat|to follow|(normal|usual|commensal) .*flora", re.I)
+_NO_ORGANISM = re.compile(
+    r"pending|in progress|incubat|to follow|(normal|usual|commensal|mixed) .*flora", re.I
+)
 _SUSCEPTIBILITY = {
     "S": "Susceptible", "I": "Intermediate", "R": "Resistant", "SDD": "Susceptible, dose dependent",
-    "NS": "Not susceptible",
+    "NS": "Not susceptible", "IND": "Indeterminate",
 }  # fmt: skip
 _UNFINISHED = ("registered", "preliminary", "partial")
 _DEPTH = 4

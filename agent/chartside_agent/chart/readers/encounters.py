@@ -1,7 +1,8 @@
 """Encounters: admissions, ICU stays, emergency visits, and the wards within them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from chartside_agent.chart.elements import codes, every, first, name, reference_of, target, text
 from chartside_agent.chart.entries import UNNAMED, Entry
@@ -13,6 +14,8 @@ from chartside_agent.fhir.source import Resource
 _INPATIENT = ("IMP", "ACUTE", "NONAC", "OBSENC", "SS")
 _TITLES = {"admissions": "Hospital admission", "icu_stays": "ICU stay", "ed_visits": "Emergency visit"}
 _OPEN = ("arrived", "triaged", "in-progress", "onleave")
+_VISIT_INFERRED = Label("Admission from the emergency department")
+_BOARDING = timedelta(days=2)
 _LINKS = ("location.location.reference", "partOf.reference")
 
 
@@ -61,7 +64,18 @@ def _came_through_emergency(encounter: Resource, scope: Scope) -> bool:
 def _read_emergency_admission(encounter: Resource, scope: Scope) -> Iterator[Entry]:
     """An admission from the emergency department shows a visit, even where no Encounter records that."""
     for entry in _read(encounter, scope):
-        yield replace(entry, label=Label("Admission from the emergency department"), end=None, active=False)
+        yield replace(entry, label=_VISIT_INFERRED, end=None, active=False)
+
+
+def one_per_emergency_visit(entries: Sequence[Entry]) -> list[Entry]:
+    """Drops an admission's evidence of a visit where the visit just before it is itself on record."""
+    starts = [entry.time.start for entry in entries if entry.time and entry.label is not _VISIT_INFERRED]
+
+    def repeats(entry: Entry) -> bool:
+        admitted = entry.time.start if entry.time and entry.label is _VISIT_INFERRED else None
+        return bool(admitted and any(timedelta() <= admitted - start <= _BOARDING for start in starts))
+
+    return [entry for entry in entries if not repeats(entry)]
 
 
 def _places(encounter: Resource, scope: Scope) -> Iterator[tuple[Entry, bool]]:

@@ -89,8 +89,13 @@ def _entries(resource: Resource, drugs: list[_Drug], scope: Scope, **fields: Any
         others = ", ".join(other.label.text for other in drugs if other is not drug)
         caution = _UNNAMED if drug.label is UNNAMED else None
         yield scope.entry(
-            resource, drug.label, through=drug.through, details=details | {MIXTURE: others}, caution=caution, **fields
-        )  # fmt: skip
+            resource,
+            drug.label,
+            through=drug.through,
+            details=details | {MIXTURE: others},
+            caution=caution,
+            **fields,
+        )
 
 
 def _read_request(request: Resource, scope: Scope) -> Iterator[Entry]:

@@ -42,7 +42,7 @@ def _read(patient: Resource, scope: Scope) -> Iterator[Entry]:
 
 
 def age(demographics: Sequence[Entry], clock: Clock) -> list[Entry]:
-    """The age now, or at death: in years, or for an infant in months or days. None without a full birth date."""
+    """The age now, or at death: in years, or an infant's in months or days. It needs a full birth date."""
     dated = {entry.name: entry for entry in demographics}
     birth, death = dated.get(BIRTH), dated.get(DEATH)
     if not birth or not birth.time or birth.time.precision in ("year", "month"):
