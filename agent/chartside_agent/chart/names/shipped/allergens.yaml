@@ -1,10 +1,10 @@
 # Allergens. Model-written; no clinician has reviewed it. The fields are those of Concept (../concepts.py).
 # Every drug is an allergen too. The members of a class named in this file stand for one another (amoxicillin finds an
 # allergy to ampicillin), unless the class holds other classes, as "food" does.
-- {name: penicillin, codes: {snomed: [91936005, 764146007, 373270004], rxnorm: [7980, 7984, 70618]}}
+- {name: penicillin, codes: {snomed: [91936005, 373270004], rxnorm: [7984]}}
 - {name: cephalosporin}
 - {name: carbapenem}
-- {name: sulfonamide, codes: {snomed: [763875007, 387406002, 91939003]}}
+- {name: sulfonamide, codes: {snomed: [763875007]}}
 - {name: macrolide}
 - {name: fluoroquinolone}
 - {name: tetracycline}
@@ -31,7 +31,7 @@
 
 - {name: food, includes: [nut, seafood, egg, milk, wheat, soy, sesame, strawberry, banana, kiwi, corn, gelatin]}
 - {name: nut, includes: [peanut, tree nut]}
-- {name: peanut, also: [groundnut], codes: {snomed: [762952008, 91935009, 256349002]}}
+- {name: peanut, also: [groundnut], codes: {snomed: [762952008, 91935009]}}
 - {name: tree nut, includes: [walnut, almond, cashew, pecan, hazelnut, pistachio]}
 - {name: walnut}
 - {name: almond}
@@ -52,8 +52,8 @@
 - {name: cod, also: [codfish]}
 - {name: salmon, unlike: [calcitonin]}
 - {name: tuna}
-- {name: egg, codes: {snomed: [91930004, 102263004]}}
-- {name: milk, also: [dairy, "cow's milk", lactose], codes: {snomed: [425525006]}, unlike: [magnesia, thistle]}
+- {name: egg, codes: {snomed: [102263004]}}
+- {name: milk, also: [dairy, "cow's milk", lactose], unlike: [magnesia, thistle]}
 - {name: wheat, also: [gluten], codes: {snomed: [420174000]}}
 - {name: soy, also: [soya, soybean]}
 - {name: sesame}
@@ -69,7 +69,7 @@
 - {name: grass}
 - {name: dust mite, also: [dust, house dust mite], codes: {snomed: [232350006]}}
 - {name: mold, also: [mould], codes: {snomed: [419474003]}}
-- {name: animal dander, also: [dander, pet, animal], codes: {snomed: [232347008]}}
+- {name: animal dander, also: [dander, pet, animal]}
 - {name: cat}
 - {name: dog}
 - {name: insect sting, also: [insect venom, sting, venom], includes: [bee, wasp]}

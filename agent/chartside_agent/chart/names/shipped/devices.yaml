@@ -11,7 +11,7 @@
 - {name: arterial line, also: [a-line, art line, arterial catheter]}
 - {name: peripheral IV, also: [PIV, IV, peripheral line, peripheral intravenous catheter, IV cannula, peripheral cannula]}
 - {name: midline, also: [midline catheter]}
-- {name: urinary catheter, also: [Foley, Foley catheter, indwelling urinary catheter, urethral catheter, IDC], codes: {snomed: [20568009]}}
+- {name: urinary catheter, also: [Foley, Foley catheter, indwelling urinary catheter, urethral catheter, IDC]}
 - {name: endotracheal tube, also: [ETT, ET tube, breathing tube], codes: {snomed: [26412008]}}
 - {name: tracheostomy tube, also: [trach, tracheostomy]}
 - {name: feeding tube, also: [enteral tube], includes: [nasogastric tube, gastrostomy tube, jejunostomy tube]}

@@ -14,7 +14,7 @@
 - {name: MSSA, also: [methicillin-susceptible Staphylococcus aureus, methicillin-sensitive Staphylococcus aureus, methicillin-sensitive staph aureus]}
 - {name: coagulase-negative Staphylococcus, also: [CoNS, coag-negative staph, coag neg staph, coagulase-negative staph,
    coagulase-negative staphylococci], includes: [Staphylococcus epidermidis]}
-- {name: Staphylococcus epidermidis, also: [S. epidermidis, staph epi, staph epidermidis], codes: {snomed: [60875001]}}
+- {name: Staphylococcus epidermidis, also: [S. epidermidis, staph epi, staph epidermidis]}
 - {name: Streptococcus, also: [strep, streptococci], includes: [Streptococcus pneumoniae, group A Streptococcus, group B Streptococcus,
    viridans Streptococcus]}
 - {name: Streptococcus pneumoniae, also: [S. pneumoniae, strep pneumo, strep pneumoniae, pneumococcus], codes: {snomed: [9861002]}}
@@ -31,9 +31,9 @@
 - {name: Klebsiella, also: [kleb], includes: [Klebsiella pneumoniae]}
 - {name: Klebsiella pneumoniae, also: [K. pneumoniae, kleb pneumo], codes: {snomed: [56415008]}}
 - {name: Pseudomonas, includes: [Pseudomonas aeruginosa]}
-- {name: Pseudomonas aeruginosa, also: [P. aeruginosa, PsA], codes: {snomed: [52499004]}}
+- {name: Pseudomonas aeruginosa, also: [P. aeruginosa, PsA]}
 - {name: Proteus, includes: [Proteus mirabilis]}
-- {name: Proteus mirabilis, also: [P. mirabilis], codes: {snomed: [73457008]}}
+- {name: Proteus mirabilis, also: [P. mirabilis]}
 - {name: Enterobacter}
 - {name: Citrobacter}
 - {name: Serratia}
@@ -55,13 +55,13 @@
 - {name: Neisseria gonorrhoeae, also: [N. gonorrhoeae, gonococcus]}
 - {name: Neisseria meningitidis, also: [N. meningitidis, meningococcus]}
 - {name: Clostridium, includes: [Clostridioides difficile]}
-- {name: Clostridioides difficile, also: [C. diff, C. difficile, Clostridium difficile], codes: {snomed: [5933001]}}
+- {name: Clostridioides difficile, also: [C. diff, C. difficile, Clostridium difficile]}
 - {name: Corynebacterium, also: [diphtheroids]}
 - {name: Listeria}
 - {name: Lactobacillus}
 - {name: Mycobacterium tuberculosis, also: [TB, MTB, M. tuberculosis]}
 - {name: Candida, includes: [Candida albicans]}
-- {name: Candida albicans, also: [C. albicans], codes: {snomed: [53326005]}}
+- {name: Candida albicans, also: [C. albicans]}
 - {name: Cryptococcus}
 - {name: Aspergillus}
 - {name: Pneumocystis, also: [PJP]}

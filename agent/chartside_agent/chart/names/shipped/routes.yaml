@@ -6,21 +6,21 @@
 - {name: intramuscular, also: [IM, intramuscularly], codes: {snomed: [78421000]}}
 - {name: subcutaneous, also: [SC, SQ, subcut, subq, subcutaneously], codes: {snomed: [34206005]}}
 - {name: intradermal, also: [ID]}
-- {name: sublingual, also: [SL, sublingually, under the tongue], codes: {snomed: [37839007]}}
+- {name: sublingual, also: [SL, sublingually, under the tongue]}
 - {name: buccal}
 - {name: rectal, also: [PR, rectally, per rectum], codes: {snomed: [37161004]}}
 - {name: vaginal, also: [PV, VG, vaginally], codes: {snomed: [16857009]}}
 - {name: nasogastric, also: [NG, NGT, NG tube]}
-- {name: inhaled, also: [IH, INH, inhalation, respiratory tract], codes: {snomed: [447694001]}}
+- {name: inhaled, also: [IH, INH, inhalation, respiratory tract]}
 - {name: nebulized, also: [NEB, nebulised, nebulizer, nebuliser]}
 - {name: nasal, also: [intranasal, NAS, NU], codes: {snomed: [46713006]}}
 - {name: topical, also: [TP, topically], codes: {snomed: [6064005]}}
-- {name: transdermal, also: [TD, patch], codes: {snomed: [45890007]}}
-- {name: ophthalmic, also: [eye, ocular], codes: {snomed: [54485002]}, includes: [left eye, right eye, both eyes]}
+- {name: transdermal, also: [TD, patch]}
+- {name: ophthalmic, also: [eye, ocular], includes: [left eye, right eye, both eyes]}
 - {name: left eye, also: [OS]}
 - {name: right eye}
 - {name: both eyes, also: [OU]}
-- {name: otic, also: [ear], codes: {snomed: [10547007]}, includes: [left ear, right ear, both ears]}
+- {name: otic, also: [ear], includes: [left ear, right ear, both ears]}
 - {name: left ear}
 - {name: right ear}
 - {name: both ears}

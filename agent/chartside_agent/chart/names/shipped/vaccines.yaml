@@ -13,13 +13,13 @@
 - {name: tetanus, also: [tetanus toxoid], codes: {cvx: [35, 112]}, includes: [Td, Tdap, DTaP], unlike: [globulin, antitoxin]}
 - {name: diphtheria, includes: [Td, Tdap, DTaP], unlike: [conjugate]}
 - {name: pertussis, also: [whooping cough], includes: [Tdap, DTaP]}
-- {name: Td, also: [Tenivac], codes: {cvx: [09, 113, 138, 139]}}
+- {name: Td, also: [Tenivac], codes: {cvx: [113, 138, 139]}}
 - {name: Tdap, also: [Boostrix, Adacel], codes: {cvx: [115]}}
 - {name: DTaP, also: [Infanrix, Daptacel], codes: {cvx: [20, 106, 107, 110, 120, 130, 146]}}
 - {name: MMR, also: ["measles, mumps and rubella"], codes: {cvx: [03, 94]}}
-- {name: measles, also: [rubeola], codes: {cvx: [05]}, includes: [MMR]}
-- {name: mumps, codes: {cvx: [07]}, includes: [MMR]}
-- {name: rubella, codes: {cvx: [06]}, includes: [MMR]}
+- {name: measles, also: [rubeola], includes: [MMR]}
+- {name: mumps, includes: [MMR]}
+- {name: rubella, includes: [MMR]}
 - {name: varicella, also: [chickenpox, Varivax], codes: {cvx: [21, 94]}, unlike: [zoster]}
 - {name: zoster, also: [shingles, herpes zoster], codes: {cvx: [188]}, includes: [recombinant zoster, live zoster]}
 - {name: recombinant zoster, also: [Shingrix, RZV], codes: {cvx: [187]}}
@@ -27,11 +27,11 @@
 - {name: hepatitis A, also: [hep A, HAV, Havrix, Vaqta], codes: {cvx: [31, 52, 83, 85, 104]}}
 - {name: hepatitis B, also: [hep B, HBV, Engerix, Recombivax, Heplisav], codes: {cvx: [08, 43, 44, 45, 51, 104, 110, 146, 189]}, unlike: [globulin]}
 - {name: HPV, also: [human papillomavirus, Gardasil, Cervarix], codes: {cvx: [62, 118, 137, 165]}}
-- {name: meningococcal, also: [meningitis, meningococcus], codes: {cvx: [32, 108]}, includes: [meningococcal ACWY, meningococcal B]}
-- {name: meningococcal ACWY, also: [MenACWY, MCV4, Menactra, Menveo], codes: {cvx: [114, 136, 147, 203]}}
+- {name: meningococcal, also: [meningitis, meningococcus], codes: {cvx: [32, 167]}, includes: [meningococcal ACWY, meningococcal B]}
+- {name: meningococcal ACWY, also: [MenACWY, MCV4, Menactra, Menveo], codes: {cvx: [108, 114, 136, 147, 203]}}
 - {name: meningococcal B, also: [MenB, Bexsero, Trumenba], codes: {cvx: [162, 163, 164]}}
 - {name: Hib, also: [Haemophilus influenzae type b, Haemophilus], codes: {cvx: [17, 46, 47, 48, 49, 51, 120, 146]}}
-- {name: polio, also: [IPV, OPV, poliovirus], codes: {cvx: [02, 10, 89, 110, 120, 130, 146]}}
+- {name: polio, also: [IPV, OPV, poliovirus], codes: {cvx: [10, 89, 110, 120, 130, 146]}}
 - {name: rotavirus, also: [Rotarix, RotaTeq], codes: {cvx: [116, 119, 122]}}
 - {name: RSV, also: [respiratory syncytial virus, Arexvy, Abrysvo], codes: {cvx: [303, 305]}}
 - {name: BCG, also: [tuberculosis], codes: {cvx: [19]}}
