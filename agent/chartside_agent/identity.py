@@ -108,6 +108,7 @@ def _number_key(number: str) -> str:
 
 
 _WORD = rf"[^\W\d_]\w*(?:(?:-|{_APOSTROPHE}(?![sS]\b))\w+)*"
+_QUOTED = re.compile(rf"(?<!\w)['\u2018].*?{_APOSTROPHE}(?!\w)")
 _TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx"})
 
 
@@ -152,8 +153,9 @@ def _name_key(word: str) -> str:
 
 
 def _without_names(text: str, own: set[str]) -> str:
+    quotes_close = {match.end() for match in _QUOTED.finditer(text)}
     words = [
-        _Word(match[1], match.start(1), match.end(1), possessive=bool(match[2]))
+        _Word(match[1], *match.span(1), possessive=bool(match[2]) and match.end() not in quotes_close)
         for match in re.finditer(rf"\b({_WORD})({_POSSESSIVE})?", text)
     ]
     pieces, copied, index = [], 0, 0

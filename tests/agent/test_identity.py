@@ -117,6 +117,7 @@ def test_another_patient_is_refused_without_being_repeated(asked):
         "did we give the patient Insulin Glargine",
         "what is the patient's MRN",
         "patient B12 level",
+        "Look under 'Serum Phosphorus' for it",
     ],
 )
 def test_clinical_text_is_left_as_written(asked, who):
@@ -152,9 +153,10 @@ def test_a_malformed_patient_still_tells_a_stranger_apart(resource):
 
 def test_each_training_question_loses_its_number_and_nothing_else(public_data):
     with gzip.open(public_data / "fhir-agentbench" / "questions.csv.gz", "rt", encoding="utf-8") as file:
-        questions = [row["question"] for row in csv.DictReader(file) if row["split"] == "train"]
-    assert questions
-    for question in questions:
+        rows = [row for row in csv.DictReader(file) if row["split"] == "train"]
+    assert rows
+    for row in rows:
+        question = f"{row['question']} {row['assumption']}"
         number = next(word[:8] for word in question.split() if word[:8].isdigit() and len(word) >= 8)
         who = patient("", f"Patient_{number}", [number])
         assert without_patient(question, who) == question.replace(f" {number}", "")
