@@ -1,0 +1,22 @@
+"""From a question's annotation to its program."""
+
+import re
+
+from chartside_agent.evals.cases import Case
+from chartside_agent.evals.programs.shapes import SHAPES
+from chartside_agent.evals.programs.slots import SLOTS, GoldQuery, Unreadable, evenly_spaced
+
+
+def reference_program(case: Case) -> str | None:
+    """None where no shape covers the template, or the gold query doesn't fit its shape."""
+    template = case.annotation.template
+    shape = next((shape for pattern, shape in SHAPES.items() if re.search(pattern, template)), None)
+    if shape is None:
+        return None
+    gold = GoldQuery(
+        evenly_spaced(case.annotation.sql_query), case.question.text, case.question.context or ""
+    )
+    try:
+        return re.sub(r"\{(\w+)\}", lambda slot: SLOTS[slot[1]](gold), shape)
+    except Unreadable:
+        return None

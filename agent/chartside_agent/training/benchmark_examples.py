@@ -1,0 +1,47 @@
+"""Training examples from a benchmark's questions. A disputed question never supplies one."""
+
+import re
+from dataclasses import replace
+
+from chartside_agent.chart.chart import Chart
+from chartside_agent.episode import Episode
+from chartside_agent.evals.cases import Case
+from chartside_agent.evals.grading import grade
+from chartside_agent.evals.programs import reference_program
+from chartside_agent.fhir.source import Resource
+from chartside_agent.identity import AnotherPatient, without_patient
+from chartside_agent.training.example import Example, as_worded
+from chartside_sandbox.interface import Sandbox
+
+_ADMINISTERED = re.compile(
+    r"\b(giv(en|ing)|receiv\w+|got(ten)?|get|administ\w+|provided|tak\w+|took)\b", re.IGNORECASE
+)
+
+
+def candidate(case: Case, patient: Resource) -> Example | None:
+    """The example, unless the question is flawed on its face or its program holds words that it doesn't."""
+    program = reference_program(case)
+    if program is None or case.annotation.flags or _asks_given_but_means_prescribed(case):
+        return None
+    try:
+        question = replace(case.question, text=without_patient(case.question.text, patient))
+    except AnotherPatient:
+        return None
+    copied = as_worded(program, question)
+    return Example(question, copied) if copied else None
+
+
+async def confirmed(case: Case, chart: Chart, sandbox: Sandbox) -> Example | None:
+    """The candidate, if its program gives the gold on this chart."""
+    example = candidate(case, chart.records.patient)
+    if example is None:
+        return None
+    async with Episode(chart.at(case.question.as_of), sandbox) as episode:
+        outcome = await episode.step(example.program)
+    return example if grade(outcome.finding, case.gold) == "right" else None
+
+
+def _asks_given_but_means_prescribed(case: Case) -> bool:
+    text = case.question.text
+    worded_as_given = _ADMINISTERED.search(text) and "prescri" not in text.lower()
+    return bool(worded_as_given) and case.annotation.main_table == "prescriptions"

@@ -1,0 +1,133 @@
+"""A grammar that writes a question and its program together.
+
+The files in `wordings/` map each slot to its rules. A rule has:
+
+- `say`: wordings, one a line. `(a|b|)` is a choice and `{slot}` draws from another slot. `{slot2}` is a
+  second draw from `slot`.
+- `code`: the program, or part of one, in which `{slot}` is the code of that same draw. Without it the
+  code is the wording itself, which is how names and time phrases come to be copied.
+- `weight`: how often it is drawn, against the slot's other rules; 1 by default.
+- `context`: guidance that comes with the question.
+- `follows`: the `say` and `code` of an earlier question, whose draws this rule shares.
+
+A slot whose name starts with `when` may be left out of the wording. It then goes at the start, at the
+end, or at one of the wording's `@` marks. A bare string is a rule with only a `say`.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from random import Random
+from typing import Any
+
+import yaml
+
+from chartside_agent.questions import Turn
+
+_SLOT = re.compile(r"\{([a-z_]+)(\d?)\}")
+_CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
+_FLOATING = re.compile(r"\{when\w*\}")
+
+
+@dataclass(frozen=True)
+class Rule:
+    say: Sequence[str]
+    code: str | None = None
+    weight: float = 1
+    context: str | None = None
+    follows: "Rule | None" = None
+    verbatim: bool = False
+    """The wordings are names, whose brackets mean nothing to the grammar."""
+
+
+@dataclass(frozen=True)
+class Phrase:
+    text: str
+    code: str
+    context: str | None = None
+    follows: Turn | None = None
+
+
+@dataclass(frozen=True)
+class Grammar:
+    slots: Mapping[str, Sequence[Rule]]
+
+    @classmethod
+    def load(cls) -> "Grammar":
+        slots: dict[str, list[Rule]] = {}
+        for file in sorted((files(__package__) / "wordings").iterdir(), key=lambda file: file.name):
+            for slot, rules in yaml.safe_load(file.read_text(encoding="utf-8")).items():
+                slots.setdefault(slot, []).extend(map(_rule, rules))
+        return cls(slots)
+
+    def with_words(self, words: Mapping[str, Sequence[str]], weight: float) -> "Grammar":
+        """This grammar, with one more rule in each of these slots."""
+        slots = dict(self.slots)
+        for slot, listed in words.items():
+            if listed:
+                slots[slot] = [*slots.get(slot, ()), Rule(listed, weight=weight, verbatim=True)]
+        return Grammar(slots)
+
+    def draw(self, slot: str, random: Random) -> Phrase:
+        rules = self.slots[slot]
+        return self.expand(random.choices(rules, [rule.weight for rule in rules])[0], random)
+
+    def expand(self, rule: Rule, random: Random) -> Phrase:
+        if rule.verbatim:
+            word = random.choice(rule.say)
+            return Phrase(word, word)
+        return _Expansion(self, random).of(rule)
+
+
+class _Expansion:
+    """One use of a rule, within which a slot always stands for the same draw."""
+
+    def __init__(self, grammar: Grammar, random: Random) -> None:
+        self._grammar = grammar
+        self._random = random
+        self._drawn: dict[str, Phrase] = {}
+
+    def of(self, rule: Rule) -> Phrase:
+        earlier = self.of(rule.follows) if rule.follows else None
+        wording = self._chosen(self._random.choice(rule.say))
+        for slot in _FLOATING.findall(rule.code or ""):
+            if slot not in wording and slot not in self._drawn:
+                wording = self._placed(slot, wording)
+        text = self._said(wording.replace("@", ""))
+        code = text if rule.code is None else _SLOT.sub(lambda slot: self._phrase(slot).code, rule.code)
+        contexts = [self._said(self._chosen(rule.context))] if rule.context else []
+        contexts += [phrase.context for phrase in self._drawn.values() if phrase.context]
+        follows = Turn(earlier.text, earlier.code) if earlier else None
+        return Phrase(text, code, " ".join(contexts) or None, follows)
+
+    def _phrase(self, slot: re.Match[str]) -> Phrase:
+        if slot[0] not in self._drawn:
+            self._drawn[slot[0]] = self._grammar.draw(slot[1], self._random)
+        return self._drawn[slot[0]]
+
+    def _said(self, wording: str) -> str:
+        text = _SLOT.sub(lambda slot: self._phrase(slot).text, wording)
+        return " ".join(text.split()).replace(" ,", ",").strip(", ")
+
+    def _chosen(self, wording: str) -> str:
+        while choice := _CHOICE.search(wording):
+            option = self._random.choice(choice[1].split("|"))
+            wording = wording[: choice.start()] + option + wording[choice.end() :]
+        return wording
+
+    def _placed(self, slot: str, wording: str) -> str:
+        marks = [mark.start() for mark in re.finditer("@", wording)]
+        chance = self._random.random()
+        if chance < 0.13:
+            return f"{slot}, {wording}"
+        at = self._random.choice(marks) if marks and chance < 0.4 else len(wording)
+        return f"{wording[:at]} {slot} {wording[at:]}"
+
+
+def _rule(written: str | dict[str, Any]) -> Rule:
+    fields: dict[str, Any] = {"say": written} if isinstance(written, str) else dict(written)
+    fields["say"] = fields["say"].splitlines() or [""]
+    if "follows" in fields:
+        fields["follows"] = _rule(fields["follows"])
+    return Rule(**fields)
