@@ -37,7 +37,7 @@ ordinary: >-
 
 # "John Smith" is a person wherever it stands. A rarer name needs a title, "patient" or "'s" beside it.
 given_names: >-
-  aaron adam ahmed aisha alan albert alice amanda amy ana andrew angela ann anna anne anthony barbara benjamin
+  aaron adam ahmed aisha alan albert alice amanda amy andrew angela ann anna anne anthony barbara benjamin
   betty bob brenda brian carlos carol catherine charles christine christopher daniel david deborah dennis diane
   donald donna dorothy edward elizabeth emily emma eric fatima gary george helen henry jacob james jane janet
   jason jeffrey jennifer jessica jim joe john jonathan jose joseph joshua juan julie karen kathleen kenneth

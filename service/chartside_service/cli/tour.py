@@ -38,6 +38,7 @@ async def tour(port: int | None, serve: bool) -> None:
         listener = stack.enter_context(_listen(settings)) if serve else None
         # The hospital is new each time, so its index goes when it does.
         async with assemble(settings, index_cache=folder / "index") as assembly:
+            await assembly.check()
             typer.echo(
                 f"A demo hospital of {len(patients)} synthetic patients. Model: {assembly.model.name}."
             )
