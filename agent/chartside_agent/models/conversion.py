@@ -17,7 +17,8 @@ from chartside_agent.models.chat_template import END, START, ChatTemplate
 from chartside_agent.models.manifest import CONFIG_FILE, MANIFEST_FILE, WEIGHTS_FILE, sha256_of
 from chartside_agent.models.weights import Weights, merge_adapter, read_weights
 
-COMPUTE_TYPE = "int8"
+COMPUTE_TYPE = "float32"
+"""int8 is a third quicker, but changes programs for the worse: see docs/models.md."""
 _LAYOUT = 1
 """Raise it when the same files would convert to another model, so that caches are passed over."""
 

@@ -17,6 +17,7 @@ from chartside_agent.models.chat_template import END, ChatTemplate
 from chartside_agent.models.conversion import COMPUTE_TYPE, Architecture, converted
 from chartside_agent.models.interface import Message, PromptTooLong, Reply
 from chartside_agent.models.manifest import WEIGHTS_FILE, Manifest, sha256_of
+from chartside_agent.models.spacing import spaced, unspaced
 
 SHIPPED_ADAPTER = Path(__file__).parent / "adapter"
 
@@ -76,7 +77,7 @@ class EmbeddedModel:
         """Once loaded, it is always ready."""
 
     def _write(self, messages: Sequence[Message], max_tokens: int, abandoned: threading.Event) -> Reply:
-        prompt = self._template.prompt(messages)
+        prompt = self._template.prompt(spaced(messages) if self.tuned else messages)
         if len(prompt) >= self._window:
             raise PromptTooLong(f"The prompt has {len(prompt)} tokens, and the window holds {self._window}.")
         try:
@@ -91,8 +92,9 @@ class EmbeddedModel:
             )
         except (RuntimeError, MemoryError) as error:
             raise PartMisbehaved("model", f"The embedded model failed: {error}") from error
+        text = self._template.text(result.sequences_ids[0])
         return Reply(
-            text=self._template.text(result.sequences_ids[0]),
+            text=unspaced(text) if self.tuned else text,
             prompt_tokens=len(prompt),
             completion_tokens=len(result.sequences[0]),
             cut_off=result.sequences[0][-1:] != [END],

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, Self, TypeVar
 
 import httpx
@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from chartside_agent.errors import BadInput, PartFailed, PartMisbehaved, PartTimedOut, PartUnreachable
 from chartside_agent.models.completions import Completion, ModelList
 from chartside_agent.models.interface import Message, PromptTooLong, Reply
+from chartside_agent.models.spacing import spaced, unspaced
 
 # Qwen3's recommended sampling for each mode. Its makers warn that greedy decoding loops.
 _THINKING = {"temperature": 0.6, "top_p": 0.95, "top_k": 20, "min_p": 0}
@@ -73,6 +74,8 @@ class RemoteModel:
     async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
         if self._name is None:
             await self.check()
+        if self.tuned:
+            messages = spaced(messages)
         request = {
             "model": self._name,
             # vLLM takes a tool message without a call id, and hands it to the chat template as it is.
@@ -84,7 +87,8 @@ class RemoteModel:
             "chat_template_kwargs": {"enable_thinking": self._thinking},
             **(_THINKING if self._thinking else _NOT_THINKING),
         }
-        return (await self._call("POST", "chat/completions", Completion, request)).reply()
+        reply = (await self._call("POST", "chat/completions", Completion, request)).reply()
+        return replace(reply, text=unspaced(reply.text)) if self.tuned else reply
 
     async def check(self) -> None:
         served = [model.id for model in (await self._call("GET", "models", ModelList)).data]

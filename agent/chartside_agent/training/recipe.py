@@ -18,13 +18,12 @@ class Recipe(BaseModel):
     base_revision: str = "main"
     rank: int = Field(default=16, ge=1, le=16)
     """vLLM refuses a higher rank unless it is started with `--max-lora-rank`."""
-    first_layer: int = Field(default=0, ge=0)
-    """The layers below it get no adapter, and so need no backward pass."""
     learning_rate: float = Field(gt=0)
     batch_size: int = Field(ge=1)
     epochs: float = Field(gt=0)
     minutes: float | None = Field(default=None, gt=0)
     """A time budget. The run ends, with its learning rate spent, at this or at `epochs`."""
+    checkpoint_minutes: float = Field(default=2, gt=0)
     max_tokens: int = Field(ge=1)
     """A longer example is an error: cut short, it would teach half a program."""
     activation_checkpointing: bool = False

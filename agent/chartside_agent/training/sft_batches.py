@@ -15,6 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedTokenizerBase
 
 from chartside_agent.errors import BadInput
+from chartside_agent.models.spacing import spaced
 from chartside_agent.training.sft_examples import Conversations
 
 
@@ -32,7 +33,7 @@ def tokenize(conversations: Conversations, tokenizer: PreTrainedTokenizerBase, l
         where = f"{conversations.path}, line {line}"
         if any(token in message.content for message in messages for token in special):
             raise BadInput(f"{where}: a message holds one of the model's special tokens. Remove it.")
-        *earlier, last = messages
+        *earlier, last = spaced(messages)
         prompt = tokenizer.apply_chat_template(
             [asdict(message) for message in earlier],
             add_generation_prompt=True,

@@ -10,21 +10,22 @@ from rich.progress import Progress
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from chartside_agent.errors import BadInput
+from chartside_agent.training.recipe import Recipe
 
 _WARM_UP = 0.03
 _COOL_DOWN = 0.7
-_CHECKPOINT_SECONDS = 120
 _PACE_FILE = "pace.json"
 
 
 class Pace(TrainerCallback):
     """`run` names the inputs, so that a checkpoint is never resumed with other ones."""
 
-    def __init__(self, run: str, steps: int, minutes: float | None, progress: Progress) -> None:
+    def __init__(self, run: str, steps: int, recipe: Recipe, progress: Progress) -> None:
         self.seconds = 0.0
         self._run = run
         self._steps = steps
-        self._budget = minutes * 60 if minutes else float("inf")
+        self._budget = recipe.minutes * 60 if recipe.minutes else float("inf")
+        self._checkpoint_seconds = recipe.checkpoint_minutes * 60
         self._progress = progress
         self._bar = progress.add_task("Training", total=1)
         self._began = self._saved_at = 0.0
@@ -62,7 +63,7 @@ class Pace(TrainerCallback):
         done = self.done(state.global_step)
         self._progress.update(self._bar, completed=done)
         control.should_training_stop = done >= 1
-        control.should_save = done < 1 and self.seconds - self._saved_at >= _CHECKPOINT_SECONDS
+        control.should_save = done < 1 and self.seconds - self._saved_at >= self._checkpoint_seconds
 
     def on_log(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
         if (loss := state.log_history[-1].get("loss")) is not None:

@@ -87,7 +87,7 @@ def train(
     steps_an_epoch = math.ceil(len(examples) / recipe.batch_size)
     steps = math.ceil(recipe.epochs * steps_an_epoch)
     with Progress(console=Console(stderr=True)) as progress:
-        pace = Pace(manifest.model_dump_json(), steps, recipe.minutes, progress)
+        pace = Pace(manifest.model_dump_json(), steps, recipe, progress)
         checkpoint = pace.resume(checkpoints)
         learned = [parameter for parameter in model.parameters() if parameter.requires_grad]
         optimizer = torch.optim.AdamW(learned, recipe.learning_rate, (0.9, 0.99), weight_decay=0, fused=True)
@@ -133,20 +133,15 @@ def _load_base(
 
 
 def _with_adapter(model: PreTrainedModel, recipe: Recipe, start_from: Path | None) -> Any:
-    layers = list(range(recipe.first_layer, model.config.num_hidden_layers))
-    if not layers:
-        raise BadInput(f"The recipe's first_layer must be below {model.config.num_hidden_layers}.")
     if start_from:
-        earlier = LoraConfig.from_pretrained(str(start_from))
-        if (earlier.r, earlier.layers_to_transform) != (recipe.rank, layers):
-            raise BadInput(f"The recipe's rank and first_layer must be those in {start_from}'s manifest.")
+        if (rank := LoraConfig.from_pretrained(str(start_from)).r) != recipe.rank:
+            raise BadInput(f"The adapter in {start_from} has rank {rank}. Set the recipe's rank to that.")
         return PeftModel.from_pretrained(model, start_from, is_trainable=True)
     config = LoraConfig(
         task_type="CAUSAL_LM",
         r=recipe.rank,
         lora_alpha=2 * recipe.rank,
         target_modules=_PROJECTIONS,
-        layers_to_transform=layers,
     )
     return get_peft_model(model, config)
 
@@ -184,6 +179,6 @@ def _save(model: PeftModel, manifest: Manifest, out: Path) -> None:
         "base_model_name_or_path": manifest.base_model,
         "target_modules": _PROJECTIONS,
         "bias": "none",
-    } | {key: lora[key] for key in ("r", "lora_alpha", "layers_to_transform")}
+    } | {key: lora[key] for key in ("r", "lora_alpha")}
     (out / CONFIG_FILE).write_text(json.dumps(config) + "\n", encoding="utf-8")
     manifest.write(out)
