@@ -41,10 +41,7 @@ async def write_examples(
 
     `questions` is FHIR-AgentBench's file. Its train split supplies up to half of the examples.
     """
-    if count < 1:
-        raise BadInput("The number of examples must be at least 1.")
-    if out.is_dir() or not out.parent.is_dir():
-        raise BadInput(f"Can't write the examples to {out}. Name a file in a folder that exists.")
+    _check(out, count)
     cases = load_cases(questions, "train") if questions else []
     names, examples = await _read_charts(source, cases)
     random = Random(seed)
@@ -52,6 +49,14 @@ async def write_examples(
     examples += islice(generate(site_grammar(names, _standing_context(cases)), seed), count - len(examples))
     random.shuffle(examples)
     _save(examples, out)
+
+
+def _check(out: Path, count: int) -> None:
+    """Before the charts are read, which takes minutes."""
+    if count < 1:
+        raise BadInput("The number of examples must be at least 1.")
+    if out.is_dir() or not out.parent.is_dir():
+        raise BadInput(f"Can't write the examples to {out}. Name a file in a folder that exists.")
 
 
 async def _read_charts(source: Cohort, cases: Sequence[Case]) -> tuple[SiteNames, list[Example]]:
