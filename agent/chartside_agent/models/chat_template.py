@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, pre_tokenizers
 
 from chartside_agent.errors import BadInput
 from chartside_agent.models.interface import Message
@@ -19,6 +19,8 @@ class ChatTemplate:
             self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
         except Exception as error:  # tokenizers raises nothing narrower
             raise BadInput(f"{tokenizer_file} is damaged. Copy or download it again.") from error
+        # transformers drops the file's step that splits at digits, which changes the spaces before one.
+        self._tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
         # A question or a note that spells out a special token must not end its turn and forge the next.
         self._tokenizer.encode_special_tokens = True
 

@@ -57,7 +57,8 @@ class EmbeddedModel:
         base = base_model.checked(base) if base else base_model.downloaded(cache / "hub")
         folder = converted(base, adapter, cache / "models")
         try:
-            generator = ctranslate2.Generator(str(folder), compute_type=COMPUTE_TYPE)
+            # Threads spin while they wait for each other, which is several times slower on busy cores.
+            generator = ctranslate2.Generator(str(folder), compute_type=COMPUTE_TYPE, intra_threads=1)
         except (RuntimeError, ValueError) as error:
             raise BadInput(f"The cached model in {folder} can't be loaded. Remove that folder.") from error
         template = ChatTemplate(base / "tokenizer.json")

@@ -15,7 +15,7 @@ Weights = dict[str, NDArray[np.float32]]
 
 def read_weights(path: Path) -> Weights:
     try:
-        tensors = safetensors.deserialize(path.read_bytes())
+        tensors = safetensors.deserialize(path.read_bytes())  # type: ignore[no-untyped-call]
     except safetensors.SafetensorError as error:
         raise BadInput(f"{path} is damaged or cut short. Copy or download it again.") from error
     weights = {}

@@ -1,0 +1,181 @@
+import asyncio
+import json
+import math
+import socket
+import traceback
+
+import pytest
+
+from chartside_agent.errors import BadInput, PartMisbehaved, PartTimedOut, PartUnreachable
+from chartside_agent.models.interface import Message, PromptTooLong, Reply
+from chartside_agent.models.remote import RemoteModel
+
+ASKED = [Message("user", "secret question")]
+
+
+class ScriptedServer:
+    """Gives each request the next of `replies`: (status, body), "hang" or "drop"."""
+
+    def __init__(self):
+        self.replies, self.heads, self.bodies = [], [], []
+
+    async def serve(self, reader, writer):
+        head = (await reader.readuntil(b"\r\n\r\n")).decode().lower()
+        length = int(head.partition("content-length: ")[2].partition("\r")[0] or 0)
+        self.heads.append(head)
+        self.bodies.append(json.loads(await reader.readexactly(length) or "null"))
+        match self.replies.pop(0):
+            case status, body:
+                text = body if isinstance(body, str) else json.dumps(body)
+                writer.write(f"HTTP/1.1 {status} X\r\nConnection: close\r\n\r\n{text}".encode())
+            case "hang":
+                await reader.read()
+        writer.close()
+
+    async def ask(self, reply, messages=ASKED, **settings):
+        self.replies.append(reply)
+        async with RemoteModel(self.url, "qwen", **settings) as model:
+            return await model.reply(messages, 50)
+
+
+@pytest.fixture
+async def server():
+    scripted = ScriptedServer()
+    async with await asyncio.start_server(scripted.serve, "127.0.0.1", 0) as listening:
+        scripted.url = f"http://127.0.0.1:{listening.sockets[0].getsockname()[1]}"
+        yield scripted
+
+
+def completion(content, tokens=None, finish="stop", **fields):
+    logprobs = tokens and {"content": [{"token": t, "logprob": math.log(p)} for t, p in tokens]}
+    choice = {"message": {"content": content, **fields}, "finish_reason": finish, "logprobs": logprobs}
+    return 200, {"choices": [choice], "usage": {"prompt_tokens": 7, "completion_tokens": 3}}
+
+
+def models(*names):
+    return 200, {"data": [{"id": name} for name in names]}
+
+
+@pytest.mark.parametrize(("thinking", "temperature", "top_p"), [(True, 0.6, 0.95), (False, 0.7, 0.8)])
+async def test_each_mode_is_asked_for_with_its_own_sampling(server, thinking, temperature, top_p):
+    reply = await server.ask(completion("f()"), [Message("tool", "4.1")], thinking=thinking, api_key="key\n")
+    assert reply == Reply("f()", 7, 3)
+    assert server.heads[0].startswith("post /v1/chat/completions ")
+    assert "authorization: bearer key\r\n" in server.heads[0]
+    assert server.bodies[0] == {
+        "model": "qwen",
+        "messages": [{"role": "tool", "content": "4.1"}],
+        "max_tokens": 50,
+        "logprobs": True,
+        "chat_template_kwargs": {"enable_thinking": thinking},
+        "temperature": temperature,
+        "top_p": top_p,
+        "top_k": 20,
+        "min_p": 0,
+    }
+
+
+@pytest.mark.parametrize(
+    ("sent", "text", "cut_off"),
+    [
+        (completion("<think>g()</think>\n\nf()"), "f()", False),
+        (completion("g()\n</think>\nf()"), "f()", False),
+        (completion("\n\nf()", reasoning="g()"), "f()", False),
+        (completion("f()", reasoning_content="g()"), "f()", False),
+        (completion("<think>g()", finish="length"), "", True),
+        (completion(None, reasoning="g()", finish="length"), "", True),
+        (completion(None, reasoning="g()"), "", False),
+        (completion("f(", finish="length"), "f(", True),
+    ],
+)
+async def test_thinking_is_left_out_and_a_cut_off_is_marked(server, sent, text, cut_off):
+    reply = await server.ask(sent)
+    assert (reply.text, reply.cut_off) == (text, cut_off)
+
+
+TEXT = [("f", 0.5), ("()", 0.8)]
+
+
+@pytest.mark.parametrize(
+    ("sent", "probability"),
+    [
+        (completion("f()", TEXT), 0.4),
+        (completion("f()", TEXT, reasoning="hm"), 0.4),
+        (completion("f()", [("<think>", 0.1), ("hm", 0.1), ("</think>", 0.1), *TEXT], reasoning="hm"), 0.4),
+        (completion("hm</think>f()", [("hm", 0.1), ("</", 0.1), ("think>", 0.1), *TEXT]), 0.4),
+        (completion("f()", [("hm", 0.1), ("", 0.1), *TEXT], reasoning_content="hm"), None),
+        (completion("<think>hm", [("<think>", 0.1), ("hm", 0.1)]), None),
+    ],
+)
+async def test_the_probability_is_that_of_the_text_after_the_thinking(server, sent, probability):
+    assert (await server.ask(sent)).probability == pytest.approx(probability)
+
+
+@pytest.mark.parametrize(
+    ("tuned", "sent", "text"), [(True, 'f(" a")', 'f("b")'), (False, 'f("a")', 'f(" b")')]
+)
+async def test_only_a_tuned_model_has_its_strings_spaced(server, tuned, sent, text):
+    reply = await server.ask(completion('f(" b")'), [Message("assistant", 'f("a")')], tuned=tuned)
+    assert (server.bodies[0]["messages"][0]["content"], reply.text) == (sent, text)
+
+
+@pytest.mark.parametrize(
+    ("sent", "failure", "words"),
+    [
+        ((400, {"error": {"message": "secret", "param": "input_tokens"}}), PromptTooLong, "window"),
+        ((400, {"message": "This model's maximum context length is 2048: secret"}), PromptTooLong, "window"),
+        ((400, {"error": {"message": "bad role: secret", "param": None}}), PartMisbehaved, "400"),
+        ((401, "secret"), PartMisbehaved, "API key"),
+        ((404, "secret"), PartMisbehaved, "name"),
+        ((302, "secret"), PartMisbehaved, "302"),
+        ((500, "secret"), PartMisbehaved, "500"),
+        ((429, "secret"), PartUnreachable, "busy"),
+        ((503, "secret"), PartUnreachable, "busy"),
+        ((504, "secret"), PartTimedOut, "time"),
+        ((200, "<html>secret"), PartMisbehaved, "OpenAI-compatible"),
+        ((200, {"choices": [], "echo": "secret"}), PartMisbehaved, "OpenAI-compatible"),
+        ("drop", PartMisbehaved, "broke off"),
+    ],
+)
+async def test_a_failure_names_its_cause_and_never_quotes_the_server(server, sent, failure, words):
+    with pytest.raises(failure, match=words) as raised:
+        await server.ask(sent)
+    assert "secret" not in "".join(traceback.format_exception(raised.value))
+    assert failure is PromptTooLong or raised.value.part == "model"
+
+
+async def test_a_silent_server_times_out(server):
+    with pytest.raises(PartTimedOut):
+        await server.ask("hang", timeout=0.05)
+
+
+async def test_a_server_that_is_down_is_named_without_its_password():
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{not_listening.getsockname()[1]}"
+        async with RemoteModel(f"http://user:password@{address}/v1") as model:
+            with pytest.raises(PartUnreachable, match=f"at {address} can't be reached"):
+                await model.check()
+
+
+async def test_the_only_model_is_looked_up_once(server):
+    server.replies += [models("only"), completion("f()"), completion("f()")]
+    async with RemoteModel(f"{server.url}/proxy/v1/") as model:
+        await model.reply(ASKED, 5)
+        await model.reply(ASKED, 5)
+    assert server.heads[0].startswith("get /proxy/v1/models ")
+    assert model.name == server.bodies[2]["model"] == "only"
+
+
+@pytest.mark.parametrize(("name", "fault"), [(None, "has 2 models"), ("other", "no model named other")])
+async def test_a_missing_or_unknown_name_lists_the_choices(server, name, fault):
+    server.replies.append(models("base", "tuned"))
+    async with RemoteModel(server.url, name) as model:
+        with pytest.raises(PartMisbehaved, match=f"{fault}.*base, tuned"):
+            await model.check()
+
+
+@pytest.mark.parametrize("url", ["", "localhost:8000", "ftp://localhost", "http://", "http://localhost:port"])
+def test_a_url_that_cannot_work_is_refused_at_once(url):
+    with pytest.raises(BadInput, match="must look like"):
+        RemoteModel(url)
