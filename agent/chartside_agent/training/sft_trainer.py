@@ -21,7 +21,8 @@ from transformers import (
     PrinterCallback,
     set_seed,
 )
-from trl import SFTConfig, SFTTrainer
+from trl.trainer.sft_config import SFTConfig
+from trl.trainer.sft_trainer import SFTTrainer
 
 from chartside_agent.errors import BadInput
 from chartside_agent.models.manifest import (
@@ -41,8 +42,6 @@ _PROJECTIONS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", 
 
 
 class _Trainer(SFTTrainer):
-    loss_is_scaled_for_ga = True
-
     def compute_loss(self, model: Any, inputs: Any, *_: Any, **__: Any) -> torch.Tensor:
         labels = inputs.pop("labels")
         logits = model(**inputs, use_cache=False).logits
