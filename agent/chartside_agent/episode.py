@@ -25,7 +25,7 @@ from chartside_agent.programs.literals import answers_a_literal
 from chartside_agent.programs.requests import REQUEST, AnswerQueries, Claim, Read, Request, Retrieve
 from chartside_sandbox.interface import Sandbox, SandboxUnavailable, Worker
 
-_PRELUDE = f"SOURCES, FIELDS, METHODS = {list(SOURCES)}, {list(FIELDS)}, {list(METHODS)}\n" + files(
+PRELUDE = f"SOURCES, FIELDS, METHODS = {list(SOURCES)}, {list(FIELDS)}, {list(METHODS)}\n" + files(
     "chartside_agent.programs"
 ).joinpath("prelude.py").read_text(encoding="utf-8")
 
@@ -58,7 +58,7 @@ class Episode:
         self._finding = None
         try:
             self._worker = self._worker or await self._exits.enter_async_context(
-                self._sandbox.worker(_PRELUDE)
+                self._sandbox.worker(PRELUDE)
             )
             ran = await self._worker.run(code, self._serve)
         except SandboxUnavailable as failure:

@@ -17,6 +17,7 @@ from chartside_agent.identity import AnotherPatient, without_patient
 from chartside_agent.models.interface import Message, Model, PromptTooLong, Reply
 from chartside_agent.models.replies import program_in
 from chartside_agent.programs.declines import declined
+from chartside_agent.programs.derived import improvises
 from chartside_agent.prompts.reference import untuned_system
 from chartside_agent.questions import Caller, Question
 from chartside_sandbox.interface import Sandbox
@@ -107,7 +108,8 @@ class Agent:
                 stuck = step in trail.steps and self.model.tuned
                 trail.steps.append(step)
                 if outcome.finding:
-                    return outcome.finding
+                    made_up = outcome.finding.status != "declined" and improvises(question.text, step.code)
+                    return declined("derived") if made_up else outcome.finding
                 if stuck:
                     break
                 messages += [Message("assistant", code or reply.text[:200]), told]

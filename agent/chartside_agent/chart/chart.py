@@ -1,16 +1,16 @@
 """A patient's chart: their resources as entries, as of a moment."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
-from chartside_agent.chart.elements import reference_of
+from chartside_agent.chart.elements import number, reference_of
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.kinds import KINDS
 from chartside_agent.chart.profiles import Profile, detect_profile
 from chartside_agent.chart.readers.patient import age
-from chartside_agent.chart.readers.scope import Reader, Scope
+from chartside_agent.chart.readers.scope import Reader, Scope, Sorter
 from chartside_agent.chart.records import Records, why_void
 from chartside_agent.chart.times import Clock, read_as_of
 from chartside_agent.fhir.source import ChartSource, Fetched, Resource
@@ -45,6 +45,7 @@ class Chart:
     rewound: bool = False
     """`as_of` was given, so later records are left out."""
     _sections: dict[str, Section] = field(default_factory=dict, repr=False)
+    _sorted: dict[Sorter, Mapping[str, Sequence[Resource]]] = field(default_factory=dict, repr=False)
 
     @classmethod
     async def open(
@@ -106,7 +107,13 @@ class Chart:
     async def _read_with(self, reader: Reader, kind: str) -> Section:
         fetched = await self.records.search(reader.resource_type)
         scope = Scope(kind, self.profile, {})
-        wanted = [r for r in fetched.resources if reader.wants(r, scope) and not self.profile.leaves_out(r)]
+        if reader.sort:
+            if reader.sort not in self._sorted:
+                self._sorted[reader.sort] = reader.sort(fetched.resources, scope)
+            wanted = self._sorted[reader.sort].get(kind, ())
+        else:
+            wanted = [resource for resource in fetched.resources if reader.wants(resource, scope)]
+        wanted = [resource for resource in wanted if not self.profile.leaves_out(resource)]
         scope = replace(scope, linked=await self.records.linked(wanted, reader.links))
         entries: list[Entry] = []
         malformed = []
@@ -135,4 +142,5 @@ def _misshapen(resource: Resource) -> bool:
     compounds = ("code", "valueQuantity", "valueCodeableConcept", "medicationCodeableConcept", "period")
     if any(not isinstance(resource.get(key, {}), dict) for key in compounds):
         return True
-    return isinstance(resource.get("valueQuantity", {}).get("value"), str | bool | list | dict)
+    written = resource.get("valueQuantity", {}).get("value")
+    return written is not None and number(resource, "valueQuantity.value") is None

@@ -1,6 +1,5 @@
 """Reads elements out of FHIR JSON in which anything may be missing, repeated or of the wrong type."""
 
-import math
 import re
 from typing import Any
 
@@ -12,6 +11,7 @@ _SEMANTIC_TAG = re.compile(
     r" \((?:disorder|finding|procedure|situation|product|substance|specimen|organism|qualifier value"
     r"|physical object|regime/therapy|observable entity|record artifact)\)$"
 )
+_DECIMAL = re.compile(r"-?[0-9]{1,20}(?:\.[0-9]{1,20})?")
 # https://hl7.org/fhir/R4/references.html#literal
 _TYPE_AND_ID = re.compile(r"(?:^|/)([A-Z][A-Za-z]+/[^/?#]+)(?:/_history/[^/]+)?$")
 
@@ -47,10 +47,15 @@ def text(node: object, *paths: str) -> str | None:
 
 
 def number(node: object, path: str) -> float | None:
+    """A JSON number, or one that a server sent as text."""
     found = first(node, path)
-    if isinstance(found, bool) or not isinstance(found, int | float):
-        return None
-    return found if abs(found) < 1e100 and math.isfinite(found) else None
+    if isinstance(found, str) and _DECIMAL.fullmatch(found):
+        return float(found)
+    return (
+        found
+        if isinstance(found, int | float) and not isinstance(found, bool) and abs(found) < 1e100
+        else None
+    )
 
 
 def codes(node: object, path: str) -> set[str]:

@@ -21,7 +21,8 @@ def answers_a_literal(programs: Sequence[str], readers: Collection[str]) -> bool
         for node in ast.walk(trees[-1])
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "answer"
     ]
-    return not answers or any(not _mentions(call.args, derived) for call in answers)
+    claims = [call for call in answers if list(map(ast.unparse, call.args)) != ["None"]]
+    return not answers or any(not _mentions(call.args, derived) for call in claims)
 
 
 def _parsed(program: str) -> ast.Module | None:
@@ -46,12 +47,15 @@ def _affected(tree: ast.Module, derived: set[str]) -> Iterator[str]:
 
 
 def _changed(statement: ast.stmt) -> Iterator[str]:
-    """The names that it assigns to, or could change through an index or a method."""
+    """The names that it assigns to, stores into, or calls a method of for its effect."""
     for node in ast.walk(statement):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            yield node.id
-        elif isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.value, ast.Name):
-            yield node.value.id
+        match node:
+            case (
+                ast.Name(id=name, ctx=ast.Store())
+                | ast.Subscript(value=ast.Name(id=name), ctx=ast.Store())
+                | ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name))))
+            ):
+                yield name
 
 
 def _mentions(nodes: Sequence[ast.AST], names: set[str]) -> bool:

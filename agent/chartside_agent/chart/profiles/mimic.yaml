@@ -50,6 +50,8 @@ drug_name_systems: http://mimic.mit.edu/fhir/mimic/CodeSystem/mimic-medication-n
 code_systems:
   http://mimic.mit.edu/fhir/mimic/CodeSystem/mimic-diagnosis-icd9: icd9
   http://mimic.mit.edu/fhir/mimic/CodeSystem/mimic-diagnosis-icd10: icd10
+  http://mimic.mit.edu/fhir/mimic/CodeSystem/mimic-procedure-icd9: icd9
+  http://mimic.mit.edu/fhir/mimic/CodeSystem/mimic-procedure-icd10: icd10
 # Spellings and local codes peculiar to MIMIC. Model-written.
 lexicon:
   results:

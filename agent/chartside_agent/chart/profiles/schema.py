@@ -75,26 +75,38 @@ class Profile(BaseModel):
         return Lexicon.load(extra, systems)
 
     def kind_of(self, resource: Resource) -> Placement | None:
-        for profile in self.lineage:
-            for kind, rules in profile.kinds.items():
-                if matches(resource, rules):
-                    return kind
-        return None
+        elements = _Elements(resource)
+        kinds = (placed for profile in self.lineage for placed in profile.kinds.items())
+        return next((kind for kind, rules in kinds if elements.match(rules)), None)
 
     def leaves_out(self, resource: Resource) -> bool:
         return any(matches(resource, profile.leave_out) for profile in self.lineage)
 
 
 def matches(resource: Resource, rules: list[Rule]) -> bool:
-    for rule in rules:
-        for path, values in rule.items():
-            if not any(_spelled(found) in values for found in every(resource, path)):
-                break
-        else:
-            return True
-    return False
+    return _Elements(resource).match(rules)
 
 
-def _spelled(found: object) -> object:
+class _Elements(dict[str, set[str]]):
+    """A resource's values by path. Rules share a few paths, so each is followed once."""
+
+    def __init__(self, resource: Resource) -> None:
+        self._resource = resource
+
+    def __missing__(self, path: str) -> set[str]:
+        self[path] = found = set(map(_spelled, every(self._resource, path)))
+        return found
+
+    def match(self, rules: list[Rule]) -> bool:
+        for rule in rules:
+            for path, values in rule.items():
+                if self[path].isdisjoint(values):
+                    break
+            else:
+                return True
+        return False
+
+
+def _spelled(found: object) -> str:
     """YAML rules are read as text, so `true` must equal JSON's true."""
-    return str(found).lower() if isinstance(found, bool | int) else found
+    return found if isinstance(found, str) else str(found).lower()

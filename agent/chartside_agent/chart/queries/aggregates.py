@@ -10,7 +10,7 @@ from chartside_agent.answers import Scalar
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.names import Label, fold
 from chartside_agent.chart.queries.fields import take
-from chartside_agent.chart.queries.pooling import numeric
+from chartside_agent.chart.queries.pooling import noting_specimens, numeric
 from chartside_agent.chart.queries.selection import Period, Selection, counted, listed
 from chartside_agent.chart.queries.syntax import QueryError
 from chartside_agent.chart.times import read_moment
@@ -31,17 +31,27 @@ def per(selection: Selection, period: str) -> Selection:
 
 def any(selection: Selection) -> Selection:
     """Whether there is one."""
-    if selection.kind.name == "notes":
+    if selection.kind.name == "passages":
         return selection
+    selection = noting_specimens(selection)
     found = [entry for entry in selection.entries if not entry.denial]
-    result = computed(selection, bool(found), None, found or selection.entries)
-    return replace(reduced(selection, [result], f"any {selection.one}"), series=(), period=None)
+    denials = tuple(entry for entry in selection.entries if entry.denial and not found)
+    result = computed(selection, bool(found), None, found or denials)
+    exists = reduced(replace(selection, period=None), [result], f"any {selection.one}")
+    return replace(
+        exists,
+        holds="existence",
+        series=(),
+        needs_all=selection.needs_all,
+        backdrop=selection.backdrop or denials,
+    )
 
 
 def count(selection: Selection) -> Selection:
     """How many."""
-    if selection.kind.name == "notes" and selection.one != selection.kind.one and "mention" in selection.one:
+    if selection.kind.name == "passages":
         return selection
+    selection = noting_specimens(selection)
     size: Callable[[Sequence[Entry]], int] = counted if selection.holds == "entries" else len
     groups = selection.groups() or [(None, [])]
     results = [computed(selection, size(entries), None, entries, period) for period, entries in groups]
@@ -111,6 +121,7 @@ def reduced(selection: Selection, results: Sequence[Entry], reading: str) -> Sel
         selection,
         entries=tuple(results),
         holds="values",
+        needs_all=True,
         one=reading,
         many=reading,
         picked=False,
@@ -143,8 +154,8 @@ def _both_sides(selection: Selection) -> Selection:
 def _tally(selection: Selection, key: Callable[[Entry], str], reading: str) -> Selection:
     latest = {key(entry): entry for entry in selection.entries}
     results = [
-        Entry(selection.kind.name, Label(name), "", value=total, unit="entries", inputs=(latest[name],))
+        Entry(selection.kind.name, Label(name), "", value=total, inputs=(latest[name],))
         for name, total in Counter(map(key, selection.entries)).most_common()
     ]
     tallied = reduced(replace(selection, period=None), results, reading)
-    return replace(tallied, holds="entries", kind=replace(selection.kind, measured=False), series=())
+    return replace(tallied, holds="tally", series=())

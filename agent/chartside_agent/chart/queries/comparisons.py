@@ -12,7 +12,7 @@ from chartside_agent.chart.queries.pooling import by_unit, numeric
 from chartside_agent.chart.queries.rendering import spell_value, spell_when
 from chartside_agent.chart.queries.selection import Selection, listed
 from chartside_agent.chart.queries.syntax import QueryError
-from chartside_agent.chart.units import spell_number
+from chartside_agent.chart.units import limit_in, spell_number
 
 RELATIONS: dict[str, tuple[Callable[[Any, Any], bool], str, str]] = {
     ">": (operator.gt, "greater than", "later than"),
@@ -58,9 +58,8 @@ def compare(selection: Selection, relation: str, other: Selection | int | float)
     selection, pairs = _pairs(selection, other)
     results, sentences = [], []
     for a, b in pairs:
-        truth = (
-            holds(a.time.start, b.time.start) if by_time and a.time and b.time else holds(a.number, b.number)
-        )
+        bound = limit_in(a.unit, b.number or 0) if b.inputs == () else b.number
+        truth = holds(a.time.start, b.time.start) if by_time and a.time and b.time else holds(a.number, bound)
         results.append(computed(selection, truth, None, [entry for entry in (b, a) if entry.inputs != ()]))
         sides = [spell_when(e).strip() if by_time else spell_value(e) + spell_when(e) for e in (a, b)]
         verdict = f"is {words}" if truth else f"is not {words}"
@@ -83,8 +82,9 @@ def trend(selection: Selection) -> Selection:
         change = (end.number or 0) - (start.number or 0)
         moved = "rose" if change > 0 else "fell" if change < 0 else "went"
         sentences.append(
-            f"{end.name} {moved} from {spell_value(start)}{spell_when(start)} to {spell_value(end)}"
-            f"{spell_when(end)} ({len(points)} values; lowest {spell_value(low)}, highest {spell_value(high)})."
+            f"{end.name} {moved} from {spell_value(start)}{spell_when(start)} "
+            f"to {spell_value(end)}{spell_when(end)} "
+            f"({len(points)} values; lowest {spell_value(low)}, highest {spell_value(high)})."
         )
     reading = f"trend of the {selection.many}"
     return replace(

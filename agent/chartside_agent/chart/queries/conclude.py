@@ -5,12 +5,18 @@ from dataclasses import replace
 from chartside_agent.answers import Finding, Notice, Scalar, Status, Value, ValueKind
 from chartside_agent.chart.entries import Entry, evidence, recorded
 from chartside_agent.chart.kinds import KINDS, MEASUREMENTS
+from chartside_agent.chart.names import fold
 from chartside_agent.chart.queries.pooling import noting_specimens
 from chartside_agent.chart.queries.rendering import capitalised, line, sentence
 from chartside_agent.chart.queries.selection import Caveats, Selection, listed
 from chartside_agent.chart.readers.medications import MIXTURE
 
 MOST_ROWS = 1000
+_SAID_ALOUD = (
+    "mixture", "preliminary", "pending", "unconfirmed", "ongoing", "missing_field", "not_numeric",
+    "mixed_specimens", "near_spelling",
+)  # fmt: skip
+"""Warnings that change what the value means, and so belong in its sentence too."""
 
 
 def conclude(selection: Selection) -> Finding:
@@ -31,6 +37,7 @@ def conclude(selection: Selection) -> Finding:
         + _beside(selection)
         + (_looked(selection) if negative else "")
     )
+    text += "".join(f" {warning.text}" for warning in caveats.warnings if warning.code in _SAID_ALOUD)
     if kind == "rows" and len(entries) > MOST_ROWS:
         selection = selection.warn(
             "shortened", f"Only the latest {MOST_ROWS} of {len(entries)} rows are given."
@@ -107,7 +114,7 @@ def _is_negative(selection: Selection) -> bool:
 
 def _is_sighting(selection: Selection) -> bool:
     """What was seen stays true, whatever else could not be read."""
-    return selection.one.startswith("any ") and any(entry.value is True for entry in selection.entries)
+    return selection.holds == "existence" and not selection.needs_all and bool(selection.entries[0].value)
 
 
 def _value(selection: Selection) -> tuple[ValueKind, Value, str | None]:
@@ -115,14 +122,16 @@ def _value(selection: Selection) -> tuple[ValueKind, Value, str | None]:
     values: list[Scalar] = [entry.value for entry in entries if entry.value is not None]
     unique = list(dict.fromkeys(values))
     plain = len(values) == len(entries) and not any(entry.comparator for entry in entries)
-    plain = plain and not selection.period and not selection.series
+    plain = plain and not selection.period and not selection.series and selection.holds != "tally"
     units = {entry.unit for entry in entries if entry.unit}
     one_thing = selection.kind.measured and (selection.picked or len(entries) == 1)
     if plain and len(unique) == 1 and len(units) <= 1 and (one_thing or selection.holds != "entries"):
         single = selection.picked or len(entries) == 1 or isinstance(unique[0], str)
         if single:
             return _kind_of(entries[0], selection), unique[0], next(iter(units), None)
-    if plain and selection.holds != "entries" and len(units) <= 1:
+    # In a list of numbers, nothing would say which is which.
+    alike = isinstance(entries[0].value, str) or len({fold(entry.name) for entry in entries}) == 1
+    if plain and alike and selection.holds != "entries" and len(units) <= 1:
         repeats_matter = not selection.picked and not isinstance(values[0], str)
         return "list", values if repeats_matter else unique, next(iter(units), None)
     return "rows", [entry.row() for entry in entries[-MOST_ROWS:]], None
@@ -144,7 +153,7 @@ def _beside(selection: Selection) -> str:
 
 
 def _looked(selection: Selection) -> str:
-    if selection.kind.name in ("notes", "chart", "summary", "together"):
+    if selection.kind.name in ("notes", "passages", "chart", "summary", "together"):
         return ""
     kind = KINDS.get(selection.kind.name)
     return f" Looked in the {kind.many if kind else 'structured record'}; notes were not searched."

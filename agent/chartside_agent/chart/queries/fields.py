@@ -9,16 +9,13 @@ from chartside_agent.chart.kinds import MEDICATIONS, STAYS
 from chartside_agent.chart.queries.selection import Caveats, Selection
 from chartside_agent.chart.queries.syntax import QueryError
 from chartside_agent.chart.times import Moment
+from chartside_agent.chart.units import SPAN_UNITS
 
 FIELDS = (
     "name", "value", "unit", "time", "end", "status", "flag", "range", "dose", "route", "frequency", "rate",
     "specimen", "organism", "susceptibility", "reaction", "severity", "site", "reason", "type", "source",
     "disposition", "service",
 )  # fmt: skip
-_SECONDS = {
-    "minutes": 60, "hours": 3600, "days": 86400, "weeks": 7 * 86400,
-    "months": 365.25 * 86400 / 12, "years": 365.25 * 86400,
-}  # fmt: skip
 
 
 def value_of(entry: Entry, field: str) -> Scalar | None:
@@ -137,9 +134,9 @@ def _elapsed(selection: Selection, start: datetime, end: datetime) -> float:
 
 def _span(entry: Entry, seconds: float, unit: str) -> Entry:
     unit = unit.lower().removesuffix("s") + "s"
-    if unit not in _SECONDS:
-        raise QueryError(f"The unit must be one of {', '.join(_SECONDS)}.")
-    value = seconds / _SECONDS[unit]
+    if unit not in SPAN_UNITS:
+        raise QueryError(f"The unit must be one of {', '.join(SPAN_UNITS)}.")
+    value = seconds / SPAN_UNITS[unit]
     return replace(entry, value=value, unit=unit, comparator=None, range=None, flag=None, inputs=(entry,))
 
 

@@ -9,11 +9,12 @@ from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.names import Domain, Label, fold
 from chartside_agent.chart.queries.fields import FIELDS, unsure_negatives, value_of
 from chartside_agent.chart.queries.naming import name_in_kind
+from chartside_agent.chart.queries.pooling import noting_specimens
 from chartside_agent.chart.queries.selection import Aside, Selection, listed
 from chartside_agent.chart.queries.sources import narrow
 from chartside_agent.chart.queries.syntax import QueryError
 from chartside_agent.chart.readers.cultures import NEGATIVE
-from chartside_agent.chart.units import spell_number, unit_key
+from chartside_agent.chart.units import limit_in, spell_number, unit_key
 
 _DOMAINS: dict[str, Domain] = {"route": "routes", "specimen": "specimens", "organism": "organisms"}
 _POSITIVE = re.compile(r"^\W*(pos|positive|detected|reactive|present)\b", re.I)
@@ -115,19 +116,22 @@ def _threshold(
         """For `>100`, the verdict that both its nearest and its farthest possible value would get."""
         if entry.number is None:
             return None
+        own = limit_in(entry.unit, limit)
         if not entry.comparator:
-            return passes(entry.number, limit)
+            return passes(entry.number, own)
         direction = 1 if ">" in entry.comparator else -1
         nearest = entry.number if "=" in entry.comparator else entry.number + direction * 1e-9
-        near, far = passes(nearest, limit), passes(direction * float("inf"), limit)
+        near, far = passes(nearest, own), passes(direction * float("inf"), own)
         return near if near == far else None
 
-    units = {unit_key(entry.unit): entry.unit for entry in selection.entries if entry.unit}
-    if len(units) > 1 and not selection.series:
-        text = (
-            f"The values are in {listed(units.values())}, and each was compared with {spell_number(limit)}."
-        )
-        selection = selection.warn("mixed_units", text)
+    selection = noting_specimens(selection)
+    for _, entries in selection.groups():
+        units = {unit_key(entry.unit): entry.unit for entry in entries if entry.unit}
+        if len(units) > 1 and units.keys() != {"°c", "°f"}:
+            text = f"The values are in {listed(units.values())}, so one threshold can't apply to them all."
+            return selection.unsure("mixed_units", text).keep(
+                lambda entry: False, f"{side} {spell_number(limit)}"
+            )
     selection = _undecided(selection, verdict, f"can't be compared with {spell_number(limit)}")
     return selection.keep(verdict, f"{side} {spell_number(limit)}")
 

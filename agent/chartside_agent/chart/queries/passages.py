@@ -41,6 +41,7 @@ async def search_notes(chart: Chart, terms: Sequence[str]) -> Selection:
     aside = tuple(aside for aside in notes.aside if pattern.search(str(aside.entry.value)))
     return replace(
         notes,
+        kind=replace(notes.kind, name="passages"),
         entries=tuple(entries),
         aside=aside,
         one=f"note that mentions {quoted}",

@@ -66,11 +66,20 @@ def _by_time(
             selection = selection.unsure("uncertain_time", text)
         picked += dated
     each = f" of each {selection.period}" if selection.period else ""
-    if n > 1:
-        reading = f"{words} {n} {selection.many}{each}"
-        return replace(selection, entries=tuple(picked), one=reading, many=reading, picked=False)
-    reading = f"{words} {selection.one}{each}"
-    return replace(selection, entries=tuple(picked), one=reading, many=reading, picked=True)
+    reading = f"{words} {n} {selection.many}{each}" if n > 1 else f"{words} {selection.one}{each}"
+    return _picked(selection, picked, reading, single=n == 1)
+
+
+def _picked(selection: Selection, entries: list[Entry], reading: str, single: bool) -> Selection:
+    return replace(
+        selection,
+        entries=tuple(entries),
+        one=reading,
+        many=reading,
+        picked=single,
+        latest=False,
+        needs_all=True,
+    )
 
 
 def _by_value(selection: Selection, best: Callable[..., tuple[float, int]], words: str) -> Selection:
@@ -90,7 +99,7 @@ def _by_value(selection: Selection, best: Callable[..., tuple[float, int]], word
                 "not_numeric", f"Some results are only bounds, so the {words} is uncertain."
             )
     reading = f"{words} {selection.one}" + (f", for each {selection.period}" if selection.period else "")
-    return replace(selection, entries=tuple(picked), one=reading, many=reading, picked=True, latest=False)
+    return _picked(selection, picked, reading, single=True)
 
 
 def _need_positive(n: int) -> None:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from chartside_agent.chart.entries import Entry
+from chartside_agent.chart.kinds import KINDS, MEDICATIONS
 from chartside_agent.chart.names import fold
 from chartside_agent.chart.queries.selection import Selection, listed
-from chartside_agent.chart.units import unit_key
+from chartside_agent.chart.units import SPAN_UNITS, unit_key
 
+_TESTS = ("labs", "vitals", "scores", "social", "observations")
 _BLOOD = ("blood", "serum", "plasma")
 
 
@@ -20,11 +22,12 @@ def numeric(selection: Selection, bounds: bool) -> tuple[Selection, list[tuple[s
     for period, entries in selection.groups():
         usable = [e for e in entries if e.number is not None and (bounds or not e.comparator)]
         skipped += [e for e in entries if e.number is None or (e.comparator and not bounds)]
-        parts = by_unit(usable)
-        if len(parts) > 1:
-            units = listed(part[0].unit or "no unit" for part in parts)
-            selection = selection.warn("mixed_units", f"The values are in {units}, and are kept apart.")
-        groups += [(period, part) for part in parts]
+        for alike in _by_substance(usable, selection):
+            parts = by_unit(alike)
+            if len(parts) > 1:
+                units = listed(part[0].unit or "no unit" for part in parts)
+                selection = selection.warn("mixed_units", f"The values are in {units}, and are kept apart.")
+            groups += [(period, part) for part in parts]
     if skipped:
         shown = listed(
             (f"{e.comparator or ''}{e.value}"[:30] if e.value is not None else "no value" for e in skipped), 4
@@ -32,6 +35,20 @@ def numeric(selection: Selection, bounds: bool) -> tuple[Selection, list[tuple[s
         text = f"{len(skipped)} of the {selection.many} are not plain numbers, and are left out: {shown}."
         selection = selection.unsure("not_numeric", text)
     return selection, groups
+
+
+def _by_substance(entries: Sequence[Entry], selection: Selection) -> list[list[Entry]]:
+    """Milligrams of two drugs don't add up, nor do two tests average; volumes and durations do."""
+    parts: dict[str | None, list[Entry]] = {}
+    for entry in entries:
+        own_value = entry.reference and entry.unit not in SPAN_UNITS
+        apart = entry.kind in MEDICATIONS or (entry.kind in _TESTS and not entry.series)
+        substance = None
+        if own_value and apart:
+            concept = selection.chart.profile.names.classify(entry.label, KINDS[entry.kind].domain)
+            substance = concept.name if concept else fold(entry.name)
+        parts.setdefault(substance, []).append(entry)
+    return list(parts.values())
 
 
 def by_unit(entries: Sequence[Entry]) -> list[list[Entry]]:

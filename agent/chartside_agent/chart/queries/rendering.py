@@ -51,11 +51,11 @@ def sentence(selection: Selection, as_rows: bool) -> str:
     entries, last = selection.entries, selection.entries[-1]
     if as_rows:
         return _rows(selection)
-    if isinstance(last.value, bool) and last.inputs is not None and not last.reference:
+    if selection.holds == "existence":
         return (
-            _yes(selection, last.inputs)
+            _yes(selection, last.inputs or ())
             if last.value
-            else f"No. The chart has no {selection.one.removeprefix('any ')}."
+            else f"No. The chart doesn't have {selection.one}."
         )
     if selection.holds == "entries":
         return _measurement(selection, last)
@@ -83,7 +83,8 @@ def _age(selection: Selection, entry: Entry) -> str:
 
 def _measurement(selection: Selection, entry: Entry) -> str:
     if entry.kind == "demographics":
-        return f"{entry.name}: {spell(entry.time) if entry.time and entry.value == entry.time.text else spell_value(entry)}."
+        is_date = entry.time and entry.value == entry.time.text
+        return f"{entry.name}: {spell_when(entry)[4:] if is_date else spell_value(entry)}."
     flag = f" ({entry.flag})" if entry.flag else ""
     again = f" That value was recorded {times} times." if (times := counted(selection.entries)) > 1 else ""
     return (
@@ -102,6 +103,8 @@ def _yes(selection: Selection, found: Sequence[Entry]) -> str:
 
 def _rows(selection: Selection) -> str:
     entries = selection.entries
+    if selection.holds == "tally":
+        return f"{capitalised(selection.reading)}: {listed((entry.name for entry in entries), _GLANCE)}."
     times = {entry.time for entry in entries}
     if len(times) == 1:
         when = spell_when(entries[0]) + _age(selection, entries[0])
@@ -122,8 +125,11 @@ def _lines(entries: Sequence[Entry], with_time: bool = True) -> str:
 def glance(selection: Selection) -> str:
     """What a program sees when it prints a query: a bounded sample, and what is in doubt."""
     entries = selection.entries
-    shown = entries[:_GLANCE] if selection.one.startswith(("names ", "kinds ")) else entries[-_GLANCE:]
-    lines = [line(entry)[:200] for entry in shown] or ["Nothing found."]
+    shown = entries[:_GLANCE] if selection.holds == "tally" else entries[-_GLANCE:]
+    lines = [
+        (f"{entry.name} ({entry.value})" if selection.holds == "tally" else line(entry))[:200]
+        for entry in shown
+    ] or ["Nothing found."]
     if len(entries) > len(shown):
         lines.append(f"({len(shown)} of {len(entries)} shown)")
     notices = dict.fromkeys((*selection.caveats.warnings, *(() if entries else selection.caveats.doubts)))

@@ -54,10 +54,13 @@ class Selection:
     series: tuple[str, ...] = ()
     """The things asked for at once, as in "K, Mg, phos". Picks and aggregates apply to each."""
     period: Period | None = None
-    holds: Literal["entries", "values", "times"] = "entries"
-    """Whether a field or aggregate was taken, and if so whether its values are times."""
+    holds: Literal["entries", "values", "times", "existence", "tally"] = "entries"
+    """The chart's own entries, or what was taken or computed from them."""
     picked: bool = False
+    """One entry was asked for, though several may tie."""
     latest: bool = False
+    needs_all: bool = False
+    """An unseen record could remove an entry, as it could a "latest", and not only add one."""
     sentence: str | None = None
     """How to say the result, where the usual rendering won't do."""
     caveats: Caveats = Caveats()

@@ -1,5 +1,6 @@
 """The first call of a query: a kind of entry, narrowed to the names given."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +12,8 @@ from chartside_agent.chart.names import Label, fold
 from chartside_agent.chart.queries.naming import Named, as_series, name_in_kind
 from chartside_agent.chart.queries.selection import Aside, Caveats, Selection, listed
 from chartside_agent.chart.queries.syntax import QueryError
+
+_SEPARATOR = re.compile(r"\s*(?:[,/&]|\band\b|\bor\b)\s*")
 
 
 async def everything(chart: Chart, kind: Kind) -> Selection:
@@ -32,12 +35,25 @@ async def select(chart: Chart, kind: Kind, terms: Sequence[str]) -> Selection:
     whole = await everything(chart, kind)
     if not terms:
         return whole
+    terms = [name for term in terms for name in _names_in(term, whole)]
     selection = narrow(whole, terms)
     for term in terms:
         named = name_in_kind(term, whole.entries, kind, chart.profile.names)
         if named.match.tier != "exact":
             selection = await _look_elsewhere(selection, named)
     return _with_allergy_list(selection, whole) if kind.name == "allergies" else selection
+
+
+def _names_in(term: str, whole: Selection) -> list[str]:
+    """ "K, Mg and phos" is three names; "Calcium, Total" is one."""
+    parts = [part for part in _SEPARATOR.split(term) if fold(part)]
+    if len(parts) < 2:
+        return [term]
+    one, *each = (
+        name_in_kind(n, whole.entries, whole.kind, whole.chart.profile.names).match for n in (term, *parts)
+    )
+    is_list = one.tier != "exact" and not one.concept and all(match.concept for match in each)
+    return parts if is_list else [term]
 
 
 def narrow(whole: Selection, terms: Sequence[str]) -> Selection:
@@ -138,4 +154,9 @@ async def _look_elsewhere(selection: Selection, missed: Named) -> Selection:
 def _with_allergy_list(selection: Selection, whole: Selection) -> Selection:
     """ "No known drug allergies" is no match for a drug's name, but it does belong beside the answer."""
     entries = tuple(entry for entry in selection.entries if not entry.denial)
+    lexicon = whole.chart.profile.names
+    if unknown := [
+        e.name for e in whole.entries if not e.denial and not lexicon.classify(e.label, "allergens")
+    ]:
+        selection = selection.doubt("unclassified", f"The class of {listed(unknown)} is not known.")
     return replace(selection, entries=entries, backdrop=whole.entries)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.entries import Entry
+from chartside_agent.chart.kinds import KINDS
 from chartside_agent.chart.queries.selection import Aside, Caveats, Selection, listed
 from chartside_agent.chart.queries.syntax import QueryError
 from chartside_agent.chart.times import Moment, Stay, UnreadablePhrase, Window, read_phrase, read_span, spell
@@ -33,7 +34,9 @@ async def during(selection: Selection, when: str | Selection) -> Selection:
         window = phrase.window(stays)
     except UnreadablePhrase as error:
         raise QueryError(str(error)) from None
-    selection = selection.with_caveats(Caveats(gaps=gaps))
+    selection = replace(
+        selection.with_caveats(Caveats(gaps=gaps)), needs_all=selection.needs_all or bool(gaps)
+    )
     if not window.exists:
         return _nowhere(selection, window.description)
     linked = await _linked_to(window.stay, selection.chart) if window.stay else lambda entry: None
@@ -83,7 +86,7 @@ def _began_in(entry: Entry, windows: Sequence[Window]) -> bool | None:
 
 
 def _anchored(selection: Selection, event: Selection) -> Selection:
-    selection = selection.with_caveats(replace(event.caveats, doubts=()))
+    selection = replace(selection.with_caveats(replace(event.caveats, doubts=())), needs_all=True)
     if any(entry.time for entry in event.entries):
         return selection
     return selection.doubt("no_such_event", f"The chart has no {event.one} with a time.")
@@ -111,7 +114,10 @@ def _within(selection: Selection, windows: Sequence[Window], linked: Placing, wo
 
     if selection.kind.lasting:
         return _placed(selection, lambda entry: runs_into(entry) or began_in(entry), words)
-    earlier = [Aside(e, "began_earlier") for e in selection.entries if runs_into(e) and not began_in(e)]
+    spanning = (
+        selection.entries if selection.kind.name in KINDS else ()
+    )  # "what is new" wants only beginnings
+    earlier = [Aside(e, "began_earlier") for e in spanning if runs_into(e) and not began_in(e)]
     selection = _placed(selection, began_in, words)
     return replace(selection, aside=(*selection.aside, *earlier))
 

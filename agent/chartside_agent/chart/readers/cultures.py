@@ -11,7 +11,7 @@ from chartside_agent.answers import Notice
 from chartside_agent.chart.elements import codes, every, first, label, reference_of, text
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.names import Label
-from chartside_agent.chart.readers.observations import EFFECTIVE, SPECIMEN_LINK, kind_of, specimen
+from chartside_agent.chart.readers.observations import EFFECTIVE, SPECIMEN_LINK, by_kind, kind_of, specimen
 from chartside_agent.chart.readers.scope import Linked, Reader, Scope
 from chartside_agent.chart.readers.values import measured, spell_quantity, why_absent
 from chartside_agent.chart.records import why_void
@@ -105,7 +105,8 @@ def _organism_named(observation: Resource, scope: Scope, is_test: bool) -> Label
     named = label(first(observation, "valueCodeableConcept"))
     if not named and not is_test and not any("loinc" in system for system, _ in code.codes):
         named = code if code.codes else None
-    if not named and (words := text(observation, "valueString")):
+    # A stain's report describes what was seen on a slide; it identifies nothing.
+    if not named and "stain" not in code.text.lower() and (words := text(observation, "valueString")):
         named = Label(words) if scope.profile.names.classify(Label(words), "organisms") else None
     if not named or NEGATIVE.search(named.text) or _NO_ORGANISM.search(named.text):
         return None
@@ -141,4 +142,4 @@ _LINKS = ("result.reference", "hasMember.reference", SPECIMEN_LINK)
 CULTURE_REPORTS = Reader(
     "DiagnosticReport", _read, lambda report, scope: kind_of(report, scope) == "cultures", _LINKS
 )
-CULTURE_OBSERVATIONS = replace(CULTURE_REPORTS, resource_type="Observation")
+CULTURE_OBSERVATIONS = Reader("Observation", _read, links=_LINKS, sort=by_kind)

@@ -69,10 +69,33 @@ def _dosage(dosage: object) -> dict[str, Any]:
     details = {
         "route": name(dosage, "route"),
         "frequency": frequency,
-        "rate": spell_quantity(first(dosage, "doseAndRate.rateQuantity", "rateQuantity")),
+        "rate": spell_quantity(_rate(dosage)),
         "instruction": text(dosage, "text"),
     }
     return fields | {"details": details}
+
+
+def _dosages(dosages: list[object]) -> dict[str, Any]:
+    """A taper or a split regimen has no one dose, so its value spells them all."""
+    each = [_dosage(dosage) for dosage in dosages or [None]]
+    dosed = [fields for fields in each if fields["value"] is not None]
+    if len({(fields["value"], fields["unit"]) for fields in dosed}) < 2:
+        return (dosed or each)[0]
+    steps = (" ".join(filter(None, (_amount(f), f["details"]["frequency"]))) for f in dosed)
+    return {"value": "; ".join(steps), "details": dosed[0]["details"] | {"frequency": None}}
+
+
+def _amount(fields: dict[str, Any]) -> str:
+    return spell_quantity(fields) or f"{fields['value']} {fields['unit'] or ''}".rstrip()
+
+
+def _rate(dosage: object) -> dict[str, Any]:
+    """The entry fields for a rate. A ratio of 1,000 mL to 8 h is 125 mL/h."""
+    ratio = first(dosage, "doseAndRate.rateRatio", "rateRatio")
+    amount, span = (quantity(first(ratio, side)) for side in ("numerator", "denominator"))
+    if amount and span.get("value"):
+        return {"value": amount["value"] / span["value"], "unit": f"{amount['unit']}/{span['unit']}"}
+    return quantity(first(dosage, "doseAndRate.rateQuantity", "rateQuantity"))
 
 
 def _frequency(timing: object) -> str | None:
@@ -106,10 +129,15 @@ def _read_request(request: Resource, scope: Scope) -> Iterator[Entry]:
         request,
         _drugs(Linked(request), scope),
         scope,
-        time=scope.moment(request, *(f"{period}.start" for period in periods), "authoredOn"),
+        time=scope.moment(
+            request,
+            *(f"{period}.start" for period in periods),
+            "dosageInstruction.timing.event",
+            "authoredOn",
+        ),
         end=scope.moment(request, *(f"{period}.end" for period in periods)),
         left_out="a draft" if never_placed else forbidding,
-        **_dosage(first(request, "dosageInstruction")),
+        **_dosages(every(request, "dosageInstruction")),
     )
 
 
@@ -127,12 +155,12 @@ def _read_statement(statement: Resource, scope: Scope) -> Iterator[Entry]:
         time=scope.moment(statement, "effectiveDateTime", "effectivePeriod.start", "dateAsserted"),
         end=scope.moment(statement, "effectivePeriod.end"),
         left_out="not taken" if text(statement, "status") == "not-taken" else None,
-        **_dosage(first(statement, "dosage")),
+        **_dosages(every(statement, "dosage")),
     )
 
 
 def _read_dispense(dispense: Resource, scope: Scope) -> Iterator[Entry]:
-    fields = _dosage(first(dispense, "dosageInstruction"))
+    fields = _dosages(every(dispense, "dosageInstruction"))
     fields["details"]["quantity"] = spell_quantity(first(dispense, "quantity"))
     return _entries(
         dispense,
@@ -157,9 +185,8 @@ def _read_dose(dose: Resource, scope: Scope) -> Iterator[Entry]:
             request.resource, "dosageInstruction.route"
         )
     if scope.kind == "infusions":
-        rate = quantity(first(dose, "dosage.rateQuantity"))
         fields["details"]["dose"] = spell_quantity(first(dose, "dosage.dose"))
-        fields |= rate or {"value": None, "unit": None}
+        fields |= _rate(first(dose, "dosage"))
     held = _was_held(dose, scope)
     return _entries(
         dose,
@@ -194,5 +221,5 @@ STATEMENTS = Reader("MedicationStatement", _read_statement, links=_DRUG_LINKS)
 DISPENSES = Reader("MedicationDispense", _read_dispense, links=_DRUG_LINKS)
 DOSES = Reader("MedicationAdministration", _read_dose, links=("request.reference", *_DRUG_LINKS))
 HELD_DOSES = replace(DOSES, wants=_was_held)
-INFUSIONS = replace(DOSES, wants=lambda dose, scope: bool(every(dose, "dosage.rateQuantity")))
+INFUSIONS = replace(DOSES, wants=lambda dose, scope: bool(_rate(first(dose, "dosage"))))
 FLUIDS_GIVEN = replace(DOSES, wants=lambda dose, scope: scope.profile.kind_of(dose) == "intake")

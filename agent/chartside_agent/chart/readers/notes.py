@@ -17,7 +17,7 @@ UNREADABLE = Notice(
     code="unreadable_attachment",
     text="A note could not be read: it is missing, damaged, or not text or HTML.",
 )
-_MARKUP = ("text/html", "application/xhtml+xml")
+_MARKUP = ("text/html", "application/xhtml+xml", "application/xhtml")
 _INLINE = {"a", "b", "i", "u", "em", "strong", "span", "sub", "sup", "font", "mark", "small"}
 
 

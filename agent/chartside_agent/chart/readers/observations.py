@@ -1,10 +1,10 @@
 """Observations: laboratory results, vital signs, fluids, scores and the rest."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from chartside_agent.chart.elements import codes, every, first, name, text
+from chartside_agent.chart.elements import codes, every, first, name, reference_of, target, text
 from chartside_agent.chart.entries import Citation, Entry
 from chartside_agent.chart.readers.scope import Reader, Scope
 from chartside_agent.chart.readers.values import measured, why_absent
@@ -14,6 +14,7 @@ EFFECTIVE = (
     "effectiveDateTime",
     "effectivePeriod.start",
     "effectiveInstant",
+    "effectiveTiming.event",
     "effectivePeriod.end",
     "issued",
 )
@@ -42,6 +43,22 @@ def kind_of(observation: Resource, scope: Scope) -> str:
     if named in ("outputs", "intake", "scores", "social"):
         return named
     return next((kind for code, kind in _CATEGORIES.items() if code in categories), named or "observations")
+
+
+def by_kind(observations: Sequence[Resource], scope: Scope) -> dict[str, list[Resource]]:
+    """Whatever hangs below a culture is microbiology too, though its category says laboratory."""
+    by_reference = {reference_of(observation): observation for observation in observations}
+    kinds = {reference: kind_of(observation, scope) for reference, observation in by_reference.items()}
+    cultures = [reference for reference, kind in kinds.items() if kind == "cultures"]
+    while cultures:
+        for member in map(target, every(by_reference[cultures.pop()], "hasMember")):
+            if member in kinds and kinds[member] != "cultures":
+                kinds[member] = "cultures"
+                cultures.append(member)
+    dealt: dict[str, list[Resource]] = {}
+    for reference, kind in kinds.items():
+        dealt.setdefault(kind, []).append(by_reference[reference])
+    return dealt
 
 
 def specimen(holder: Resource, node: Resource, scope: Scope) -> tuple[str | None, tuple[Citation, ...]]:
@@ -84,4 +101,4 @@ def _read(observation: Resource, scope: Scope) -> Iterator[Entry]:
 
 
 ANY_OBSERVATION = Reader("Observation", _read, links=(SPECIMEN_LINK,))
-OBSERVATIONS = replace(ANY_OBSERVATION, wants=lambda resource, scope: kind_of(resource, scope) == scope.kind)
+OBSERVATIONS = replace(ANY_OBSERVATION, sort=by_kind)

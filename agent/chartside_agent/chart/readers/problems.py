@@ -56,7 +56,7 @@ def _read_allergy(allergy: Resource, scope: Scope) -> Iterator[Entry]:
     yield scope.entry(
         allergy,
         label,
-        time=scope.moment(allergy, "onsetDateTime", "onsetPeriod.start", "recordedDate"),
+        time=scope.moment(allergy, "onsetDateTime", "onsetPeriod.start", "recordedDate", "lastOccurrence"),
         status=status,
         active=_ACTIVE.get(status or "", True),  # an allergy stands until someone retires it
         denial=label is not UNNAMED and bool(coded & _NONE_KNOWN_CODES or _NONE_KNOWN.match(label.text)),

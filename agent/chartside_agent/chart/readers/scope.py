@@ -1,7 +1,7 @@
 """What a reader can see besides its resource."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from chartside_agent.answers import Notice
@@ -37,6 +37,8 @@ class Scope:
     kind: str
     profile: Profile
     linked: Mapping[str, Resource]
+    _labels: dict[str, Label | None] = field(default_factory=dict)
+    """A chart repeats a few hundred concepts tens of thousands of times."""
 
     def follow(self, holder: Resource, reference: object) -> Linked | None:
         literal = first(reference, "reference")
@@ -56,8 +58,12 @@ class Scope:
         return None
 
     def label(self, node: object, *paths: str) -> Label:
-        concepts = (concept for path in paths for concept in every(node, path))
-        return next(filter(None, map(label, concepts)), UNNAMED)
+        for concept in (concept for path in paths for concept in every(node, path)):
+            if (key := repr(concept)) not in self._labels:
+                self._labels[key] = label(concept)
+            if found := self._labels[key]:
+                return found
+        return UNNAMED
 
     def entry(self, resource: Resource, label: Label, **fields: Any) -> Entry:
         """An entry with all that every resource type spells alike. Details that are None are dropped."""
@@ -72,6 +78,10 @@ class Scope:
         return Entry(self.kind, label, reference_of(resource), **(common | fields))
 
 
+Sorter = Callable[[Sequence[Resource], Scope], Mapping[str, Sequence[Resource]]]
+"""Deals resources out to their kinds."""
+
+
 @dataclass(frozen=True)
 class Reader:
     resource_type: str
@@ -80,3 +90,5 @@ class Reader:
     """Whether a resource belongs to the scope's kind. It is asked before any reference is followed."""
     links: tuple[str, ...] = ()
     """Paths of the references that `read` follows."""
+    sort: Sorter | None = None
+    """In place of `wants`, for a type so numerous that all of its kinds should share one pass."""

@@ -265,7 +265,7 @@
    variability, dorsal, tibial, radial, brachial, femoral, popliteal, ulnar, pedal], kind: vitals}
 - {name: heart rhythm, also: [rhythm, cardiac rhythm, heart rate rhythm], codes: {loinc: [8884-9]}, kind: vitals}
 - {name: respiratory rate, also: [RR, resp rate, resps, respirations, breathing rate], codes: {loinc: [9279-1]}, kind: vitals}
-- {name: temperature, also: [temp, temps, body temperature, T], codes: {loinc: [8310-5]}, includes: [oral temperature, temperature Celsius,
+- {name: temperature, also: [temp, temps, body temperature, T, tmax, T max], codes: {loinc: [8310-5]}, includes: [oral temperature, temperature Celsius,
    temperature Fahrenheit], unlike: [gas, skin, room, water, extremity], kind: vitals}
 - {name: oral temperature, codes: {loinc: [8331-1]}, kind: vitals}
 - {name: temperature Celsius, kind: vitals}

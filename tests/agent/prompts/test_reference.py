@@ -1,0 +1,24 @@
+from pathlib import Path
+
+from chartside_agent.prompts import conversation, feedback
+from chartside_agent.prompts.reference import page, reference, untuned_system
+from chartside_agent.questions import Question, Turn
+
+
+def test_the_docs_page_and_the_untuned_prompt_hold_the_same_reference():
+    written = (Path(__file__).parents[3] / "docs" / "library.md").read_text(encoding="utf-8")
+    assert written == page() + "\n", "run: python -m chartside_agent.prompts.reference > docs/library.md"
+    assert reference() in written
+    assert reference() in untuned_system()
+
+
+def test_the_forms_that_adapters_are_trained_on_do_not_change():
+    question = Question("and Na?", context="Night shift.", follows=(Turn("K?", 'answer(labs("K"))'),))
+    assert [(message.role, message.content) for message in conversation(question)] == [
+        ("system", "Chart"),
+        ("user", "K?"),
+        ("assistant", 'answer(labs("K"))'),
+        ("user", "and Na?\nContext: Night shift."),
+    ]
+    assert feedback("3\n", "It broke.").content == "3\nError: It broke."
+    assert feedback("", None).content == "No output. End with answer() or decline()."

@@ -1,0 +1,183 @@
+"""The loop with a scripted model, the real sandbox and the real FHIR server."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+import orjson
+import pytest
+
+from chartside_agent.errors import PartTimedOut
+from chartside_agent.fhir.client import FhirClient
+from chartside_agent.fhir.server import serve_files
+from chartside_agent.loop import Agent, Budget
+from chartside_agent.models.interface import PromptTooLong, Reply
+from chartside_agent.prompts.reference import examples
+from chartside_agent.questions import Caller, Question, Turn
+from chartside_sandbox.placements import local_sandbox
+from tests.agent.chart.bedside import NOW, PATIENT, at, cited, potassium, ref, resource, vital, warned
+
+RESULTS = [potassium(5.5, at(10)), potassium(3.5, at(11)), potassium(4.1, at(12))]
+STRANGERS = potassium(9.9, at(12), subject={"reference": "Patient/other"})
+GOALS = [resource("Goal", description={"text": "Walk"}), resource("Goal", status="entered-in-error")]
+LAST = 'answer(labs("K").last())'
+
+
+class Scripted:
+    name = "scripted"
+
+    def __init__(self, replies, tuned=True):
+        self.replies, self.tuned, self.heard = list(replies), tuned, []
+
+    async def reply(self, messages, max_tokens):
+        self.heard.append(list(messages))
+        reply = self.replies.pop(0)
+        if isinstance(reply, Exception):
+            raise reply
+        if reply is None:
+            await asyncio.Event().wait()
+        return reply if isinstance(reply, Reply) else Reply(reply, 30, 10, probability=0.9)
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("chart")
+    chart = [PATIENT, *RESULTS, STRANGERS, *GOALS, vital("Body weight", 70, at(3), "kg")]
+    (folder / "chart.ndjson").write_bytes(b"\n".join(map(orjson.dumps, chart)))
+    with serve_files(folder, tmp_path_factory.mktemp("cache")) as url:
+        yield url
+
+
+@asynccontextmanager
+async def asking(server):
+    async with FhirClient(server) as source, local_sandbox(outer_wall=False) as sandbox:
+
+        async def ask(*replies, question="last K?", tuned=True, follows=(), context=None, **budget):
+            ask.model = Scripted(replies, tuned)
+            agent = Agent(ask.model, sandbox, source, budget=Budget(**budget))
+            return await agent.ask(Caller("test", "p"), Question(question, NOW, context, follows))
+
+        yield ask
+
+
+@pytest.fixture
+async def ask(server):
+    async with asking(server) as ask:
+        yield ask
+
+
+async def test_one_line_gives_a_verified_cited_answer(ask):
+    answer = await ask(f"Here you are:\n```python\n{LAST}\n```")
+    assert (answer.value, answer.verified, cited(answer)) == (4.1, True, {ref(RESULTS[2])})
+    assert [step.code for step in answer.steps] == [LAST]
+    assert (answer.usage.prompt_tokens, answer.usage.completion_tokens, answer.confidence) == (30, 10, 0.9)
+
+
+async def test_errors_and_output_go_back_to_the_model_and_variables_last(ask):
+    answer = await ask(
+        'answer(labs("weight").last())', "q = vitals()\nprint(q.names())", "answer(q.last().value)"
+    )
+    assert answer.value == 70
+    told = [(message.role, message.content) for message in ask.model.heard[-1][3::2]]
+    assert told == [
+        ("tool", 'Error: "weight" is not in labs(). It is in vitals().'),
+        ("tool", "Body weight (1)"),
+    ]
+    assert answer.usage.completion_tokens == 30
+
+
+async def test_a_reply_that_was_cut_off_or_is_prose_is_not_run(ask):
+    answer = await ask(Reply('answer(labs("K"))', cut_off=True), "It was probably normal.", LAST)
+    assert answer.value == 4.1
+    assert [step.output[:26] for step in answer.steps[:2]] == [
+        "Error: The reply was cut o",
+        "Error: No program was foun",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("program", "complaint"),
+    [
+        ("answer(4.1)", "A typed value is no answer"),
+        ('rows = list(labs("K"))\nanswer(4.1, cite=rows)', "A typed value is no answer"),
+        ('answer(len(labs("K")))', "needs its sources"),
+        (f'answer(len(labs("K")), cite=["{ref(STRANGERS)}"])', "cites something that was not read"),
+        (f'answer(len(labs("K").last()), cite=["{ref(RESULTS[0])}"])', "cites something that was not read"),
+        ('retrieve("Observation?patient=other")', "Wrong arguments"),
+        ('answer(labs("K").delete())', "There is no .delete"),
+        ('q = labs()\nq._calls.append({"name": "__class__"})\nanswer(q)', "There is no .__class__"),
+    ],
+)
+async def test_an_unfounded_answer_is_rejected(ask, program, complaint):
+    answer = await ask(program, steps=1)
+    assert (answer.status, answer.reason, answer.value) == ("declined", "no_program", None)
+    assert complaint in answer.steps[0].output
+
+
+async def test_free_python_is_answered_as_unverified_with_its_program(ask):
+    program = 'rows = list(labs("K"))\nanswer(sorted(row.value for row in rows)[1], cite=rows)'
+    answer = await ask(program)
+    assert (answer.value, answer.verified, answer.reading) == (4.1, False, program)
+    assert (cited(answer), warned(answer)) == (set(map(ref, RESULTS)), {"unverified"})
+
+
+async def test_raw_resources_pass_the_hosts_filters(ask):
+    answer = await ask(
+        'goals = retrieve("Goal")\nanswer([g["description"]["text"] for g in goals], cite=goals)'
+    )
+    assert (answer.kind, answer.value, cited(answer)) == ("list", ["Walk"], {ref(GOALS[0])})
+
+
+async def test_a_computed_answer_over_a_type_that_could_not_be_searched_is_incomplete(ask):
+    assert (await ask('answer(len(retrieve("Observations")))')).status == "incomplete"
+
+
+async def test_a_score_is_not_improvised_in_free_python(ask):
+    program = 'rows = list(labs("K"))\nanswer(140 * rows[0].value / 72, cite=rows)'
+    answer = await ask(program, question="What is her creatinine clearance?")
+    assert (answer.status, answer.reason) == ("declined", "derived")
+
+
+async def test_several_queries_are_answered_in_sections(ask):
+    answer = await ask('answer(labs("K").last(), vitals("weight").last(), orders().any())')
+    assert [row.value for row in answer.value] == [4.1, 70]
+    assert "nothing_found" in warned(answer)
+
+
+async def test_the_model_can_decline(ask):
+    answer = await ask('decline("advice")')
+    assert (answer.status, answer.reason, bool(answer.suggestions)) == ("declined", "advice", True)
+
+
+async def test_the_model_never_sees_who_the_patient_is(ask):
+    earlier = (Turn("Weight of Imogen Testwood?", 'answer(vitals("weight").last())'),)
+    await ask(LAST, question="last K of patient 7700123?", context="For Mrs Testwood.", follows=earlier)
+    heard = ask.model.heard[0]
+    assert [message.role for message in heard] == ["system", "user", "assistant", "user"]
+    assert not any(word in message.content for message in heard for word in ("7700123", "Testwood", "Imogen"))
+
+
+async def test_another_patients_number_is_declined_before_the_model_is_asked(ask):
+    answer = await ask(question="last K of patient 7700124?")
+    assert (answer.reason, answer.steps, answer.confidence) == ("other_patient", [], None)
+
+
+async def test_each_budget_ends_the_question(ask):
+    assert len((await ask("print(1)", "print(2)", LAST, steps=2)).steps) == 2
+    assert (await ask("print(1)", LAST, tokens=10)).reason == "out_of_tokens"
+    assert (await ask(PromptTooLong())).reason == "out_of_tokens"
+    assert (await ask("print(1)", "print(1)", LAST)).reason == "no_program"
+    with pytest.raises(PartTimedOut) as raised:
+        await ask(None, seconds=1)
+    assert raised.value.part == "model"
+
+
+async def test_a_program_that_loses_its_worker_is_followed_by_a_fresh_one(ask):
+    answer = await ask("import os\nos._exit(1)", LAST)
+    assert answer.value == 4.1
+
+
+async def test_an_untuned_model_is_given_the_reference_and_its_examples_all_run(ask):
+    for example in examples():
+        answer = await ask(example.program, 'decline("unclear")', question=example.question, tuned=False)
+        assert "Error" not in answer.steps[0].output, example.program
+        assert example.program in ask.model.heard[0][0].content
