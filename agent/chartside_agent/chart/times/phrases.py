@@ -176,7 +176,7 @@ class _Reader:
             left, right = _completed(body[: join.start()], body[join.end() :], join[0])
             first, last = self._ends(f"{left} {day}".strip(), right)
             if first and last:
-                return _between(first, last, opener == "after", "before" in join[0])
+                return self._between(first, last, opener == "after", "before" in join[0])
         return None
 
     def _ends(self, left: str, right: str) -> tuple[Period | Missing | None, Period | Missing | None]:
@@ -188,6 +188,20 @@ class _Reader:
             elif first.recurs:
                 first = self._edge(left, Near(last.end - TICK if last.end else self.clock.now))
         return first, last
+
+    def _between(self, first: Period | Missing, last: Period | Missing, after: bool, before: bool) -> Window:
+        if isinstance(first, Missing):
+            return first.window("from")
+        if isinstance(last, Missing):
+            return last.window("until")
+        start, end = first.end if after else first.start, last.start if before else last.end
+        description = f"from {'after ' * after}{first.name} to {'before ' * before}{last.name}"
+        if start is not None and (end is None or start < end):
+            return Window(start, end, description)
+        # A phrase is first read without stays, which refuses dates in the wrong order. So a stay did this.
+        if self.stays.stays:
+            return Window(None, None, f"{description}, which the chart has in the other order", exists=False)
+        raise UnreadablePhrase(f"The period {description} ends before it starts. Put the earlier time first.")
 
 
 def _completed(left: str, right: str, join: str) -> tuple[str, str]:
@@ -204,17 +218,3 @@ def _completed(left: str, right: str, join: str) -> tuple[str, str]:
     if month and re.fullmatch(r"\d\d?(?:th|st|nd|rd)?(?: \d{4})?", right):
         return left, f"{month[1]} {right}"
     return left, right
-
-
-def _between(first: Period | Missing, last: Period | Missing, after: bool, before: bool) -> Window:
-    if isinstance(first, Missing):
-        return first.window("from")
-    if isinstance(last, Missing):
-        return last.window("until")
-    start, end = first.end if after else first.start, last.start if before else last.end
-    description = f"from {'after ' * after}{first.name} to {'before ' * before}{last.name}"
-    if start is not None and (end is None or start < end):
-        return Window(start, end, description)
-    if first.stay or last.stay or start is None:
-        return Window(None, None, f"{description}, which the chart has in the other order", exists=False)
-    raise UnreadablePhrase(f"The period {description} ends before it starts. Put the earlier time first.")

@@ -75,6 +75,7 @@ def test_stays_dated_ahead_of_the_clock_can_be_first_and_last():
         ("third admission", AT_HOME, "the chart has none"),
         ("hospital day 8", AT_HOME, "it has not lasted that long"),
         ("since icu discharge", IN_NOVEMBER, "has not been discharged"),
+        ("from yesterday to hospital day 2", AT_HOME, "in the other order"),
         ("from discharge to icu admission", AT_HOME, "in the other order"),
     ],
 )
