@@ -98,7 +98,8 @@ def _about_aside(selection: Selection, empty: bool) -> list[tuple[Notice, bool]]
 
 
 def _count(entries: list[Entry]) -> str:
-    return f"{len(entries)} {'entry' if len(entries) == 1 else 'entries'} ({listed((e.name for e in entries), 4)})"
+    names = listed((entry.name for entry in entries), 4)
+    return f"{len(entries)} {'entry' if len(entries) == 1 else 'entries'} ({names})"
 
 
 def _is_negative(selection: Selection) -> bool:
