@@ -1,13 +1,14 @@
 """Observations: laboratory results, vital signs, fluids, scores and the rest."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from chartside_agent.chart.elements import codes, every, first, name, reference_of, target, text
 from chartside_agent.chart.entries import Citation, Entry
 from chartside_agent.chart.readers.scope import Reader, Scope
 from chartside_agent.chart.readers.values import measured, why_absent
+from chartside_agent.chart.records import why_void
 from chartside_agent.fhir.source import Resource
 
 EFFECTIVE = (
@@ -50,15 +51,27 @@ def by_kind(observations: Sequence[Resource], scope: Scope) -> dict[str, list[Re
     by_reference = {reference_of(observation): observation for observation in observations}
     kinds = {reference: kind_of(observation, scope) for reference, observation in by_reference.items()}
     cultures = [reference for reference, kind in kinds.items() if kind == "cultures"]
-    while cultures:
-        for member in map(target, every(by_reference[cultures.pop()], "hasMember")):
-            if member in kinds and kinds[member] != "cultures":
-                kinds[member] = "cultures"
-                cultures.append(member)
+    kinds |= dict.fromkeys(_below(cultures, by_reference), "cultures")
+    withdrawn = [
+        c for c in cultures if why_void(by_reference[c]) or scope.profile.leaves_out(by_reference[c])
+    ]
+    for reference in _below(withdrawn, by_reference):  # else its organisms would pass for cultures
+        del kinds[reference]
     dealt: dict[str, list[Resource]] = {}
     for reference, kind in kinds.items():
         dealt.setdefault(kind, []).append(by_reference[reference])
     return dealt
+
+
+def _below(tests: Sequence[str], by_reference: Mapping[str, Resource]) -> set[str]:
+    """The members of these observations, and theirs in turn."""
+    found, waiting = set(), list(tests)
+    while waiting:
+        for member in map(target, every(by_reference[waiting.pop()], "hasMember")):
+            if member in by_reference and member not in found:
+                found.add(member)
+                waiting.append(member)
+    return found
 
 
 def specimen(holder: Resource, node: Resource, scope: Scope) -> tuple[str | None, tuple[Citation, ...]]:

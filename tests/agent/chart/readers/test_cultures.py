@@ -1,5 +1,6 @@
 import pytest
 
+from chartside_agent.chart.profiles import Profile
 from tests.agent.chart.bedside import (
     at,
     cited,
@@ -92,3 +93,12 @@ def test_an_organism_in_free_text_is_found_and_a_denied_one_is_not():
 def test_the_last_positive_culture_skips_a_later_negative_one():
     chart = [*organism_as_value(), culture(at(11), "No growth")]
     assert find("cultures().positive().last().time", *chart).value == at(10)
+
+
+@pytest.mark.parametrize("withdrawal", [{"status": "entered-in-error"}, {"method": coded("QC")}])
+def test_the_organisms_of_a_culture_that_is_left_out_go_with_it(withdrawal):
+    profile = Profile(format=1, name="site", leave_out=[{"method.coding.code": "QC"}])
+    test, *members = organism_as_code()
+    earlier = culture(at(9), "No growth")
+    found = find("cultures().count()", test | withdrawal, *members, earlier, profile=profile)
+    assert (found.value, cited(found)) == (1, {ref(earlier)})
