@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from chartside_agent.errors import BadInput, ChartsideError
-from chartside_service.cli import ask, bench, demo, serve, train
+from chartside_service.cli import ask, bench, demo, serve, survey, train
 
 app = typer.Typer(
     name="chartside",
@@ -21,6 +21,7 @@ app.command()(demo.demo)
 app.command()(serve.serve)
 app.command()(ask.ask)
 app.command()(bench.bench)
+app.command()(survey.survey)
 app.add_typer(train.app, name="train")
 
 

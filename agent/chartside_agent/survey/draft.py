@@ -1,0 +1,94 @@
+"""A site profile to start from. It loads as it is, and each proposal loads once its `# ` is removed."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from chartside_agent.survey.report import Survey, Unclassified
+
+_LIKELY_KINDS = {
+    "Encounter": {
+        "icu_stays": r"icu\b|intensive|critical care",
+        "ed_visits": r"emerg|^e[dr]?$",
+        "admissions": r"inpatient|admission|^ip?$",
+        "visits": "",
+    },
+    "Observation": {"labs": r"^lab|chemistry|ha?ematology", "vitals": "vital", "observations": ""},
+}
+
+
+def draft_profile(survey: Survey, extends: str) -> str:
+    lines = [
+        f"## A draft from a survey of {_count(survey.patients, 'chart')}. Check it before you use it.",
+        '## To accept a proposal, remove the "# " that begins its line, and that of its heading.',
+        "format: 1",
+        f"extends: {_quoted(extends)}",
+        *_time_zone(survey),
+        "## Accept this if 03/04 is the third of April at your site.",
+        "# date_order: day-first",
+        *_kinds(survey),
+        *_lexicon(survey),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _time_zone(survey: Survey) -> Iterator[str]:
+    if guess := survey.time_zone:
+        yield f"## A guess: it explains {guess.fit:.0%} of the offsets sampled, and other zones may too."
+        yield f"time_zone: {guess.name}"
+    else:
+        yield "## The records' offsets suggest no time zone. Put in your own."
+        yield "# time_zone: Europe/Berlin"
+
+
+def _kinds(survey: Survey) -> Iterator[str]:
+    proposals = defaultdict(list)
+    for group in survey.unclassified:
+        kind = _likely_kind(group)
+        # A rule for a general kind gains nothing, so it is not worth the others that it would take along.
+        if group.rule and not (group.others and kind in ("visits", "observations")):
+            rule = _flow({"resourceType": group.resource_type, **group.rule})
+            note = f"{_quoted(group.name)}, {_count(group.resources, 'resource')}"
+            caution = f"; it also moves {group.others:,} that have a kind" if group.others else ""
+            proposals[kind].append(f"{rule}  # {note}{caution}")
+    advice = "These fall under no specific kind. Each heading is a guess: move a rule to where it belongs."
+    return _section("kinds", advice, proposals)
+
+
+def _likely_kind(group: Unclassified) -> str:
+    words = [group.name, *group.rule.values()]
+    patterns = _LIKELY_KINDS[group.resource_type].items()
+    return next(kind for kind, pattern in patterns if any(re.search(pattern, word, re.I) for word in words))
+
+
+def _lexicon(survey: Survey) -> Iterator[str]:
+    proposals = defaultdict(list)
+    for unknown in survey.unknown_names:
+        if any(map(str.isalnum, unknown.name)):
+            name, note = _quoted(unknown.name), _count(unknown.resources, "resource")
+            proposals[str(unknown.domain)].append(f"{{name: {name}, also: [{name}]}}  # {note}")
+    advice = "The lexicon lacks these. Change `name` to what clinicians say, and keep the chart's in `also`."
+    return _section("lexicon", advice, proposals)
+
+
+def _section(key: str, advice: str, proposals: Mapping[str, list[str]]) -> Iterator[str]:
+    if proposals:
+        yield from ("", f"## {advice}", f"{key}:")
+    for heading, lines in proposals.items():
+        yield f"  # {heading}:"
+        yield from (f"    # - {line}" for line in lines)
+
+
+def _flow(rule: Mapping[str, str]) -> str:
+    return "{" + ", ".join(f"{path}: {_quoted(value)}" for path, value in rule.items()) + "}"
+
+
+def _quoted(text: str) -> str:
+    """Chart text as a YAML string on one line, whatever it holds."""
+    spelled = json.dumps(text, ensure_ascii=False)
+    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in spelled)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,67 @@
+"""A source of charts that notes what it can't read, and goes on: for a survey, that is a finding."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from chartside_agent.errors import PartMisbehaved, PartTimedOut
+from chartside_agent.fhir.references import objects, parse_reference, references_in
+from chartside_agent.fhir.source import ChartSource, Fetched, Resource
+
+
+class Probe:
+    """For one patient's chart. A server that is down still raises."""
+
+    def __init__(self, source: ChartSource) -> None:
+        self.unread: set[tuple[str, str]] = set()
+        """(resource type, reason)"""
+        self._source = source
+        self._present: set[str] = set()
+        self._absent: set[str] = set()
+
+    async def check(self) -> None:
+        await self._source.check()
+
+    async def patient(self, key: str) -> Resource:
+        return await self._source.patient(key)
+
+    async def search(self, resource_type: str, patient_id: str) -> Fetched:
+        try:
+            fetched = await self._source.search(resource_type, patient_id)
+        except (PartMisbehaved, PartTimedOut) as failure:
+            fetched = Fetched((), (str(failure),))
+        self.unread.update((resource_type, gap) for gap in fetched.gaps)
+        self._present.update(f"{resource_type}/{resource['id']}" for resource in fetched.resources)
+        return fetched
+
+    async def read(self, references: Collection[str]) -> Mapping[str, Resource]:
+        by_type = defaultdict(list)
+        for reference in references:
+            by_type[_target(reference)].append(reference)
+        found: dict[str, Resource] = {}
+        for resource_type, wanted in by_type.items():
+            try:
+                found |= await self._source.read(wanted)
+            except (PartMisbehaved, PartTimedOut) as failure:
+                self.unread.add((resource_type, str(failure)))
+            else:
+                self._absent.update(reference for reference in wanted if reference not in found)
+        self._present.update(found)
+        return found
+
+    async def dangling(self, resources: Collection[Resource]) -> list[set[str]]:
+        """For each resource, the types to which it refers in vain. What could not be read may be there."""
+        held = [{element["reference"] for element in references_in(resource)} for resource in resources]
+        await self.read(sorted(set().union(*held) - self._present - self._absent))
+        return [
+            {_target(reference) for reference in (references & self._absent) - _within(resource)}
+            for resource, references in zip(resources, held, strict=True)
+        ]
+
+
+def _within(resource: Resource) -> set[str]:
+    return {"#", *(f"#{contained.get('id')}" for contained in objects(resource.get("contained")))}
+
+
+def _target(reference: str) -> str:
+    parsed = parse_reference(reference)
+    return parsed.type if parsed else "contained" if reference.startswith("#") else "unknown"

@@ -1,0 +1,158 @@
+"""Draws a sample of a server's patients, and adds up what the library makes of their charts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from random import Random
+from typing import Generic, TypeVar
+
+from chartside_agent.chart.chart import Chart
+from chartside_agent.chart.kinds import KINDS
+from chartside_agent.chart.names import Domain, fold
+from chartside_agent.chart.profiles import Profile
+from chartside_agent.errors import BadInput
+from chartside_agent.fhir.client import FhirClient
+from chartside_agent.fhir.paging import SearchRefused
+from chartside_agent.fhir.source import ChartSource
+from chartside_agent.questions import Caller
+from chartside_agent.survey.census import COVERED, Fate, fates, figures_of
+from chartside_agent.survey.findings import Group, Rule, identifying, labels_of, rules_matching, unclassified
+from chartside_agent.survey.probe import Probe
+from chartside_agent.survey.report import Dangling, Figures, Survey, Unclassified, UnknownName, Unread
+from chartside_agent.survey.zones import guess_zone, local_times
+
+POOL = 1000
+"""The sample is drawn from this many of the patients that the server lists first."""
+FEWEST_PATIENTS = 2
+"""A name that only one chart holds is not frequent, and may be free text about that patient."""
+NAMES_LISTED = 25
+"""For each domain of the lexicon, and for each type that is unclassified."""
+
+_K = TypeVar("_K", Group, tuple[Domain, str])
+
+
+async def draw_patients(client: FhirClient, size: int, seed: int) -> list[str]:
+    try:
+        ids = sorted(patient["id"] for patient in await client.patients(max(size, POOL)))
+    except SearchRefused as refusal:
+        raise BadInput(f"{refusal} Name the charts to survey, each with --patient.") from None
+    if not ids:
+        raise BadInput("The FHIR server lists no patients. If it holds some, name each with --patient.")
+    return Random(seed).sample(ids, min(size, len(ids)))
+
+
+async def survey_charts(
+    source: ChartSource, patients: Iterable[str], profile: Profile | None = None
+) -> Survey:
+    """One chart at a time, which bounds both memory and the load on the server."""
+    tally = _Tally()
+    for patient in patients:
+        probe = Probe(source)
+        await tally.add(await Chart.open(probe, Caller("survey", patient), profile), probe)
+    return tally.survey()
+
+
+class _Frequent(Generic[_K]):
+    def __init__(self) -> None:
+        self._resources: Counter[_K] = Counter()
+        self._patients: Counter[_K] = Counter()
+
+    def add_chart(self, found: Collection[_K]) -> None:
+        self._resources.update(found)
+        self._patients.update(set(found))
+
+    def listed(self, heading: Callable[[_K], str]) -> Iterator[tuple[_K, int, int]]:
+        """The most frequent under each heading, with their numbers of resources and of patients."""
+        shared = sorted(key for key, patients in self._patients.items() if patients >= FEWEST_PATIENTS)
+        taken: Counter[str] = Counter()
+        for key in sorted(shared, key=lambda key: (heading(key), -self._resources[key])):
+            taken[heading(key)] += 1
+            if taken[heading(key)] <= NAMES_LISTED:
+                yield key, self._resources[key], self._patients[key]
+
+
+class _Tally:
+    def __init__(self) -> None:
+        self._profiles: Counter[str] = Counter()
+        self._figures: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._kinds = dict.fromkeys(KINDS, 0)
+        self._dangling: Counter[tuple[str, str]] = Counter()
+        self._unread: Counter[tuple[str, str]] = Counter()
+        self._placed: Counter[Rule] = Counter()
+        self._groups = _Frequent[Group]()
+        self._names = _Frequent[tuple[Domain, str]]()
+        self._times: dict[str, str] = {}
+        self._zone = "UTC"
+
+    async def add(self, chart: Chart, probe: Probe) -> None:
+        self._profiles[chart.profile.name] += 1
+        self._zone = chart.profile.time_zone
+        kept = []
+        for fate in await fates(chart):
+            if chart.profile.leaves_out(fate.resource):
+                self._figures[fate.resource_type]["excluded"] += 1
+            else:
+                self._figures[fate.resource_type].update(figures_of(fate, chart.profile.names))
+                kept.append(fate)
+        for kind in KINDS:
+            self._kinds[kind] += len(await chart.entries(kind))
+        for fate, targets in zip(kept, await probe.dangling([fate.resource for fate in kept]), strict=True):
+            self._figures[fate.resource_type]["dangling"] += bool(targets)
+            self._dangling.update((fate.resource_type, target) for target in targets)
+        self._unread.update(probe.unread)
+        self._times |= local_times(entry for fate in kept for entry in fate.all_entries)
+        self._add_findings(chart, kept)
+
+    def _add_findings(self, chart: Chart, kept: Sequence[Fate]) -> None:
+        personal = identifying(chart.records.patient).search
+        groups = []
+        for fate in kept:
+            if group := unclassified(fate, chart.profile):
+                groups.append(group)
+                self._figures[fate.resource_type]["unclassified"] += 1
+            else:
+                self._placed.update(rules_matching(fate))
+        self._groups.add_chart(
+            [g for g in groups if not personal(fold(" ".join([g.name, *dict(g.rule).values()])))]
+        )
+        labels = [found for fate in kept for found in set(labels_of(fate))]
+        lacking = {
+            (domain, label)
+            for domain, label in set(labels)
+            if not chart.profile.names.classify(label, domain) and not personal(fold(label.text))
+        }
+        self._names.add_chart(
+            [(domain, label.text) for domain, label in labels if (domain, label) in lacking]
+        )
+
+    def survey(self) -> Survey:
+        return Survey(
+            patients=self._profiles.total(),
+            profiles=dict(self._profiles.most_common()),
+            total=Figures(**sum(self._figures.values(), Counter())),
+            types={name: Figures(**self._figures[name]) for name in COVERED},
+            kinds=self._kinds,
+            dangling=[
+                Dangling(resource_type=name, target=target, resources=count)
+                for (name, target), count in sorted(self._dangling.items())
+            ],
+            unread=[
+                Unread(resource_type=name, reason=reason, patients=count)
+                for (name, reason), count in sorted(self._unread.items())
+            ],
+            unclassified=[
+                Unclassified(
+                    resource_type=g.resource_type,
+                    name=g.name,
+                    rule=dict(g.rule),
+                    resources=n,
+                    patients=p,
+                    others=self._placed[g.rule],
+                )
+                for g, n, p in self._groups.listed(lambda group: group.resource_type)
+            ],
+            unknown_names=[
+                UnknownName(domain=domain, name=name, resources=n, patients=p)
+                for (domain, name), n, p in self._names.listed(lambda key: key[0])
+            ],
+            time_zone=guess_zone(self._times.values(), self._zone),
+        )

@@ -1,0 +1,85 @@
+"""`chartside survey`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chartside_agent.errors import BadInput
+from chartside_service.cli import options
+
+
+def survey(
+    fhir: options.Fhir = None,
+    data: options.Data = None,
+    profile: options.Profile = None,
+    sample: Annotated[int, typer.Option(metavar="N", min=1, help="How many charts to draw.")] = 20,
+    seed: options.Seed = 0,
+    patient: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="In place of a sample: a Patient's id, or system|value. Repeatable."),
+    ] = None,
+    draft: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="The new file for the draft site profile.",
+            show_default="site-profile.yaml, unless that exists",
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+) -> None:
+    """Report what Chartside understands of a server's charts, and draft a site profile."""
+    import json
+
+    from rich.console import Console
+    from rich.progress import track
+
+    from chartside_agent.chart.profiles import SHIPPED
+    from chartside_agent.survey.draft import draft_profile
+    from chartside_agent.survey.rendering import render
+    from chartside_agent.survey.report import Survey
+    from chartside_agent.survey.sample import draw_patients, survey_charts
+    from chartside_service.assembly import open_source, profile_of
+    from chartside_service.cli.running import run
+    from chartside_service.settings import load_settings
+
+    settings = load_settings(fhir=fhir, data=data, profile=profile)
+    site = profile_of(settings)
+    path = (draft or Path("site-profile.yaml")).expanduser()
+    if draft and os.path.lexists(path):
+        raise BadInput(f"{path} exists, and a survey never overwrites a file. Give --draft a new name.")
+    if draft and not path.parent.is_dir():
+        raise BadInput(f"--draft: there is no folder {path.parent}. Make it first.")
+
+    async def work() -> Survey:
+        async with open_source(settings) as client:
+            await client.check()
+            patients = list(dict.fromkeys(patient or await draw_patients(client, sample, seed)))
+            console = Console(stderr=True)
+            charts = track(patients, "Surveying", console=console, disable=not console.is_terminal)
+            return await survey_charts(client, charts, site)
+
+    found = run(work())
+    report = json.dumps(found.model_dump(mode="json"), indent=2) if as_json else render(found)
+    typer.echo(report.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+    extends = settings.profile or next(iter(found.profiles))
+    if extends not in SHIPPED:
+        # Joined to "." so that a file named like a shipped profile stays a file.
+        extends = f"./{os.path.relpath(Path(extends).expanduser().resolve(), path.parent.resolve())}"
+    typer.echo(_write(path, draft_profile(found, extends), asked_for=draft is not None), err=True)
+
+
+def _write(path: Path, text: str, asked_for: bool) -> str:
+    """What to tell the user. A survey may be run again, or from a read-only folder, for its figures alone."""
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        refusal = f"No draft was written to {path}: {error.strerror}. Give --draft another file."
+        if asked_for:
+            raise BadInput(refusal) from None
+        return refusal
+    return f"Wrote a draft site profile to {path}."
