@@ -101,6 +101,7 @@ def trend(selection: Selection) -> Selection:
 def _pairs(left: Selection, right: Selection) -> tuple[Selection, list[tuple[Entry, Entry]]]:
     """One value from each side; with several names, one pair for each name."""
     both = replace(left.with_caveats(right.caveats), aside=(*left.aside, *right.aside), period=None)
+    both = replace(both, compared=(*left.compared, *right.compared))
     if not (left.entries and right.entries):
         return replace(both, backdrop=(*left.entries, *right.entries)), []
     pairs = []

@@ -161,7 +161,7 @@ def _looked(selection: Selection) -> str:
 
 
 def _finding(selection: Selection, status: Status, text: str, reason: str | None = None) -> Finding:
-    rows = evidence((*selection.entries, *selection.backdrop))
+    rows = evidence((*selection.entries, *selection.backdrop, *selection.compared))
     ask = "What was the last {}?" if selection.kind.name in MEASUREMENTS else "Is there any record of {}?"
     related = (aside.entry.name for aside in selection.aside if aside.why in ("related_names", "other_kind"))
     names = dict.fromkeys((*related, *selection.caveats.nearest)) if status == "none_found" else {}

@@ -111,7 +111,8 @@ def together(parts: Sequence[Selection]) -> Selection:
             whole = whole.with_caveats(Caveats(warnings=part.caveats.doubts))
             whole = whole.warn("nothing_found", f"Nothing was found for: {part.reading}.")
             whole = replace(whole, entries=tuple(e for e in whole.entries if e.section != part.reading))
-    return replace(whole, one=readings, many=readings)
+    compared = tuple(entry for part in parts for entry in part.compared)
+    return replace(whole, one=readings, many=readings, compared=compared)
 
 
 def latest_of_each(selection: Selection) -> Selection:

@@ -76,6 +76,7 @@ def _picked(selection: Selection, entries: list[Entry], reading: str, single: bo
         entries=tuple(entries),
         one=reading,
         many=reading,
+        compared=(),
         picked=single,
         latest=False,
         needs_all=True,
@@ -99,7 +100,8 @@ def _by_value(selection: Selection, best: Callable[..., tuple[float, int]], word
                 "not_numeric", f"Some results are only bounds, so the {words} is uncertain."
             )
     reading = f"{words} {selection.one}" + (f", for each {selection.period}" if selection.period else "")
-    return _picked(selection, picked, reading, single=True)
+    compared = tuple(entry for _, entries in groups for entry in entries)
+    return replace(_picked(selection, picked, reading, single=True), compared=compared)
 
 
 def _need_positive(n: int) -> None:

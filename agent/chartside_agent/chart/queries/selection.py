@@ -51,6 +51,8 @@ class Selection:
     aside: tuple[Aside, ...] = ()
     backdrop: tuple[Entry, ...] = ()
     """Shown with the result, whatever it is: the whole allergy list."""
+    compared: tuple[Entry, ...] = ()
+    """What a highest or lowest value was chosen from. It is cited, as the inputs of a mean are."""
     series: tuple[str, ...] = ()
     """The things asked for at once, as in "K, Mg, phos". Picks and aggregates apply to each."""
     period: Period | None = None

@@ -134,3 +134,10 @@ def test_the_wording_of_errors_is_part_of_the_dialect(query, message):
 def test_a_time_phrase_that_cannot_be_read_is_an_error_and_not_an_empty_result():
     with pytest.raises(QueryError):
         find('labs().during("around the holidays")', potassium(4, at(1)))
+
+
+def test_a_highest_value_cites_all_that_it_was_chosen_from_and_its_time_only_itself():
+    earlier, low, high = potassium(6.0, at(9)), potassium(3.1, at(11)), potassium(5.2, at(11, 9))
+    highest = 'labs("K").during("yesterday").max()'
+    assert [row.reference for row in find(highest, earlier, low, high).evidence] == [ref(high), ref(low)]
+    assert cited(find(f"{highest}.last().time", earlier, low, high)) == {ref(high)}
