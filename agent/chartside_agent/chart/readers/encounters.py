@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from chartside_agent.chart.elements import codes, every, first, name, reference_of, target, text
-from chartside_agent.chart.entries import UNNAMED, Entry
+from chartside_agent.chart.entries import UNNAMED, Citation, Entry
 from chartside_agent.chart.names import Label
 from chartside_agent.chart.readers.scope import Reader, Scope
 from chartside_agent.fhir.source import Resource
@@ -43,7 +43,7 @@ def _read(encounter: Resource, scope: Scope) -> Iterator[Entry]:
         end=end,
         active=status in _OPEN or (end is None and status != "finished"),
         encounter=parent or reference_of(encounter),
-        covers=(parent,) if parent and scope.kind != "visits" else (),
+        covers=(parent,) if parent and scope.kind not in ("visits", "ed_visits") else (),
         left_out="only planned" if status == "planned" else None,
         details={
             "type": name(encounter, "priority", "type") or text(encounter, "class.display", "class.code"),
@@ -68,14 +68,20 @@ def _read_emergency_admission(encounter: Resource, scope: Scope) -> Iterator[Ent
 
 
 def one_per_emergency_visit(entries: Sequence[Entry]) -> list[Entry]:
-    """Drops an admission's evidence of a visit where the visit just before it is itself on record."""
-    starts = [entry.time.start for entry in entries if entry.time and entry.label is not _VISIT_INFERRED]
+    """Where the visit that led to an admission is itself on record, the admission only bears it out."""
+    admissions = [entry for entry in entries if entry.label is _VISIT_INFERRED and not entry.left_out]
+    visits = [entry for entry in entries if entry.label is not _VISIT_INFERRED or entry.left_out]
+    kept = []
+    for visit in visits:
+        followed = (Citation(a.reference, a.name) for a in admissions if _led_to(visit, a))
+        kept.append(replace(visit, through=(*visit.through, *followed)))
+    return kept + [a for a in admissions if not any(_led_to(visit, a) for visit in visits)]
 
-    def repeats(entry: Entry) -> bool:
-        admitted = entry.time.start if entry.time and entry.label is _VISIT_INFERRED else None
-        return bool(admitted and any(timedelta() <= admitted - start <= _BOARDING for start in starts))
 
-    return [entry for entry in entries if not repeats(entry)]
+def _led_to(visit: Entry, admission: Entry) -> bool:
+    gap = admission.time.start - visit.time.start if admission.time and visit.time else None
+    just_before = gap is not None and timedelta() <= gap <= _BOARDING
+    return not visit.left_out and (just_before or visit.encounter == admission.reference)
 
 
 def _places(encounter: Resource, scope: Scope) -> Iterator[tuple[Entry, bool]]:

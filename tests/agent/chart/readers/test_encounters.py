@@ -19,11 +19,16 @@ def test_an_emergency_visit_alone_is_no_admission():
     ]
 
 
-@pytest.mark.parametrize("recorded", [True, False])
+@pytest.mark.parametrize("recorded", ["just before", "as a part", None])
 def test_coming_in_through_the_emergency_department_is_one_visit(recorded):
     admission = encounter(at(3, 14), at(6), hospitalization={"admitSource": coded("emd")})
-    visit = [encounter(at(3, 9), at(3, 14), "EMER")] if recorded else []
-    assert find("ed_visits().count()", admission, *visit).value == 1
+    visit = {
+        "just before": [encounter(at(3, 9), at(3, 14), "EMER")],
+        "as a part": [encounter(at(3, 15), at(3, 18), "EMER", partOf=link(admission))],
+        None: [],
+    }[recorded]
+    found = find("ed_visits().count()", admission, *visit)
+    assert (found.value, cited(found)) == (1, set(map(ref, [admission, *visit])))
 
 
 @pytest.mark.parametrize("own_encounter", [True, False])
