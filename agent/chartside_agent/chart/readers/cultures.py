@@ -20,9 +20,9 @@ from chartside_agent.fhir.source import Resource
 NEGATIVE = re.compile(
     r"^\W*(neg|negative|none|absent)\b|\b(no|not|without)\b|\bnon-?reactive|\bundetect", re.I
 )
-_NO_ORGANISM = re.compile(
-    r"pending|in progress|incubat|to follow|(normal|usual|commensal|mixed) .*flora", re.I
-)
+_NO_ORGANISM = re.compile(r"pending|in progress|incubat|to follow|(normal|usual|commensal) .*flora", re.I)
+_MIXED_FLORA = re.compile(r"mixed .*flora", re.I)
+"""As a test's result it is a comment on contamination. Listed below the test, it is one of the isolates."""
 _SUSCEPTIBILITY = {
     "S": "Susceptible", "I": "Intermediate", "R": "Resistant", "SDD": "Susceptible, dose dependent",
     "NS": "Not susceptible", "IND": "Indeterminate",
@@ -110,7 +110,7 @@ def _organism_named(observation: Resource, scope: Scope, is_test: bool) -> Label
         named = Label(words) if scope.profile.names.classify(Label(words), "organisms") else None
     if not named or NEGATIVE.search(named.text) or _NO_ORGANISM.search(named.text):
         return None
-    return named
+    return None if is_test and _MIXED_FLORA.search(named.text) else named
 
 
 def _verdict(observation: Resource) -> str | None:

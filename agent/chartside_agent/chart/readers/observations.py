@@ -68,7 +68,7 @@ def _below(tests: Sequence[str], by_reference: Mapping[str, Resource]) -> set[st
     found, waiting = set(), list(tests)
     while waiting:
         for member in map(target, every(by_reference[waiting.pop()], "hasMember")):
-            if member in by_reference and member not in found:
+            if member and member in by_reference and member not in found:
                 found.add(member)
                 waiting.append(member)
     return found

@@ -102,3 +102,11 @@ def test_the_organisms_of_a_culture_that_is_left_out_go_with_it(withdrawal):
     earlier = culture(at(9), "No growth")
     found = find("cultures().count()", test | withdrawal, *members, earlier, profile=profile)
     assert (found.value, cited(found)) == (1, {ref(earlier)})
+
+
+def test_mixed_flora_is_an_organism_only_where_the_laboratory_lists_it_as_an_isolate():
+    isolate = observation("", None, at(10), code=named("Mixed bacterial flora", "9", LOCAL))
+    listed = find("cultures().organism", culture(at(10), hasMember=[link(isolate)]), isolate)
+    assert listed.value == "Mixed bacterial flora"
+    remark = culture(at(10), valueCodeableConcept=named("Mixed bacterial flora"))
+    assert find("cultures().organism", remark).status == "none_found"
