@@ -4,15 +4,28 @@ from functools import cached_property
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from chartside_agent.chart.elements import every
 from chartside_agent.chart.names import Concept, Domain, Lexicon
 from chartside_agent.fhir.source import Resource
 
+_EXISTS = ".exists"
+
+
+def _asks_yes_or_no(rule: dict[str, list[str]]) -> dict[str, list[str]]:
+    for path, values in rule.items():
+        if path.endswith(_EXISTS) and values not in (["true"], ["false"]):
+            raise ValueError(f"{path} must be true or false")
+    return rule
+
+
 Values = Annotated[list[str], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
-Rule = Annotated[dict[str, Values], Field(min_length=1)]
-"""Dotted paths into a resource, each with the values that it may have. All of the paths must match."""
+Rule = Annotated[dict[str, Values], Field(min_length=1), AfterValidator(_asks_yes_or_no)]
+"""Dotted paths into a resource, each with the values that it may have. All of the paths must match.
+
+As in FHIRPath, `encounter.exists` is true or false.
+"""
 
 Placement = Literal[
     "admissions", "icu_stays", "ed_visits", "visits",
@@ -94,8 +107,11 @@ class _Elements(dict[str, set[str]]):
         self._resource = resource
 
     def __missing__(self, path: str) -> set[str]:
-        self[path] = found = set(map(_spelled, every(self._resource, path)))
-        return found
+        found = every(self._resource, path.removesuffix(_EXISTS))
+        self[path] = spelled = (
+            {_spelled(bool(found))} if path.endswith(_EXISTS) else set(map(_spelled, found))
+        )
+        return spelled
 
     def match(self, rules: list[Rule]) -> bool:
         for rule in rules:
