@@ -33,7 +33,7 @@ async def run_bench(
         TextColumn("{task.fields[right]} right"),
     )
     with ExitStack() as stack:
-        lines = stack.enter_context(_create(out)) if out else None
+        lines = stack.enter_context(create_results_file(out)) if out else None
         bar = stack.enter_context(Progress(*columns, console=Console(stderr=True), disable=not progress))
         task = bar.add_task("Asking", total=len(cases), right=0)
 
@@ -51,7 +51,7 @@ async def run_bench(
     return summarise(results)
 
 
-def _create(path: Path) -> TextIO:
+def create_results_file(path: Path) -> TextIO:
     """Readable by its owner alone, because answers hold patient data."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

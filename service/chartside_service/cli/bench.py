@@ -22,6 +22,13 @@ def bench(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write each graded answer here, as JSON Lines.")
     ] = None,
+    reference: Annotated[
+        bool,
+        typer.Option(
+            "--reference",
+            help="With no model: run each question's reference program, and explain its misses.",
+        ),
+    ] = False,
     url: Annotated[
         str | None,
         typer.Option("--url", metavar="URL", help="Ask this running service, in place of the flags below."),
@@ -37,13 +44,20 @@ def bench(
 
     from chartside_agent.evals.agentbench import load_cases
     from chartside_agent.evals.bench import run_bench
+    from chartside_agent.evals.ceiling import render, run_references
     from chartside_agent.questions import Caller
-    from chartside_service.assembly import assemble
+    from chartside_service.assembly import assemble, open_source
     from chartside_service.cli.running import run
     from chartside_service.client import connect
+    from chartside_service.sandboxes import open_sandbox
     from chartside_service.settings import load_settings
 
     settings = load_settings(url=url, fhir=fhir, data=data, profile=profile, model_url=model_url, model=model)
+    if reference and any([url, profile, model_url, model]):
+        raise BadInput(
+            "--reference runs here, with no model, under both mimic and agentbench. "
+            "Leave out --url, --profile, --model-url and --model."
+        )
     if settings.url and any([fhir, data, profile, model_url, model]):
         raise BadInput("The service at --url has its own source, profile and model. Leave out those flags.")
     cases = load_cases(questions, split)
@@ -61,4 +75,8 @@ def bench(
         if summary.overall.error == summary.overall.questions:
             raise typer.Exit(1)
 
-    run(work())
+    async def measure_ceiling() -> None:
+        async with open_source(settings) as source, open_sandbox(settings) as sandbox:
+            typer.echo(render(await run_references(cases, source, sandbox, out=out)))
+
+    run(measure_ceiling() if reference else work())

@@ -1,16 +1,17 @@
 """From a question's annotation to its program."""
 
 import re
+from collections.abc import Mapping
 
 from chartside_agent.evals.cases import Case
 from chartside_agent.evals.programs.shapes import SHAPES
 from chartside_agent.evals.programs.slots import SLOTS, GoldQuery, Unreadable, evenly_spaced
 
 
-def reference_program(case: Case) -> str | None:
+def reference_program(case: Case, shapes: Mapping[str, str] = SHAPES) -> str | None:
     """None where no shape covers the template, or the gold query doesn't fit its shape."""
     template = case.annotation.template
-    shape = next((shape for pattern, shape in SHAPES.items() if re.search(pattern, template)), None)
+    shape = next((shape for pattern, shape in shapes.items() if re.search(pattern, template)), None)
     if shape is None:
         return None
     gold = GoldQuery(

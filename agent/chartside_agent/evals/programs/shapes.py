@@ -1,4 +1,4 @@
-"""The program for each template. To cover another, add a row here, and any new slot to `slots.SLOTS`.
+"""The program for each template of the train split. A slot in braces is filled by `slots.SLOTS`.
 
 A key is a pattern that is searched for in the template, and the first that is found wins.
 """
@@ -8,7 +8,7 @@ SHAPES = {
     "number of ICU visits": "answer(icu_stays(){during}.count())",
     "number of hospital visits": "answer(admissions(){during}.count())",
     "^Has_verb .* admitted to the hospital": "answer(admissions(){during}.any())",
-    "been to an emergency room": "answer(ed_visits(){during}.any())",
+    "been to an emergency room": "answer(ed_visits(){during_outermost}.any())",
     "hospital admission type": "answer(admissions(){during}{pick}.type)",
     "hospital discharge time": "answer(admissions(){during}{pick}.end)",
     "length of ICU stay": 'answer(icu_stays(){during}{pick}.duration("days"))',

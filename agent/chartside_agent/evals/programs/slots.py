@@ -96,12 +96,15 @@ def _two_values(gold: GoldQuery) -> str:
 SLOTS: dict[str, Callable[[GoldQuery], str]] = {
     "names": _names,
     "during": _during,
+    # For a query whose choice of a stay is its own ordering, and not that of a subquery in brackets
+    "during_outermost": lambda gold: _during(replace(gold, sql=f"({gold.sql})")),
     "pick": _pick,
     "threshold": _threshold,
     "aggregate": _aggregate,
     "per": _per,
     "two_values": _two_values,
     "route": lambda gold: gold.quoted(gold.find(rf"\.route = {_TEXT}")[1]),
+    "source": lambda gold: gold.quoted(gold.find(rf"\.admission_location = {_TEXT}")[1]),
     "extreme": lambda gold: ".max()" if gold.find(r"valuenum (ASC|DESC)")[1] == "DESC" else ".min()",
     "unit": lambda gold: '"hours"' if gold.sql.startswith("SELECT 24 *") else '"days"',
     "sex": lambda gold: '"gender"' if "gender" in gold.question.lower() else '"sex"',

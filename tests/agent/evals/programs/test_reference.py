@@ -90,3 +90,9 @@ def test_an_unknown_template_or_a_query_that_does_not_fit_has_no_program(templat
 def test_every_training_question_has_a_program(public_data):
     cases = load_cases(public_data / "fhir-agentbench", "train")
     assert [case.id for case in cases if reference_program(case) is None] == []
+
+
+def test_an_emergency_visit_keeps_the_stay_that_the_query_itself_is_ordered_by():
+    sql = "SELECT COUNT(*)>0 WHERE 1 AND admissions.dischtime IS NOT NULL ORDER BY a.admittime ASC LIMIT 1"
+    written = program("been to an emergency room", sql)
+    assert written == 'answer(ed_visits().during("first hospital visit").any())'
