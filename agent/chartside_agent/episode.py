@@ -11,12 +11,12 @@ from chartside_agent.answers import Finding, Row
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.elements import name, reference_of
 from chartside_agent.chart.entries import evidence
-from chartside_agent.chart.queries.conclude import conclude, settle
+from chartside_agent.chart.queries.conclude import conclude, conclude_together
 from chartside_agent.chart.queries.evaluate import METHODS, SOURCES, evaluate
 from chartside_agent.chart.queries.fields import FIELDS
-from chartside_agent.chart.queries.overviews import together
 from chartside_agent.chart.queries.rendering import glance
 from chartside_agent.chart.queries.selection import Caveats
+from chartside_agent.chart.queries.settle import settle
 from chartside_agent.chart.queries.syntax import QueryError
 from chartside_agent.errors import PartUnreachable
 from chartside_agent.programs.claims import Ledger, judge
@@ -94,7 +94,7 @@ class Episode:
             return list(fetched.resources)
         if isinstance(request, AnswerQueries):
             parts = [await evaluate(query, self._chart) for query in request.queries]
-            self._finding = conclude(parts[0] if len(parts) == 1 else together(list(map(settle, parts))))
+            self._finding = conclude_together(parts)
         elif isinstance(request, Claim):
             if answers_a_literal(self._programs, {*SOURCES, "retrieve"}):
                 raise QueryError(
@@ -111,5 +111,8 @@ class Episode:
             return glance(selection)
         self._ledger.record(evidence(selection.entries), selection.caveats)
         if request.do == "value":
-            return conclude(selection).model_dump(include={"value"})["value"]
+            finding = conclude(selection)
+            if finding.reason not in (None, "no_match"):  # the program would take "not known" for "no"
+                raise QueryError(finding.text)
+            return finding.model_dump(include={"value"})["value"]
         return [entry.row().model_dump() for entry in selection.entries]

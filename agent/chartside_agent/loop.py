@@ -22,8 +22,6 @@ from chartside_agent.prompts.reference import untuned_system
 from chartside_agent.questions import Caller, Question
 from chartside_sandbox.interface import Sandbox
 
-_PARTS = {"model": "model", "sandbox": "sandbox", "fhir": "FHIR server"}
-
 
 @dataclass(frozen=True)
 class Budget:
@@ -66,7 +64,8 @@ class Agent:
                 finding = await self._find(chart, question, trail)
         except TimeoutError:
             part = "fhir" if chart and chart.records.interrupted else trail.waiting_on
-            detail = f"No answer within {self.budget.seconds:g} s: the {_PARTS[part]} was still working."
+            name = "FHIR server" if part == "fhir" else part
+            detail = f"No answer within {self.budget.seconds:g} s: the {name} was still working."
             raise PartTimedOut(part, detail) from None
         return Answer(
             **dict(finding),

@@ -140,7 +140,7 @@ async def test_a_score_is_not_improvised_in_free_python(ask):
 async def test_several_queries_are_answered_in_sections(ask):
     answer = await ask('answer(labs("K").last(), vitals("weight").last(), orders().any())')
     assert [row.value for row in answer.value] == [4.1, 70]
-    assert "nothing_found" in warned(answer)
+    assert "Nothing was found for: any medication order." in answer.text
 
 
 async def test_the_model_can_decline(ask):

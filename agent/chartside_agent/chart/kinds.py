@@ -25,6 +25,8 @@ class Kind:
     """Its value is the point of it, so a single entry answers with its value."""
     lasting: bool = False
     """It belongs to every period that it overlaps, not only to the one in which it began."""
+    countable: bool = True
+    """False where being there says nothing: "Never smoker" is a smoking entry. `any` then gives the entry."""
     merge: Callable[[Sequence[Entry]], list[Entry]] = list
     """Removes what two of its readers both found."""
 
@@ -43,11 +45,13 @@ STAYS = ("admissions", "icu_stays", "ed_visits", "visits", "wards")
 
 
 def _measurement(name: str, noun: str, about: str, *readers: Reader) -> Kind:
-    return Kind(name, noun, "results", readers or (OBSERVATIONS,), about, MEASUREMENTS, measured=True)
+    elsewhere = (*MEASUREMENTS, *(("tests", "procedures") if name == "labs" else ()))
+    readers = readers or (OBSERVATIONS,)
+    return Kind(name, noun, "results", readers, about, elsewhere, measured=True, countable=name != "social")
 
 
 def _medication(name: str, noun: str, about: str, *readers: Reader) -> Kind:
-    return Kind(name, noun, "drugs", readers, about, ("orders", "given", "home_meds"))
+    return Kind(name, noun, "drugs", readers, about, ("orders", "given", "home_meds", "procedures"))
 
 
 _ALL = (
@@ -61,7 +65,7 @@ _ALL = (
     Kind(
         "cultures", "microbiology test", "specimens",
         (cultures.CULTURE_REPORTS, cultures.CULTURE_OBSERVATIONS),
-        "microbiology, by specimen or test", ("labs",),
+        "microbiology, by specimen, test or organism", ("labs", "tests", "procedures"),
     ),
     _medication("orders", "medication order", "medications prescribed", medications.REQUESTS),
     _medication("given", "dose given|doses given", "doses administered", medications.DOSES),
@@ -77,14 +81,20 @@ _ALL = (
     ),
     Kind(
         "procedures", "procedure", "procedures", (care.PROCEDURES,), "procedures and operations done",
-        ("reports", "devices", "tests"),
+        ("reports", "devices", "conditions", "given", "tests"),
     ),
-    Kind("conditions", "condition", "problems", (problems.CONDITIONS,), "diagnoses", ("allergies",)),
+    Kind(
+        "conditions", "condition", "problems", (problems.CONDITIONS,), "diagnoses and problems",
+        ("allergies", "procedures"),
+    ),
     Kind(
         "allergies", "allergy|allergies", "allergens", (problems.ALLERGIES,),
         "allergies and intolerances, matched by class too",
     ),
-    Kind("vaccines", "immunization", "vaccines", (care.VACCINES,), "immunizations", ("orders", "given")),
+    Kind(
+        "vaccines", "immunization", "vaccines", (care.VACCINES,), "immunizations",
+        ("orders", "given", "procedures"),
+    ),
     Kind(
         "devices", "device or line|devices and lines", "devices",
         (care.DEVICE_USES, care.DEVICES, care.PROCEDURES),
@@ -92,14 +102,14 @@ _ALL = (
     ),
     Kind(
         "code_status", "code status|code statuses", "results", (OBSERVATIONS, care.SERVICE_REQUESTS),
-        "resuscitation status", measured=True,
+        "resuscitation status", measured=True, countable=False,
     ),
     Kind(
         "reports", "diagnostic report", "procedures", (care.REPORTS,),
         "imaging and other reports; the value is the conclusion", ("procedures", "tests", "labs"),
     ),
     Kind(
-        "tests", "test order", "procedures", (care.SERVICE_REQUESTS,),
+        "tests", "test order", "procedures", (care.SERVICE_REQUESTS, care.UNFINISHED_REPORTS),
         "tests and services ordered; the active ones are pending", ("reports", "labs", "procedures"),
     ),
     Kind("care_plans", "care plan", "problems", (care.CARE_PLANS,), "care plans", lasting=True),

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from chartside_agent.answers import Finding, Notice, Row, Scalar, ValueKind
+from chartside_agent.chart.queries.conclude import incomplete
 from chartside_agent.chart.queries.selection import Caveats, listed
 from chartside_agent.chart.queries.syntax import QueryError
 from chartside_agent.chart.times import Clock, read_moment
@@ -50,7 +51,7 @@ def judge(claim: Claim, ledger: Ledger, program: str, clock: Clock) -> Finding:
         warnings=list(dict.fromkeys((_UNVERIFIED, *ledger.caveats.warnings, *ledger.caveats.doubts))),
     )
     if ledger.caveats.gaps:
-        text = f"Part of the record could not be read, so no answer is given. {' '.join(ledger.caveats.gaps)}"
+        text = incomplete(ledger.caveats.gaps)
         return finding.model_copy(update={"status": "incomplete", "reason": "partial_record", "text": text})
     if nothing or claim.value is None or (not claim.value and ledger.caveats.doubts):
         return finding

@@ -4,7 +4,8 @@ import re
 
 # Model-written. A chart that records one of these can still be asked for it, by name.
 _DERIVED = re.compile(
-    r"\b(baseline|creatinine clearance|crcl|cockcroft|cha2?ds2?[- ]?vasc|chads2?|has-?bled|meld|child[- ]pugh"
+    r"\b((?<!at )baseline|nihss|news2|grace score|heart score|perc|blatchford|creatinine clearance"
+    r"|crcl|cockcroft|cha2?ds2?[- ]?vasc|chads2?|has-?bled|meld|child[- ]pugh"
     r"|q?sofa|apache|wells|curb-?65|timi|ascvd|framingham|fena|winter'?s formula|p/f ratio"
     r"|corrected (?:calcium|sodium|qt)|(?:ideal|adjusted) body weight|(?:free )?water deficit|osmolar gap)\b",
     re.IGNORECASE,

@@ -80,7 +80,7 @@ class Query:
         return len(_ask("rows", query=_sent(self)))
 
     def __bool__(self) -> bool:
-        return _ask("value", query=_sent(self)) not in (None, False)
+        return bool(_ask("value", query=_sent(self)))
 
     def __float__(self) -> float:
         value = _ask("value", query=_sent(self))

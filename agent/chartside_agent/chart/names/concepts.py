@@ -63,6 +63,8 @@ class Concept(BaseModel):
     """By system: loinc, rxnorm, snomed, icd10, icd9, cvx or a URL. An ICD code covers those it begins."""
     includes: tuple[str, ...] = ()
     """Narrower concepts, by name. A name that no concept has stands for a chart's name."""
+    akin: tuple[str, ...] = ()
+    """Not the same, but a chart that has one of these, under any kind, can't be told a plain "no"."""
     unlike: tuple[str, ...] = ()
     """Words that make a name mean a different thing."""
     panel: bool = False
@@ -75,7 +77,7 @@ class Concept(BaseModel):
     def __hash__(self) -> int:
         return hash(self.name)
 
-    @field_validator("name", "also", "includes", "unlike")
+    @field_validator("name", "also", "includes", "akin", "unlike")
     @classmethod
     def _has_words(cls, value: str | tuple[str, ...]) -> str | tuple[str, ...]:
         for text in (value,) if isinstance(value, str) else value:
@@ -127,6 +129,7 @@ def _merge(old: Concept, new: Concept) -> Concept:
         also=old.also + new.also,
         codes={s: old.codes.get(s, ()) + new.codes.get(s, ()) for s in old.codes | new.codes},
         includes=old.includes + new.includes,
+        akin=old.akin + new.akin,
         unlike=old.unlike + new.unlike,
         panel=old.panel or new.panel,
         kind=new.kind or old.kind,

@@ -179,6 +179,8 @@ class _Search:
             case "results" if not any(reading.identity & self.family for reading in named):
                 # The chart's "WBC" may be, by its code, a urine test; a clinician's is the blood count.
                 return exact - named or named, loose, related | named
+            case "problems" | "procedures" if self.concept.includes and exact:
+                return exact | loose, set(), related  # a renal ultrasound is as much imaging as an X-ray
             case _:
                 return exact, loose, related
 

@@ -71,7 +71,7 @@ class Profile(BaseModel):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
 
-    @cached_property
+    @property
     def lineage(self) -> tuple["Profile", ...]:
         """This profile, then those that it extends."""
         return (self, *(self.base.lineage if self.base else ()))

@@ -18,7 +18,7 @@ ANY = "*"
 _RULES: Shape = [{ANY: [str]}]
 _CONCEPT: dict[str, Shape] = {
     **dict.fromkeys(Concept.model_fields, str),
-    **{"also": [str], "includes": [str], "unlike": [str], "codes": {ANY: [str]}},
+    **{"also": [str], "includes": [str], "akin": [str], "unlike": [str], "codes": {ANY: [str]}},
 }
 _PROFILE: dict[str, Shape] = {
     **{key: str for key in Profile.model_fields if key != "base"},

@@ -10,6 +10,7 @@ from chartside_agent.answers import Scalar
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.names import Label, fold
 from chartside_agent.chart.queries.fields import take
+from chartside_agent.chart.queries.picks import last
 from chartside_agent.chart.queries.pooling import noting_specimens, numeric
 from chartside_agent.chart.queries.selection import Period, Selection, counted, listed
 from chartside_agent.chart.queries.syntax import QueryError
@@ -31,31 +32,42 @@ def per(selection: Selection, period: str) -> Selection:
 
 def any(selection: Selection) -> Selection:
     """Whether there is one."""
-    if selection.kind.name == "passages":
+    if selection.holds == "existence":
         return selection
+    if not selection.kind.countable:
+        return last(selection) if selection.kind.measured else selection
     selection = noting_specimens(selection)
-    found = [entry for entry in selection.entries if not entry.denial]
+    # "Was she in the ICU today?" is a yes for a stay that began last week. "Was it prescribed today?" is not.
+    running = [a for a in selection.aside if a.why == "began_earlier" and selection.kind.name != "orders"]
+    found = [*(aside.entry for aside in running), *(entry for entry in selection.entries if not entry.denial)]
     denials = tuple(entry for entry in selection.entries if entry.denial and not found)
+    if found and (missing := set(selection.series) - {entry.series for entry in found}):
+        selection = selection.warn("nothing_found", f"Nothing was found for {listed(sorted(missing))}.")
     result = computed(selection, bool(found), None, found or denials)
-    exists = reduced(replace(selection, period=None), [result], f"any {selection.one}")
     return replace(
-        exists,
+        reduced(replace(selection, period=None), [result], f"any {selection.one}"),
         holds="existence",
         series=(),
         needs_all=selection.needs_all,
+        aside=tuple(
+            a for a in selection.aside if a not in running and not (found and a.why == "related_names")
+        ),
         backdrop=selection.backdrop or denials,
     )
 
 
 def count(selection: Selection) -> Selection:
     """How many."""
-    if selection.kind.name == "passages":
+    if selection.holds == "existence":
+        raise QueryError("Use any() or count(), not both.")
+    if selection.kind.name == "notes" and not selection.kind.countable:
         return selection
     selection = noting_specimens(selection)
     size: Callable[[Sequence[Entry]], int] = counted if selection.holds == "entries" else len
     groups = selection.groups() or [(None, [])]
     results = [computed(selection, size(entries), None, entries, period) for period, entries in groups]
-    return reduced(selection, results, f"number of {selection.many}")
+    totals = reduced(selection, results, f"number of {selection.many}")
+    return totals if selection.entries else replace(totals, series=(), period=None)
 
 
 def distinct(selection: Selection) -> Selection:
@@ -77,8 +89,6 @@ def distinct(selection: Selection) -> Selection:
 
 def sum(selection: Selection) -> Selection:
     """The total. Different units are totalled apart."""
-    if selection.kind.name == "fluid_balance":
-        selection = _both_sides(selection)
     return _arithmetic(selection, math.fsum, "total")
 
 
@@ -127,6 +137,7 @@ def reduced(selection: Selection, results: Sequence[Entry], reading: str) -> Sel
         picked=False,
         latest=False,
         sentence=None,
+        by_end=False,
     )
 
 
@@ -137,18 +148,6 @@ def _arithmetic(selection: Selection, combine: Callable[[list[float]], float], w
         unit = next((entry.unit for entry in entries if entry.unit), None)
         results.append(computed(selection, combine([e.number or 0 for e in entries]), unit, entries, period))
     return reduced(selection, results, f"{words} of the {selection.many}")
-
-
-def _both_sides(selection: Selection) -> Selection:
-    """With only outputs on record, their total would pass for a large deficit."""
-    lopsided = [group for group in selection.groups() if len({entry.kind for entry in group[1]}) == 1]
-    if not lopsided:
-        return selection
-    periods = listed(period for period, _ in lopsided if period)
-    text = f"Only intake or only output is recorded{periods and f' for {periods}'}, so there is no balance."
-    dropped = {id(entry) for _, entries in lopsided for entry in entries}
-    kept = tuple(entry for entry in selection.entries if id(entry) not in dropped)
-    return replace(selection.unsure("one_sided", text), entries=kept)
 
 
 def _tally(selection: Selection, key: Callable[[Entry], str], reading: str) -> Selection:

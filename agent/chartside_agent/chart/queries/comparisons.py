@@ -8,7 +8,7 @@ from typing import Any
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.names import Label
 from chartside_agent.chart.queries.aggregates import computed, reduced
-from chartside_agent.chart.queries.pooling import by_unit, numeric
+from chartside_agent.chart.queries.pooling import by_unit, numeric, systolic_alone
 from chartside_agent.chart.queries.rendering import spell_value, spell_when
 from chartside_agent.chart.queries.selection import Selection, listed
 from chartside_agent.chart.queries.syntax import QueryError
@@ -34,8 +34,9 @@ def minus(selection: Selection, other: Selection) -> Selection:
         for a, b in pairs
     ]
     sentence = " ".join(
-        f"{change.name} changed by {spell_value(change)}, from {spell_value(b)}{spell_when(b)} "
-        f"to {spell_value(a)}{spell_when(a)}."
+        f"{a.name} changed by {spell_value(change)}, from {_said(b)} to {_said(a)}."
+        if a.series == b.series
+        else f"{a.name} {_said(a)} and {b.name} {_said(b)} differ by {spell_value(change)}."
         for change, (a, b) in zip(results, pairs, strict=True)
     )
     return replace(reduced(selection, results, f"{selection.one}, minus the {other.one}"), sentence=sentence)
@@ -48,7 +49,7 @@ def compare(selection: Selection, relation: str, other: Selection | int | float)
     if isinstance(other, Selection):
         reading = f"the {other.one}"
     else:
-        reading = spell_number(other)
+        selection, reading = systolic_alone(selection), spell_number(other)
         constant = Entry(selection.kind.name, Label(reading), "", value=other, inputs=())
         other = replace(selection, entries=(constant,), series=(), holds="values")
     by_time = selection.holds == "times"
@@ -61,7 +62,7 @@ def compare(selection: Selection, relation: str, other: Selection | int | float)
         bound = limit_in(a.unit, b.number or 0) if b.inputs == () else b.number
         truth = holds(a.time.start, b.time.start) if by_time and a.time and b.time else holds(a.number, bound)
         results.append(computed(selection, truth, None, [entry for entry in (b, a) if entry.inputs != ()]))
-        sides = [spell_when(e).strip() if by_time else spell_value(e) + spell_when(e) for e in (a, b)]
+        sides = [spell_when(e).strip() if by_time else _said(e) for e in (a, b)]
         verdict = f"is {words}" if truth else f"is not {words}"
         sentences.append(f"{'Yes' if truth else 'No'}. {a.name} {sides[0]} {verdict} {sides[1]}.")
     compared = reduced(selection, results, f"whether the {selection.one} is {words} {reading}")
@@ -76,26 +77,28 @@ def trend(selection: Selection) -> Selection:
     for _, points in groups:
         start, end = points[0], points[-1]
         if len(points) == 1:
-            sentences.append(f"{end.name} has one value only: {spell_value(end)}{spell_when(end)}.")
+            sentences.append(f"{end.name} has one value only: {_said(end)}.")
             continue
         low, high = (best(points, key=lambda entry: entry.number or 0) for best in (min, max))
-        change = (end.number or 0) - (start.number or 0)
-        moved = "rose" if change > 0 else "fell" if change < 0 else "went"
+        step = (end.number or 0) - (points[-2].number or 0)
+        moved = "up from" if step > 0 else "down from" if step < 0 else "unchanged from"
         sentences.append(
-            f"{end.name} {moved} from {spell_value(start)}{spell_when(start)} "
-            f"to {spell_value(end)}{spell_when(end)} "
-            f"({len(points)} values; lowest {spell_value(low)}, highest {spell_value(high)})."
+            f"{end.name} was {_said(end)}, {moved} {_said(points[-2])}. Of {len(points)} values the first "
+            f"was {_said(start)}, the highest {_said(high)} and the lowest {_said(low)}."
         )
     reading = f"trend of the {selection.many}"
     return replace(
         selection,
         entries=tuple(entry for _, points in groups for entry in points),
-        kind=replace(selection.kind, measured=False),
-        holds="entries",
+        holds="rows",
         one=reading,
         many=reading,
         sentence=" ".join(sentences),
     )
+
+
+def _said(entry: Entry) -> str:
+    return spell_value(entry) + spell_when(entry)
 
 
 def _pairs(left: Selection, right: Selection) -> tuple[Selection, list[tuple[Entry, Entry]]]:

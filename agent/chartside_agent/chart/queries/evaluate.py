@@ -5,31 +5,51 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 from chartside_agent.chart.chart import Chart
-from chartside_agent.chart.kinds import KINDS, STAYS
-from chartside_agent.chart.queries import aggregates, comparisons, fields, filters, overviews, picks, windows
+from chartside_agent.chart.kinds import KINDS
+from chartside_agent.chart.queries import (
+    aggregates,
+    comparisons,
+    fields,
+    filters,
+    fluids,
+    overviews,
+    picks,
+    thresholds,
+    windows,
+)
+from chartside_agent.chart.queries.idioms import as_meant
 from chartside_agent.chart.queries.passages import search_notes
 from chartside_agent.chart.queries.selection import Selection
 from chartside_agent.chart.queries.sources import select
-from chartside_agent.chart.queries.syntax import Call, Query, QueryError, call
+from chartside_agent.chart.queries.syntax import Call, Query, QueryError
 
 Argument = Selection | str | int | float
 Operation = Callable[..., Selection | Awaitable[Selection]]
 
 _METHODS: tuple[Operation, ...] = (
     windows.during, windows.before, windows.after,
-    filters.where, filters.named, filters.without, filters.above, filters.below, filters.at_least,
-    filters.at_most, filters.abnormal, filters.positive, filters.active, filters.stopped,
+    filters.where, filters.named, filters.without, filters.active, filters.stopped,
+    thresholds.above, thresholds.below, thresholds.at_least, thresholds.at_most, thresholds.abnormal,
+    thresholds.positive,
     picks.first, picks.last, picks.nth, picks.min, picks.max,
     aggregates.any, aggregates.count, aggregates.distinct, aggregates.sum, aggregates.mean, aggregates.per,
     comparisons.trend, fields.duration, fields.ago, fields.until, aggregates.names, aggregates.kinds,
 )  # fmt: skip
 METHODS = {method.__name__: method for method in _METHODS}
 """Each docstring is the method's line in the reference."""
-SOURCES = {**{kind.name: kind.about for kind in KINDS.values()}, **overviews.OVERVIEWS}
+SOURCES = {
+    kind.name: kind.about
+    for kind in (*KINDS.values(), overviews.CHART, fluids.FLUID_BALANCE, overviews.SUMMARY)
+}
 
-_OPERATORS: dict[str, Operation] = {"minus": comparisons.minus, "compare": comparisons.compare}
+_OPERATORS = (comparisons.minus, comparisons.compare)
+_IDIOMS = (picks.latest_of_each, filters.ended, fluids.net)
+_OPERATIONS: dict[str, Operation] = {
+    **METHODS,
+    **{hidden.__name__: hidden for hidden in (*_OPERATORS, *_IDIOMS)},
+}
 _MOST_CALLS = 200
-_REDUCING = {"first", "last", "nth", "min", "max", "sum", "mean", "count"}
+_REDUCING = {"first", "last", "nth", "min", "max", "sum", "mean", "count", "net"}
 
 
 async def evaluate(query: Query, chart: Chart) -> Selection:
@@ -38,10 +58,8 @@ async def evaluate(query: Query, chart: Chart) -> Selection:
     source, *calls = query.calls
     if source.name == "summary":
         return await _summary(source, calls, chart)
-    selection = await _start(source, chart)
-    if source.name == "vitals" and not source.args and calls and calls[-1] == call("last"):
-        return overviews.latest_of_each(await _apply(selection, calls[:-1]))  # "the latest vitals"
-    return await _apply(selection, _as_meant(source, calls))
+    calls = as_meant(source, calls)
+    return await _apply(await _start(source, chart), calls)
 
 
 async def _start(source: Call, chart: Chart) -> Selection:
@@ -56,7 +74,7 @@ async def _start(source: Call, chart: Chart) -> Selection:
         )
     if names:
         raise QueryError(f"{source.name}() takes no names.")
-    return await (overviews.whole_chart(chart) if source.name == "chart" else overviews.fluid_balance(chart))
+    return await (overviews.whole_chart(chart) if source.name == "chart" else fluids.volumes(chart))
 
 
 async def _summary(source: Call, calls: Sequence[Call], chart: Chart) -> Selection:
@@ -64,19 +82,6 @@ async def _summary(source: Call, calls: Sequence[Call], chart: Chart) -> Selecti
     if source.args or source.keywords or any(step.name != "during" or len(step.args) != 1 for step in calls):
         raise QueryError("summary() takes no names, and only .during() after it.")
     return await overviews.summary(chart, [p if isinstance(p, Selection) else str(p) for p in periods])
-
-
-def _as_meant(source: Call, calls: list[Call]) -> list[Call]:
-    names = [step.name for step in calls]
-    if source.name == "fluid_balance" and not {"sum", "mean"} & set(names):
-        at = next(
-            (i for i, name in enumerate(names) if name in (*_REDUCING, "trend", "compare", "minus")),
-            len(calls),
-        )
-        return [*calls[:at], call("sum"), *calls[at:]]
-    if source.name in STAYS and names[-2:] == ["last", "end"]:
-        return [*calls[:-2], calls[-1], calls[-2]]  # the last discharge, though a later stay may be under way
-    return calls
 
 
 async def _apply(selection: Selection, calls: Sequence[Call]) -> Selection:
@@ -87,7 +92,7 @@ async def _apply(selection: Selection, calls: Sequence[Call]) -> Selection:
             selection = replace(selection, period=None)
         if step.name in fields.FIELDS:
             selection = fields.take(selection, step.name)
-        elif operation := METHODS.get(step.name) or _OPERATORS.get(step.name):
+        elif operation := _OPERATIONS.get(step.name):
             args = [await _argument(arg, selection.chart) for arg in step.args]
             keywords = {key: await _argument(arg, selection.chart) for key, arg in step.keywords.items()}
             _check(operation, selection, args, keywords)
@@ -119,7 +124,7 @@ def _check(
 
 def usage(operation: Operation) -> str:
     """`.last(n=1)`"""
-    if operation in _OPERATORS.values():
+    if operation in _OPERATORS:
         return "a - b or a > b, with queries"
     _, *parameters = inspect.signature(operation).parameters.values()
     spelled = (

@@ -45,8 +45,9 @@ def take(selection: Selection, field: str) -> Selection:
             continue
         measure = field in ("value", "dose", "rate") and value is entry.value
         plain = entry if measure else replace(entry, unit=None, comparator=None, range=None, flag=None)
-        time = entry.end if field == "end" else entry.time
-        taken.append(replace(plain, value=value, time=time, end=None, inputs=(entry,)))
+        if field in ("time", "end"):
+            plain = replace(plain, time=entry.end if field == "end" else entry.time, end=None, active=None)
+        taken.append(replace(plain, value=value, inputs=(entry,)))
     if field == "end":
         taken.sort(key=lambda entry: entry.time.start if entry.time else selection.chart.clock.now)
     words = "discharge time" if field == "end" and selection.kind.name in STAYS else field
@@ -101,14 +102,16 @@ def until(selection: Selection, event: Selection, unit: str = "hours") -> Select
 
 
 def unsure_negatives(selection: Selection) -> Selection:
-    """A culture that is still incubating, or that was only partly read, is not a negative one."""
-    cautions = [e.caution for e in selection.entries if e.kind == "cultures" and not e.parts and e.caution]
-    doubts = tuple(caution for caution in cautions if caution.code != "free_text")
-    return selection.with_caveats(Caveats(doubts=doubts, warnings=tuple(cautions)))
+    """A culture that is still incubating, partly read or in unclear free text is not a negative one."""
+    unsure = tuple(
+        e.caution for e in selection.entries if e.kind == "cultures" and not e.abnormal and e.caution
+    )
+    pending = tuple(caution for caution in unsure if caution.code != "free_text")
+    return selection.with_caveats(Caveats(doubts=unsure, warnings=pending))
 
 
 def _parts(selection: Selection, field: str) -> Selection:
-    if selection.kind.name != "cultures":
+    if selection.kind.name != "cultures" or selection.kind.domain == "drugs":
         raise QueryError(f"Only cultures() have .{field}.")
     found = []
     for entry in selection.entries:
@@ -121,7 +124,7 @@ def _parts(selection: Selection, field: str) -> Selection:
     backdrop = selection.entries if selection.picked and not found else selection.backdrop
     if field == "organism":
         return replace(narrowed, kind=replace(selection.kind, domain="organisms"), backdrop=backdrop)
-    kind = replace(selection.kind, name="susceptibilities", domain="drugs")
+    kind = replace(selection.kind, domain="drugs", countable=False)
     return replace(narrowed, kind=kind, holds="entries", backdrop=backdrop)
 
 

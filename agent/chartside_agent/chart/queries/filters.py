@@ -1,23 +1,19 @@
-"""Filters by name, field, value and status."""
+"""Filters by name, field and status."""
 
-import operator
 import re
-from collections.abc import Callable
 from dataclasses import replace
 
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.names import Domain, Label, fold
-from chartside_agent.chart.queries.fields import FIELDS, unsure_negatives, value_of
+from chartside_agent.chart.queries.fields import FIELDS, value_of
 from chartside_agent.chart.queries.naming import name_in_kind
-from chartside_agent.chart.queries.pooling import noting_specimens
 from chartside_agent.chart.queries.selection import Aside, Selection, listed
 from chartside_agent.chart.queries.sources import narrow
 from chartside_agent.chart.queries.syntax import QueryError
-from chartside_agent.chart.readers.cultures import NEGATIVE
-from chartside_agent.chart.units import limit_in, spell_number, unit_key
+from chartside_agent.chart.units import spell_number
 
 _DOMAINS: dict[str, Domain] = {"route": "routes", "specimen": "specimens", "organism": "organisms"}
-_POSITIVE = re.compile(r"^\W*(pos|positive|detected|reactive|present)\b", re.I)
+_USUAL_WORDS = {"prn": "needed", "sensitive": "susceptible"}
 
 
 def named(selection: Selection, *names: str) -> Selection:
@@ -47,9 +43,14 @@ def where(selection: Selection, **fields: str | int | float) -> Selection:
         if isinstance(wanted, str):
             selection = _where_text(selection, field, wanted)
         else:
-            words = f"with {field} {spell_number(wanted)}"
-            selection = selection.keep(lambda e, f=field, n=wanted: value_of(e, f) == n, words)  # type: ignore[misc]
+            selection = _where_number(selection, field, wanted)
     return selection
+
+
+def _where_number(selection: Selection, field: str, wanted: float) -> Selection:
+    return selection.keep(
+        lambda entry: value_of(entry, field) == wanted, f"with {field} {spell_number(wanted)}"
+    )
 
 
 def _where_text(selection: Selection, field: str, term: str) -> Selection:
@@ -64,13 +65,16 @@ def _where_text(selection: Selection, field: str, term: str) -> Selection:
     found = match.labels
     if field not in _DOMAINS or match.tier == "near":
         # "sensitive" is nearly "insensitive", and "abnormal" holds "normal": only whole words will do.
-        found = frozenset(label for label in present if set(fold(term).split()) <= set(_words(label)))
+        spellings = (set(fold(term).split()), {_USUAL_WORDS.get(word, word) for word in fold(term).split()})
+        found = frozenset(
+            label for label in present if any(words <= set(_words(label)) for words in spellings)
+        )
     elif field == "route":
         # IV is not IV DRIP; and a site that writes both ORAL and PO means two things by them.
         verbatim = frozenset(label for label in present if fold(label.text) == fold(term))
         found = verbatim or (found if match.tier == "exact" else frozenset())
     related = (match.related | match.labels) - found if field in _DOMAINS else frozenset()
-    beside = [Aside(_showing(e, field), "related_names") for e in selection.entries if labels(e) & related]
+    beside = [Aside(e, "related_names") for e in selection.entries if labels(e) & related]
     if not found and not (field in _DOMAINS and match.understood):
         values = f" Its values are {listed(sorted(label.text for label in present))}." if present else ""
         selection = selection.doubt("unknown_term", f'No {selection.one} has the {field} "{term}".{values}')
@@ -85,104 +89,40 @@ def _words(label: Label) -> list[str]:
     return [*fold(label.text).split(), *re.findall(r"\w+", fold(label.text))]
 
 
-def _showing(entry: Entry, field: str) -> Entry:
-    return replace(entry, label=Label(f"{field} {value_of(entry, field)}"))
-
-
-def above(selection: Selection, limit: int | float) -> Selection:
-    """With a value greater than this."""
-    return _threshold(selection, limit, operator.gt, "above")
-
-
-def below(selection: Selection, limit: int | float) -> Selection:
-    """With a value less than this."""
-    return _threshold(selection, limit, operator.lt, "below")
-
-
-def at_least(selection: Selection, limit: int | float) -> Selection:
-    """With this value or more."""
-    return _threshold(selection, limit, operator.ge, "at or above")
-
-
-def at_most(selection: Selection, limit: int | float) -> Selection:
-    """With this value or less."""
-    return _threshold(selection, limit, operator.le, "at or below")
-
-
-def _threshold(
-    selection: Selection, limit: float, passes: Callable[[float, float], bool], side: str
-) -> Selection:
-    def verdict(entry: Entry) -> bool | None:
-        """For `>100`, the verdict that both its nearest and its farthest possible value would get."""
-        if entry.number is None:
-            return None
-        own = limit_in(entry.unit, limit)
-        if not entry.comparator:
-            return passes(entry.number, own)
-        direction = 1 if ">" in entry.comparator else -1
-        nearest = entry.number if "=" in entry.comparator else entry.number + direction * 1e-9
-        near, far = passes(nearest, own), passes(direction * float("inf"), own)
-        return near if near == far else None
-
-    selection = noting_specimens(selection)
-    for _, entries in selection.groups():
-        units = {unit_key(entry.unit): entry.unit for entry in entries if entry.unit}
-        if len(units) > 1 and units.keys() != {"°c", "°f"}:
-            text = f"The values are in {listed(units.values())}, so one threshold can't apply to them all."
-            return selection.unsure("mixed_units", text).keep(
-                lambda entry: False, f"{side} {spell_number(limit)}"
-            )
-    selection = _undecided(selection, verdict, f"can't be compared with {spell_number(limit)}")
-    return selection.keep(verdict, f"{side} {spell_number(limit)}")
-
-
-def abnormal(selection: Selection) -> Selection:
-    """Flagged, or outside the record's own range."""
-    selection = _undecided(selection, lambda entry: entry.abnormal, "have no range or flag to judge them by")
-    return unsure_negatives(selection).keep(lambda entry: entry.abnormal, "marked abnormal or out of range")
-
-
-def positive(selection: Selection) -> Selection:
-    """Cultures that grew something; results recorded as positive or detected."""
-
-    def verdict(entry: Entry) -> bool | None:
-        words = (
-            f"{entry.flag or ''} {entry.value}"
-            if entry.flag in ("positive", "detected")
-            else str(entry.value)
-        )
-        if entry.parts or entry.value is True or (_POSITIVE.search(words) and not NEGATIVE.search(words)):
-            return True
-        return False if entry.kind == "cultures" or entry.value is False or NEGATIVE.search(words) else None
-
-    selection = _undecided(selection, verdict, "are recorded as neither positive nor negative")
-    return unsure_negatives(selection).keep(verdict, "with a positive result")
-
-
 def active(selection: Selection) -> Selection:
     """In force now: current orders, open problems, pending tests."""
     return _by_status(selection).keep(lambda entry: entry.active, "still active")
 
 
 def stopped(selection: Selection) -> Selection:
-    """Stopped, completed or resolved."""
-    return _by_status(selection).keep(lambda entry: entry.active is False, "no longer active")
+    """Stopped, completed or resolved. With it, during() is about when."""
+    return replace(_by_status(selection).keep(lambda entry: entry.active is False, "that ended"), by_end=True)
+
+
+def ended(selection: Selection) -> Selection:
+    """Leaves out a stay that is under way, unless there is no other."""
+    over = [bool(entry.end) for entry in selection.entries]
+    return (
+        selection.keep(lambda entry: entry.end, "that has ended")
+        if any(over) and not all(over)
+        else selection
+    )
 
 
 def _by_status(selection: Selection) -> Selection:
+    if selection.kind.name in ("given", "held") and not any(
+        entry.end or entry.active for entry in selection.entries
+    ):
+        raise QueryError("A dose is neither active nor stopped. Use orders().")
     if selection.chart.rewound:
-        text = (
-            "A status can't be rewound: it is today's, unless a recorded end shows that it ran at that time."
-        )
+        text = "A status can't be rewound: it is today's, unless a recorded end shows that it ran then."
         selection = selection.unsure("status_not_rewound", text)
-    if unknown := sum(entry.active is None for entry in selection.entries):
+    unsure = [entry for entry in selection.entries if entry.active is None]
+    if paused := [entry.name for entry in unsure if entry.status == "on-hold"]:
+        selection = selection.unsure(
+            "on_hold", f"On hold, and so neither active nor stopped: {listed(paused)}."
+        )
+    if unknown := len(unsure) - len(paused):
         text = f"{unknown} of the {selection.many} don't say whether they are active, and are left out."
         selection = selection.unsure("unknown_status", text)
     return selection
-
-
-def _undecided(selection: Selection, verdict: Callable[[Entry], bool | None], because: str) -> Selection:
-    unsure = [entry for entry in selection.entries if entry.value is not None and verdict(entry) is None]
-    if not unsure:
-        return selection
-    return selection.unsure("undecided", f"{len(unsure)} of the {selection.many} {because}.")

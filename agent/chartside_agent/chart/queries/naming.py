@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.kinds import Kind
-from chartside_agent.chart.names import Domain, Label, Lexicon, Match
+from chartside_agent.chart.names import Domain, Label, Lexicon, Match, fold
+from chartside_agent.chart.queries.syntax import QueryError
 
 _TIERS = ("exact", "words", "near", "none")
 
@@ -30,23 +31,39 @@ def name_entries(term: str, entries: Sequence[Entry], domain: Domain, lexicon: L
 
 def name_in_kind(term: str, entries: Sequence[Entry], kind: Kind, lexicon: Lexicon) -> Named:
     """An entry answers to its own name, and to that of its specimen, organism or panel where it has one."""
-    own = name_entries(term, entries, kind.domain, lexicon)
-    others: list[Named] = []
-    if kind.name == "cultures":
-        specimens = [
-            (Label(e.details["specimen"]),) if "specimen" in e.details else (e.label,) for e in entries
-        ]
+    readings = [name_entries(term, entries, kind.domain, lexicon)]
+    if kind.domain == "specimens":
+        specimens = [(Label(e.details["specimen"]) if "specimen" in e.details else e.label,) for e in entries]
         organisms = [tuple(part.label for part in entry.parts) for entry in entries]
-        by_specimen = _by(term, entries, specimens, "specimens", lexicon)
-        by_organism = _by(term, entries, organisms, "organisms", lexicon)
-        return min((by_specimen, own, by_organism), key=_rank)
+        readings.insert(0, _by(term, entries, specimens, "specimens", lexicon))
+        grew = _by(term, entries, organisms, "organisms", lexicon)
+        best = min((*readings, grew), key=_rank)
+        # "MRSA" names a screen, and also any culture that grew it.
+        found = {id(entry) for entry in (*best.entries, *(grew.entries if grew.match.concept else ()))}
+        related = {id(entry) for entry in (*best.related, *grew.related)} - found
+        both = (tuple(entry for entry in entries if id(entry) in ids) for ids in (found, related))
+        return Named(term, grew.match if grew.entries and grew.match.concept else best.match, *both)
     if kind.name in ("reports", "tests"):
-        others.append(name_entries(term, entries, "results", lexicon))
+        readings.append(name_entries(term, entries, "results", lexicon))
     if any(entry.panel for entry in entries):
-        others.append(
-            _by(term, entries, [(e.panel,) if e.panel else () for e in entries], kind.domain, lexicon)
-        )
-    return min((own, *others), key=_rank)
+        panels = [(entry.panel,) if entry.panel else () for entry in entries]
+        readings.append(_by(term, entries, panels, kind.domain, lexicon))
+    best = min(readings, key=_rank)
+    if (
+        kind.name in ("reports", "tests")
+        and not best.entries
+        and (wanted := lexicon.concept(term, "results"))
+    ):
+        # A pending basic metabolic panel is a pending potassium.
+        panels_of = ((entry, lexicon.classify(entry.label, "results")) for entry in entries)
+        holding = tuple(entry for entry, panel in panels_of if panel and wanted.name in panel.includes)
+        return replace(best, related=(*best.related, *holding))
+    return best
+
+
+def need_words(terms: Sequence[str]) -> None:
+    if not all(map(fold, terms)):
+        raise QueryError("A name is empty. Give a name, or none for all entries.")
 
 
 def _rank(named: Named) -> tuple[int, bool]:

@@ -8,9 +8,9 @@ from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.kinds import KINDS
 from chartside_agent.chart.names import Domain, Lexicon, fold
+from chartside_agent.chart.queries.naming import need_words
 from chartside_agent.chart.queries.selection import Selection, listed
 from chartside_agent.chart.queries.sources import everything
-from chartside_agent.chart.queries.syntax import QueryError
 from chartside_agent.chart.readers.notes import UNREADABLE
 
 _REACH = 160
@@ -21,8 +21,7 @@ _DOMAINS: tuple[Domain, ...] = ("problems", "drugs", "procedures", "results", "o
 
 
 async def search_notes(chart: Chart, terms: Sequence[str]) -> Selection:
-    if not all(map(fold, terms)):
-        raise QueryError("A name is empty. Give a name, or none for all entries.")
+    need_words(terms)
     notes = await everything(chart, KINDS["notes"])
     if unread := [note.reference for note in notes.entries if note.value is None]:
         notes = notes.warn(
@@ -41,7 +40,7 @@ async def search_notes(chart: Chart, terms: Sequence[str]) -> Selection:
     aside = tuple(aside for aside in notes.aside if pattern.search(str(aside.entry.value)))
     return replace(
         notes,
-        kind=replace(notes.kind, name="passages"),
+        kind=replace(notes.kind, countable=False),
         entries=tuple(entries),
         aside=aside,
         one=f"note that mentions {quoted}",
@@ -53,7 +52,9 @@ def _spellings(term: str, lexicon: Lexicon) -> Iterator[str]:
     yield fold(term)
     for concept in filter(None, (lexicon.concept(term, domain) for domain in _DOMAINS)):
         # An abbreviation of one or two letters would match all manner of things in prose.
-        yield from (spelling for spelling in (concept.name, *concept.also) if len(spelling) > 2)
+        yield from (
+            spelling for spelling in (concept.name, *concept.also, *concept.includes) if len(spelling) > 2
+        )
 
 
 def _opening(note: Entry) -> Entry:

@@ -42,6 +42,16 @@ def max(selection: Selection) -> Selection:
     return _by_value(selection, builtins.max, "highest")
 
 
+def latest_of_each(selection: Selection) -> Selection:
+    """The latest entry of each name. A name that has only undated entries keeps them."""
+    named = tuple(replace(entry, series=entry.name) for entry in selection.entries)
+    latest = last(replace(selection, entries=named))
+    found = {entry.name for entry in latest.entries}
+    entries = (*latest.entries, *(entry for entry in named if entry.name not in found))
+    reading = f"{latest.one}, for each name"
+    return replace(latest, entries=entries, holds="rows", one=reading, many=reading)
+
+
 def _by_time(
     selection: Selection, choose: Callable[[list[datetime]], Sequence[datetime]], words: str, n: int
 ) -> Selection:
@@ -67,20 +77,28 @@ def _by_time(
         picked += dated
     each = f" of each {selection.period}" if selection.period else ""
     reading = f"{words} {n} {selection.many}{each}" if n > 1 else f"{words} {selection.one}{each}"
-    return _picked(selection, picked, reading, single=n == 1)
+    span = sorted(entry.time.start for entry in picked if entry.time)
+
+    def would_count(rival: Entry) -> bool:
+        """It lies among those picked, or between them and the end that was counted from."""
+        if not (rival.time and span):
+            return True
+        return rival.time.start >= span[0] if "latest" in words else rival.time.start <= span[-1]
+
+    return _picked(selection, picked, reading, would_count, single=n == 1)
 
 
-def _picked(selection: Selection, entries: list[Entry], reading: str, single: bool) -> Selection:
-    return replace(
-        selection,
-        entries=tuple(entries),
-        one=reading,
-        many=reading,
-        compared=(),
-        picked=single,
-        latest=False,
-        needs_all=True,
-    )
+def _picked(
+    selection: Selection,
+    entries: list[Entry],
+    reading: str,
+    would_count: Callable[[Entry], bool],
+    single: bool,
+) -> Selection:
+    """An entry of a related name is worth a mention only if it would have changed the pick."""
+    aside = tuple(a for a in selection.aside if a.why != "related_names" or would_count(a.entry))
+    picked = replace(selection, entries=tuple(entries), aside=aside, one=reading, many=reading, sentence=None)
+    return replace(picked, compared=(), picked=single, latest=False, needs_all=True)
 
 
 def _by_value(selection: Selection, best: Callable[..., tuple[float, int]], words: str) -> Selection:
@@ -100,8 +118,13 @@ def _by_value(selection: Selection, best: Callable[..., tuple[float, int]], word
                 "not_numeric", f"Some results are only bounds, so the {words} is uncertain."
             )
     reading = f"{words} {selection.one}" + (f", for each {selection.period}" if selection.period else "")
+    ranks = set(map(rank, picked))
+
+    def would_count(rival: Entry) -> bool:
+        return not ranks or (rival.number is not None and best(rank(rival), *ranks) == rank(rival))
+
     compared = tuple(entry for _, entries in groups for entry in entries)
-    return replace(_picked(selection, picked, reading, single=True), compared=compared)
+    return replace(_picked(selection, picked, reading, would_count, single=True), compared=compared)
 
 
 def _need_positive(n: int) -> None:

@@ -1,6 +1,7 @@
 """What must be said, or kept apart, before values are compared or added."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.kinds import KINDS, MEDICATIONS
@@ -63,17 +64,34 @@ def noting_specimens(selection: Selection) -> Selection:
     """Urine and blood results of one name are never merged in silence."""
     if not selection.kind.measured:
         return selection
-    specimens: dict[str, dict[str, str]] = {}
+    series: dict[str, list[Entry]] = {}
     for entry in selection.entries:
-        if entry.series and (specimen := entry.details.get("specimen")):
-            specimens.setdefault(entry.series, {})["blood" if is_blood(specimen) else fold(specimen)] = (
-                specimen
-            )
-    for term, found in specimens.items():
-        if len(found) > 1:
-            text = f'Results for "{term}" come from several specimens: {listed(found.values())}.'
+        if entry.series:
+            series.setdefault(entry.series, []).append(entry)
+    for term, entries in series.items():
+        found = {entry.details.get("specimen", "unstated") for entry in entries}
+        other = {fold(specimen) for specimen in found if specimen != "unstated" and not is_blood(specimen)}
+        if (other and len(other) < len({fold(specimen) for specimen in found})) or len(other) > 1:
+            text = f'Results for "{term}" come from several specimens: {listed(sorted(found))}.'
             selection = selection.warn("mixed_specimens", text)
     return selection
+
+
+def systolic_alone(selection: Selection) -> Selection:
+    """ "A blood pressure below 90" means the systolic."""
+    halves = [series for series in selection.series if "stolic" in fold(series)]
+    if len(halves) < 2:
+        return selection
+    others = {
+        series for series in selection.series if "systolic" not in fold(series) and "pressure" in fold(series)
+    }
+    rest = tuple(series for series in selection.series if series not in others)
+    systolic = selection.keep(lambda entry: entry.series not in others, "(systolic)")
+    return replace(systolic, series=rest if len(rest) > 1 else ())
+
+
+def is_other_fluid(entry: Entry) -> bool:
+    return "urine" in fold(entry.name) or not is_blood(entry.details.get("specimen", "blood"))
 
 
 def is_blood(specimen: str) -> bool:

@@ -6,12 +6,16 @@ from chartside_agent.chart.entries import Entry, recorded
 from chartside_agent.chart.kinds import MEDICATIONS
 from chartside_agent.chart.queries.pooling import is_blood
 from chartside_agent.chart.queries.selection import Selection, counted, listed
-from chartside_agent.chart.times import spell, spell_age
-from chartside_agent.chart.units import spell_number
+from chartside_agent.chart.times import Moment, spell, spell_age
+from chartside_agent.chart.units import SPAN_UNITS, spell_number, spell_unit
 
 _LINES = 8
 _GLANCE = 30
-_LINE_DETAILS = ("route", "frequency", "reaction", "organism", "absent")
+_DETAILS = ("route", "rate", "frequency", "reaction", "organism", "site", "absent")
+_STATUSES = {
+    "preliminary": "preliminary", "partial": "preliminary", "resolved": "resolved", "inactive": "inactive",
+    "not-done": "held", "on-hold": "on hold", "stopped": "stopped", "unknown": "status unknown",
+}  # fmt: skip
 
 
 def spell_value(entry: Entry) -> str:
@@ -19,26 +23,41 @@ def spell_value(entry: Entry) -> str:
         return ""
     if isinstance(entry.value, bool):
         return "yes" if entry.value else "no"
-    value = entry.value if isinstance(entry.value, str) else spell_number(entry.value)
-    gap = "" if entry.unit == "%" else " "
-    return f"{entry.comparator or ''}{value}{gap}{entry.unit or ''}".rstrip()
+    worked_out = not entry.reference or entry.unit in SPAN_UNITS
+    value = (
+        entry.value if isinstance(entry.value, str) else spell_number(entry.value, 2 if worked_out else None)
+    )
+    unit = spell_unit(entry.unit)
+    return f"{entry.comparator or ''}{value}{'' if unit == '%' else ' '}{unit}".rstrip()
 
 
 def spell_when(entry: Entry) -> str:
+    """ " on 3 Mar 2150"; for what lasts, " from … to …" or " since …"."""
     if not entry.time:
         return ""
+    if entry.end and entry.end.start > entry.time.start:
+        return f" from {spell(entry.time)} to {spell(entry.end)}"
+    if entry.active and entry.kind not in ("cultures", "reports", "tests", "allergies"):
+        return f" since {spell(entry.time)}"
     return f" {'in' if entry.time.precision in ('month', 'year') else 'on'} {spell(entry.time)}"
 
 
 def line(entry: Entry, with_time: bool = True) -> str:
     """ "Heparin 5000 units (SC, TID) on 3 Mar 2150 at 08:00"."""
-    value = spell_value(entry)
-    value = "" if value == entry.name else f": {value}" if value and entry.number is None else f" {value}"
-    notes = [entry.flag, *(entry.details.get(key) for key in _LINE_DETAILS)]
-    if entry.status in ("preliminary", "partial", "resolved", "inactive", "not-done", "on-hold", "stopped"):
-        notes.append(entry.status)
-    remarks = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
-    return f"{_title(entry)}{value.rstrip()}{remarks}{spell_when(entry) if with_time else ''}"
+    value, when = spell_value(entry).rstrip("."), spell_when(entry) if with_time else ""
+    notes = [entry.flag, *(entry.details.get(key) for key in _DETAILS), _STATUSES.get(entry.status or "")]
+    shown = dict.fromkeys(note for note in notes if note and note not in (value, entry.name))
+    remarks = f" ({', '.join(shown)})" if shown else ""
+    if not value or value == entry.name:
+        return f"{_title(entry)}{remarks}{when}"
+    if entry.number is None:  # a date after prose would read as part of it
+        return f"{_title(entry)}{remarks}{when}: {value}"
+    return f"{_title(entry)} {value}{remarks}{when}"
+
+
+def lines(entries: Sequence[Entry], most: int = _LINES, with_time: bool = True) -> str:
+    shown = "; ".join(dict.fromkeys(line(entry, with_time) for entry in entries[-most:]))
+    return shown if len(entries) <= most else f"{len(entries)} in all, ending with {shown}"
 
 
 def capitalised(words: str) -> str:
@@ -46,91 +65,97 @@ def capitalised(words: str) -> str:
 
 
 def sentence(selection: Selection, as_rows: bool) -> str:
+    entries, last = selection.entries, selection.entries[-1]
+    lead = capitalised(selection.reading)
     if selection.sentence:
         return selection.sentence
-    entries, last = selection.entries, selection.entries[-1]
-    if as_rows:
-        return _rows(selection)
+    if selection.holds == "tally":
+        return f"{lead}: {listed(map(_tallied, entries), _GLANCE)}."
     if selection.holds == "existence":
         return (
             _yes(selection, last.inputs or ())
             if last.value
-            else f"No. The chart doesn't have {selection.one}."
+            else f"No. The chart has no {selection.one.removeprefix('any ')}."
         )
+    if selection.holds == "times":
+        dated = ((f"{e.name} " if selection.series else "") + spell(e.time) for e in entries if e.time)
+        times = listed(dated, _LINES)
+        return f"{lead}: {times}{_age(selection, last.time) if selection.picked else ''}."
+    if as_rows:
+        return _rows(selection)
     if selection.holds == "entries":
         return _measurement(selection, last)
-    if selection.holds == "times":
-        values = listed((spell(entry.time) for entry in entries if entry.time), _LINES)
-        return (
-            f"{capitalised(selection.reading)}: {values}{_age(selection, last) if selection.picked else ''}."
-        )
-    when = spell_when(last) + _age(selection, last) if selection.picked and len(entries) else ""
-    values = listed(map(spell_value, entries), 2 * _LINES).rstrip(".")
-    return f"{capitalised(selection.reading)}: {values}{f',{when}' if when else ''}."
-
-
-def _title(entry: Entry) -> str:
-    specimen = entry.details.get("specimen")
-    tells = specimen and specimen.casefold() not in entry.name.casefold()
-    unusual = tells and specimen and (entry.kind == "cultures" or not is_blood(specimen))
-    return f"{entry.name} [{specimen}]" if unusual else entry.name
-
-
-def _age(selection: Selection, entry: Entry) -> str:
-    age = spell_age(entry.time, selection.chart.clock) if entry.time else None
-    return f", {age}" if age else ""
-
-
-def _measurement(selection: Selection, entry: Entry) -> str:
-    if entry.kind == "demographics":
-        is_date = entry.time and entry.value == entry.time.text
-        return f"{entry.name}: {spell_when(entry)[4:] if is_date else spell_value(entry)}."
-    flag = f" ({entry.flag})" if entry.flag else ""
-    again = f" That value was recorded {times} times." if (times := counted(selection.entries)) > 1 else ""
-    return (
-        f"{_title(entry)} was {spell_value(entry)}{flag}{spell_when(entry)}{_age(selection, entry)}.{again}"
-    )
-
-
-def _yes(selection: Selection, found: Sequence[Entry]) -> str:
-    latest = list({entry.name: entry for entry in found}.values())
-    total = len(list(recorded(found)))
-    if len(latest) > 1 and (selection.kind.name in (*MEDICATIONS, "allergies") or len(latest) <= 3):
-        return f"Yes. {_lines(latest)}."
-    lead = "" if total == 1 else f"There are {total}; the latest is "
-    return f"Yes. {lead}{line(found[-1])}{_age(selection, found[-1])}."
-
-
-def _rows(selection: Selection) -> str:
-    entries = selection.entries
-    if selection.holds == "tally":
-        return f"{capitalised(selection.reading)}: {listed((entry.name for entry in entries), _GLANCE)}."
-    times = {entry.time for entry in entries}
-    if len(times) == 1:
-        when = spell_when(entries[0]) + _age(selection, entries[0])
-        return f"{_lines(entries, with_time=False).rstrip('.')}{f',{when}' if when else ''}."
-    if selection.latest and selection.picked:
-        lines = [line(entry) + _age(selection, entry) for entry in entries]
-        return "; ".join(lines[: 2 * _LINES]) + (
-            f"; and {len(lines) - 2 * _LINES} more." if len(lines) > 2 * _LINES else "."
-        )
-    return f"{capitalised(selection.reading)}: {_lines(entries)}."
-
-
-def _lines(entries: Sequence[Entry], with_time: bool = True) -> str:
-    shown = "; ".join(line(entry, with_time) for entry in entries[-_LINES:])
-    return shown if len(entries) <= _LINES else f"{len(entries)} in all, ending with {shown}"
+    timed = selection.picked and last.time and last.unit not in SPAN_UNITS
+    when = f",{spell_when(last)}{_age(selection, last.time)}" if timed else ""
+    return f"{lead}: {listed((_whose(entry, lead) for entry in entries), 2 * _LINES).rstrip('.')}{when}."
 
 
 def glance(selection: Selection) -> str:
     """What a program sees when it prints a query: a bounded sample, and what is in doubt."""
     entries = selection.entries
-    shown = entries[:_GLANCE] if selection.holds == "tally" else entries[-_GLANCE:]
-    lines = [
-        (f"{entry.name} ({entry.value})" if selection.holds == "tally" else line(entry))[:200]
-        for entry in shown
-    ] or ["Nothing found."]
-    if len(entries) > len(shown):
-        lines.append(f"({len(shown)} of {len(entries)} shown)")
+    shown = map(_tallied, entries[:_GLANCE]) if selection.holds == "tally" else map(line, entries[-_GLANCE:])
+    said = [text[:200] for text in shown] or ["Nothing found."]
+    if len(entries) > _GLANCE:
+        said.append(f"({_GLANCE} of {len(entries)} shown)")
     notices = dict.fromkeys((*selection.caveats.warnings, *(() if entries else selection.caveats.doubts)))
-    return "\n".join((*lines, *(notice.text[:400] for notice in notices)))
+    return "\n".join((*said, *(notice.text[:400] for notice in notices)))
+
+
+def _whose(entry: Entry, reading: str) -> str:
+    """A question about a class must hear which member the value belongs to."""
+    unsaid = entry.kind in MEDICATIONS and entry.reference and entry.name != entry.value
+    return (
+        f"{spell_value(entry)} ({entry.name})" if unsaid and entry.name not in reading else spell_value(entry)
+    )
+
+
+def _tallied(entry: Entry) -> str:
+    return f"{entry.name} ({entry.value})"
+
+
+def _title(entry: Entry) -> str:
+    specimen = entry.details.get("specimen")
+    if not specimen or specimen.casefold() in entry.name.casefold():
+        return entry.name
+    return f"{entry.name} [{specimen}]" if entry.kind == "cultures" or not is_blood(specimen) else entry.name
+
+
+def _age(selection: Selection, time: Moment | None) -> str:
+    age = spell_age(time, selection.chart.clock) if time else None
+    return f", {age}" if age else ""
+
+
+def _measurement(selection: Selection, entry: Entry) -> str:
+    if entry.kind == "demographics":
+        value = spell(entry.time) if entry.time and entry.value == entry.time.text else spell_value(entry)
+        return f"{entry.name}: {value} {entry.details.get('note', '')}".rstrip() + "."
+    flag = f" ({entry.flag})" if entry.flag else ""
+    when = spell_when(entry) + _age(selection, entry.end or entry.time)
+    again = f" That value was recorded {times} times." if (times := counted(selection.entries)) > 1 else ""
+    return f"{_title(entry)} {'is' if entry.active else 'was'} {spell_value(entry)}{flag}{when}.{again}"
+
+
+def _yes(selection: Selection, found: Sequence[Entry]) -> str:
+    latest = list({entry.name: entry for entry in found}.values())
+    if len(latest) > 1 and (selection.kind.name in (*MEDICATIONS, "allergies") or len(latest) <= 3):
+        return f"Yes. {lines(latest)}."
+    total = counted(list(recorded(found)))
+    lead = "" if total == 1 else f"There are {total} entries; the latest is "
+    return f"Yes. {lead}{line(found[-1])}."
+
+
+def _rows(selection: Selection) -> str:
+    entries = selection.entries
+    times = {(entry.time, entry.end) for entry in entries}
+    if len(entries) > 1 and len(times) == 1 and entries[0].time:
+        when = capitalised(spell_when(entries[0]).lstrip()) + _age(selection, entries[0].time)
+        return f"{when}: {lines(entries, _GLANCE, with_time=False)}."
+    if selection.latest and selection.picked and len(entries) <= _GLANCE:
+        return "; ".join(_with_age(selection, entry) for entry in entries) + "."
+    listing = selection.kind.name in ("allergies", "home_meds") or all(entry.active for entry in entries)
+    return f"{capitalised(selection.reading)}: {lines(entries, _GLANCE if listing else _LINES)}."
+
+
+def _with_age(selection: Selection, entry: Entry) -> str:
+    when = spell_when(entry)
+    return line(entry).replace(when, when + _age(selection, entry.time), 1) if when else line(entry)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Literal
 
 from chartside_agent.answers import Notice
@@ -56,13 +57,15 @@ class Selection:
     series: tuple[str, ...] = ()
     """The things asked for at once, as in "K, Mg, phos". Picks and aggregates apply to each."""
     period: Period | None = None
-    holds: Literal["entries", "values", "times", "existence", "tally"] = "entries"
-    """The chart's own entries, or what was taken or computed from them."""
+    holds: Literal["entries", "values", "times", "existence", "tally", "rows"] = "entries"
+    """The chart's own entries, or what was taken or computed from them; `rows` are never one value."""
     picked: bool = False
     """One entry was asked for, though several may tie."""
     latest: bool = False
     needs_all: bool = False
     """An unseen record could remove an entry, as it could a "latest", and not only add one."""
+    by_end: bool = False
+    """Windows apply to when an entry ended."""
     sentence: str | None = None
     """How to say the result, where the usual rendering won't do."""
     caveats: Caveats = Caveats()
@@ -70,6 +73,14 @@ class Selection:
     @property
     def reading(self) -> str:
         return self.one if self.picked else self.many
+
+    @property
+    def is_empty(self) -> bool:
+        """Nothing was found, or the result is a "no" or a 0 that rests on finding nothing."""
+        return all(
+            entry.inputs is not None and not entry.value and all(given.denial for given in entry.inputs)
+            for entry in self.entries
+        )
 
     def keep(self, wanted: Callable[[Entry], object], words: str) -> "Selection":
         """Filter the entries, and those set aside with them."""
@@ -79,6 +90,7 @@ class Selection:
             aside=tuple(aside for aside in self.aside if wanted(aside.entry)),
             one=f"{self.one} {words}",
             many=f"{self.many} {words}",
+            sentence=None,
         )
 
     def warn(self, code: str, text: str) -> "Selection":
@@ -108,6 +120,13 @@ class Selection:
             return None
         day = entry.time.start.astimezone(self.chart.clock.zone).date().isoformat()
         return day[: {"day": 10, "month": 7, "year": 4}[self.period]]
+
+
+def joined(kind: Kind, parts: Sequence[Selection], entries: Sequence[Entry]) -> Selection:
+    """Entries drawn from several selections. One part being empty is no reason to doubt the whole."""
+    caveats = replace(reduce(Caveats.__or__, (part.caveats for part in parts)), doubts=())
+    aside = tuple(aside for part in parts for aside in part.aside)
+    return Selection(parts[0].chart, kind, tuple(entries), kind.one, kind.many, aside, caveats=caveats)
 
 
 def listed(names: Iterable[str], most: int = 6, last: str = "and") -> str:

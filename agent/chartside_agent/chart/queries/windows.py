@@ -10,7 +10,16 @@ from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.kinds import KINDS
 from chartside_agent.chart.queries.selection import Aside, Caveats, Selection, listed
 from chartside_agent.chart.queries.syntax import QueryError
-from chartside_agent.chart.times import Moment, Stay, UnreadablePhrase, Window, read_phrase, read_span, spell
+from chartside_agent.chart.times import (
+    Moment,
+    Stay,
+    UnreadablePhrase,
+    Window,
+    from_arrival,
+    read_phrase,
+    read_span,
+    spell,
+)
 
 Placing = Callable[[Entry], bool | None]
 """Whether an entry is in; None when its time is missing, or too coarse to tell."""
@@ -39,6 +48,7 @@ async def during(selection: Selection, when: str | Selection) -> Selection:
     )
     if not window.exists:
         return _nowhere(selection, window.description)
+    window = from_arrival(window, stays)
     linked = await _linked_to(window.stay, selection.chart) if window.stay else lambda entry: None
     return _within(selection, [window], linked, window.description)
 
@@ -112,11 +122,12 @@ def _within(selection: Selection, windows: Sequence[Window], linked: Placing, wo
     def runs_into(entry: Entry) -> bool:
         return linked(entry) is not False and any(_was_running(entry, window) for window in windows)
 
+    if selection.by_end:
+        return _placed(selection, lambda entry: _began_in(replace(entry, time=entry.end), windows), words)
     if selection.kind.lasting:
         return _placed(selection, lambda entry: runs_into(entry) or began_in(entry), words)
-    spanning = (
-        selection.entries if selection.kind.name in KINDS else ()
-    )  # "what is new" wants only beginnings
+    # "What is new" wants only beginnings.
+    spanning = selection.entries if selection.kind.name in KINDS else ()
     earlier = [Aside(e, "began_earlier") for e in spanning if runs_into(e) and not began_in(e)]
     selection = _placed(selection, began_in, words)
     return replace(selection, aside=(*selection.aside, *earlier))

@@ -7,13 +7,9 @@ from chartside_agent.chart.elements import every, first, name, target, text
 from chartside_agent.chart.entries import UNNAMED, Entry
 from chartside_agent.chart.names import Label
 from chartside_agent.chart.readers.observations import EFFECTIVE
-from chartside_agent.chart.readers.scope import Reader, Scope
+from chartside_agent.chart.readers.scope import IN_FORCE, UNFINISHED, Reader, Scope
 from chartside_agent.fhir.source import Resource
 
-_IN_FORCE = {
-    "active": True, "in-progress": True,
-    "completed": False, "stopped": False, "inactive": False, "on-hold": False,
-}  # fmt: skip
 _NEVER_HAPPENED = {"not-done": "not done", "preparation": "only planned", "draft": "a draft"}
 
 
@@ -28,7 +24,7 @@ def _entry(
         label,
         time=scope.moment(resource, *times),
         end=scope.moment(resource, *ends),
-        active=_IN_FORCE.get(status),
+        active=IN_FORCE.get(status),
         left_out=_NEVER_HAPPENED.get(status),
         details={
             "site": name(resource, "bodySite", "site"),
@@ -74,7 +70,8 @@ def _read_report(report: Resource, scope: Scope) -> Iterator[Entry]:
     yield replace(
         entry,
         value=text(report, "conclusion") or name(report, "conclusionCode"),
-        active=entry.status in ("registered", "partial", "preliminary"),
+        active=entry.status in UNFINISHED,
+        covers=tuple(filter(None, map(target, every(report, "basedOn")))),
         details={**entry.details, **({"results": results} if results else {})},
     )
 
@@ -115,4 +112,5 @@ VACCINES = Reader("Immunization", _read_vaccine)
 DEVICES = Reader("Device", _read_device)
 DEVICE_USES = Reader("DeviceUseStatement", _read_device_use, links=("device.reference",))
 REPORTS = Reader("DiagnosticReport", _read_report)
+UNFINISHED_REPORTS = replace(REPORTS, wants=lambda report, scope: text(report, "status") in UNFINISHED)
 CARE_PLANS = Reader("CarePlan", _read_care_plan)

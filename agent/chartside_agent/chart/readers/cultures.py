@@ -4,7 +4,7 @@ Sites nest these in different ways, so each observation below a test is told apa
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from chartside_agent.answers import Notice
@@ -12,13 +12,22 @@ from chartside_agent.chart.elements import codes, every, first, label, reference
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.names import Label
 from chartside_agent.chart.readers.observations import EFFECTIVE, SPECIMEN_LINK, by_kind, kind_of, specimen
-from chartside_agent.chart.readers.scope import Linked, Reader, Scope
+from chartside_agent.chart.readers.scope import UNFINISHED, Linked, Reader, Scope
 from chartside_agent.chart.readers.values import measured, spell_quantity, why_absent
 from chartside_agent.chart.records import why_void
 from chartside_agent.fhir.source import Resource
 
 NEGATIVE = re.compile(
-    r"^\W*(neg|negative|none|absent)\b|\b(no|not|without)\b|\bnon-?reactive|\bundetect", re.I
+    r"^\W*(no|not|none|neg|negative|absent|non-?reactive|undetect\w+)\b"
+    r"|^[^.,;]*\b(not (detected|isolated|seen)|negative for|(is|was|:) negative)\b",
+    re.I,
+)
+"""Text that opens as a negative. "E. coli. No anaerobes" and "S. aureus, not MRSA" do not."""
+_CLAUSE = re.compile(r"[;,\n]|(?<=\w\w)\.\s|\b(?:but|however)\b")
+_DENIAL = re.compile(r"\b(no|not|negative for|without|rule out|screen)\b", re.I)
+_RESISTANT_FORMS = (
+    ("MRSA", "aureus", "oxacillin|methicillin|cefoxitin"),
+    ("VRE", "enterococc", "vancomycin"),
 )
 _NO_ORGANISM = re.compile(r"pending|in progress|incubat|to follow|(normal|usual|commensal) .*flora", re.I)
 _MIXED_FLORA = re.compile(r"mixed .*flora", re.I)
@@ -27,11 +36,10 @@ _SUSCEPTIBILITY = {
     "S": "Susceptible", "I": "Intermediate", "R": "Resistant", "SDD": "Susceptible, dose dependent",
     "NS": "Not susceptible", "IND": "Indeterminate",
 }  # fmt: skip
-_UNFINISHED = ("registered", "preliminary", "partial")
 _DEPTH = 4
 
 INCUBATING = Notice(code="pending", text="A culture is not final, so it can't be called negative yet.")
-_FREE_TEXT = Notice(code="free_text", text="A result is free text with no coded organism: read it.")
+_FREE_TEXT = Notice(code="free_text", text="A result is free text that is not plainly negative: read it.")
 _UNREAD = Notice(code="unread_result", text="Part of a culture's result could not be read from the server.")
 
 
@@ -48,13 +56,13 @@ def _read(test: Resource, scope: Scope) -> Iterator[Entry]:
     organisms = tuple(_organisms(Linked(test), culture, scope, _DEPTH))
     results = [measured(node)["value"] for node in (test, *(member.resource for member in found))]
     words = text(test, "conclusion") or next((str(result) for result in results if result is not None), None)
-    unfinished = culture.status in _UNFINISHED
+    unfinished = culture.status in UNFINISHED
     caution = culture.caution
     if len(found) < len(members):
         caution = _UNREAD
     elif not organisms and unfinished:
         caution = INCUBATING
-    elif not organisms and not (words and NEGATIVE.search(words)):
+    elif not organisms and not _is_plainly_negative(words, scope):
         caution = _FREE_TEXT
     absent = why_absent(test) if not (organisms or words) else None
     yield replace(
@@ -94,7 +102,18 @@ def _organisms(node: Linked, culture: Entry, scope: Scope, depth: int) -> Iterat
         organism = replace(culture, label=named, reference=reference_of(node.holder), value=named.text)
         tested = (member for member in _descendants(node, scope, depth) if member)
         parts = tuple(filter(None, (_susceptibility(member, organism, scope) for member in tested)))
-        yield replace(organism, parts=parts)
+        yield replace(organism, label=_with_resistance(named, parts), parts=parts, abnormal=True)
+
+
+def _with_resistance(organism: Label, tested: Sequence[Entry]) -> Label:
+    """Laboratories report MRSA as an aureus that resists oxacillin."""
+    resisted = " ".join(drug.name for drug in tested if drug.value == "Resistant")
+    forms = (
+        form
+        for form, species, drugs in _RESISTANT_FORMS
+        if species in organism.text.lower() and re.search(drugs, resisted, re.I)
+    )
+    return replace(organism, aliases=(*organism.aliases, *forms))
 
 
 def _organism_named(observation: Resource, scope: Scope, is_test: bool) -> Label | None:
@@ -105,12 +124,22 @@ def _organism_named(observation: Resource, scope: Scope, is_test: bool) -> Label
     named = label(first(observation, "valueCodeableConcept"))
     if not named and not is_test and not any("loinc" in system for system, _ in code.codes):
         named = code if code.codes else None
-    # A stain's report describes what was seen on a slide; it identifies nothing.
-    if not named and "stain" not in code.text.lower() and (words := text(observation, "valueString")):
-        named = Label(words) if scope.profile.names.classify(Label(words), "organisms") else None
-    if not named or NEGATIVE.search(named.text) or _NO_ORGANISM.search(named.text):
-        return None
-    return None if is_test and _MIXED_FLORA.search(named.text) else named
+    words = text(observation, "valueString", "conclusion") or ""
+    # A stain describes what was seen on a slide, and identifies nothing.
+    if not named and "stain" not in code.text.lower() and not NEGATIVE.search(words):
+        opening = Label(_CLAUSE.split(words)[0].strip(" ."))
+        is_organism = not _DENIAL.search(opening.text) and scope.profile.names.classify(opening, "organisms")
+        named = opening if is_organism else None
+    lead = _CLAUSE.split(named.text)[0] if named else ""
+    dismissed = NEGATIVE.search(lead) or _NO_ORGANISM.search(lead) or (is_test and _MIXED_FLORA.search(lead))
+    return None if dismissed else named
+
+
+def _is_plainly_negative(words: str | None, scope: Scope) -> bool:
+    """It opens as a negative, and goes on to name no organism but to deny it."""
+    affirmed = (clause for clause in _CLAUSE.split(words or "") if not _DENIAL.search(clause))
+    names_one = any(scope.profile.names.classify(Label(clause), "organisms") for clause in affirmed)
+    return bool(words and NEGATIVE.search(words)) and not names_one
 
 
 def _verdict(observation: Resource) -> str | None:
@@ -134,6 +163,7 @@ def _susceptibility(node: Linked, organism: Entry, scope: Scope) -> Entry | None
         label=scope.label(node.resource, "code"),
         reference=reference_of(node.holder),
         value=verdict,
+        abnormal=verdict != "Susceptible",
         details={**organism.details, "organism": organism.name, **({"MIC": mic} if mic else {})},
     )
 

@@ -8,7 +8,7 @@ from chartside_agent.answers import Notice
 from chartside_agent.chart.elements import every, first, label, name, number, text
 from chartside_agent.chart.entries import UNNAMED, Citation, Entry
 from chartside_agent.chart.names import Label
-from chartside_agent.chart.readers.scope import Linked, Reader, Scope
+from chartside_agent.chart.readers.scope import IN_FORCE, Linked, Reader, Scope
 from chartside_agent.chart.readers.values import quantity, spell_quantity, spell_range
 from chartside_agent.chart.units import spell_number
 from chartside_agent.fhir.source import Resource
@@ -17,7 +17,6 @@ MIXTURE = "mixed with"
 """The detail that marks an ingredient. Its dose is the whole mixture's."""
 
 _DRUG_LINKS = ("medicationReference.reference", "ingredient.itemReference.reference")
-_IN_FORCE = {"active": True, "in-progress": True, "completed": False, "stopped": False, "on-hold": False}
 _UNNAMED = Notice(code="unnamed", text="A medication's name could not be read from the server.")
 
 
@@ -65,7 +64,9 @@ def _dosage(dosage: object) -> dict[str, Any]:
     span = first(dosage, "doseAndRate.doseRange")
     fields = quantity(dose) or {"value": spell_range(span), "unit": text(span, "low.unit", "high.unit")}
     as_needed = first(dosage, "asNeededBoolean") is True or first(dosage, "asNeededCodeableConcept")
-    frequency = " ".join(filter(None, (_frequency(first(dosage, "timing")), as_needed and "as needed")))
+    frequency = _frequency(first(dosage, "timing")) or ""
+    if as_needed and "as needed" not in frequency:
+        frequency = f"{frequency} as needed".lstrip()
     details = {
         "route": name(dosage, "route"),
         "frequency": frequency,
@@ -101,13 +102,15 @@ def _rate(dosage: object) -> dict[str, Any]:
 def _frequency(timing: object) -> str | None:
     period, unit = number(timing, "repeat.period"), text(timing, "repeat.periodUnit")
     times = spell_number(number(timing, "repeat.frequency") or 1)
-    return name(timing, "code") or (f"{times} per {spell_number(period)} {unit}" if period and unit else None)
+    return name(timing, "code") or (
+        f"{times} every {spell_number(period)} {unit}" if period and unit else None
+    )
 
 
 def _entries(resource: Resource, drugs: list[_Drug], scope: Scope, **fields: Any) -> Iterator[Entry]:
     reason = name(resource, "statusReason", "reasonCode") or text(resource, "reasonReference.display")
     details = fields.pop("details") | {"reason": reason}
-    fields.setdefault("active", _IN_FORCE.get(text(resource, "status") or ""))
+    fields.setdefault("active", IN_FORCE.get(text(resource, "status") or ""))
     for drug in drugs:
         others = ", ".join(other.label.text for other in drugs if other is not drug)
         caution = _UNNAMED if drug.label is UNNAMED else None

@@ -17,6 +17,7 @@ _UNCONFIRMED = {"unconfirmed", "provisional", "differential"}
 # SNOMED CT's "no known allergy", and its drug, food, environmental and latex kin
 _NONE_KNOWN_CODES = {"716186003", "409137002", "429625007", "428607008", "716184000", "160244002"}
 _NONE_KNOWN = re.compile(r"no known|nk[df]?a$|no allerg|none( known)?$", re.I)
+_NOT_ASKED = re.compile(r"unable to (assess|obtain)|not (asked|assessed|on file)|unknown$", re.I)
 _NOT_ASKED_CODE = "1631000175102"
 
 
@@ -60,7 +61,7 @@ def _read_allergy(allergy: Resource, scope: Scope) -> Iterator[Entry]:
         status=status,
         active=_ACTIVE.get(status or "", True),  # an allergy stands until someone retires it
         denial=label is not UNNAMED and bool(coded & _NONE_KNOWN_CODES or _NONE_KNOWN.match(label.text)),
-        left_out="a note that the patient was not asked" if _NOT_ASKED_CODE in coded else None,
+        left_out="not assessed" if _NOT_ASKED_CODE in coded or _NOT_ASKED.match(label.text) else None,
         caution=_caution(allergy),
         details={
             "reaction": name(allergy, "reaction.manifestation") or text(allergy, "reaction.description"),

@@ -13,6 +13,8 @@ from chartside_agent.chart.records import why_void
 from chartside_agent.chart.times import Moment, read_moment
 from chartside_agent.fhir.source import Resource
 
+IN_FORCE = {"active": True, "in-progress": True, "completed": False, "stopped": False, "inactive": False}
+UNFINISHED = ("registered", "preliminary", "partial")
 PRELIMINARY = Notice(code="preliminary", text="A result is preliminary, and may change.")
 
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from chartside_agent.chart.elements import codes, every, first, name, number, text
-from chartside_agent.chart.units import spell_number
+from chartside_agent.chart.units import spell_number, unit_key
 
 _FLAGS = {
     "N": "normal", "H": "high", "L": "low", "HH": "critically high", "LL": "critically low",
@@ -86,7 +86,7 @@ def _against(reference: object, fields: dict[str, Any]) -> str | None:
     unit = text(reference, "low.unit", "high.unit")
     if not isinstance(value, int | float) or (low is None and high is None):
         return None
-    if unit and fields.get("unit") and unit.casefold() != fields["unit"].casefold():
+    if unit and fields.get("unit") and unit_key(unit) != unit_key(fields["unit"]):
         return None
     if high is not None and "<" not in comparator and (value > high or (value == high and comparator == ">")):
         return "high"

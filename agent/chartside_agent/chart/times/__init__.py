@@ -4,6 +4,7 @@ from chartside_agent.chart.times.moments import Clock, Moment, read_as_of, read_
 from chartside_agent.chart.times.phrases import Phrase, read_phrase
 from chartside_agent.chart.times.spans import read_span
 from chartside_agent.chart.times.spelling import spell, spell_age
+from chartside_agent.chart.times.stays import from_arrival
 from chartside_agent.chart.times.windows import Stay, Window
 from chartside_agent.chart.times.words import UnreadablePhrase
 
@@ -14,6 +15,7 @@ __all__ = [
     "Stay",
     "UnreadablePhrase",
     "Window",
+    "from_arrival",
     "read_as_of",
     "read_moment",
     "read_phrase",

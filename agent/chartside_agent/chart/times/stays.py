@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from chartside_agent.chart.times.moments import DAY, TICK, Clock
 from chartside_agent.chart.times.spans import Span, span_in
 from chartside_agent.chart.times.spelling import spell_between, spell_day, spell_days, spell_instant
-from chartside_agent.chart.times.windows import Missing, Period, Stay
+from chartside_agent.chart.times.windows import Missing, Period, Stay, Window
 from chartside_agent.chart.times.words import ORDINAL, read_ordinal, spell_ordinal
 
 _ICU = r"(?:icu|itu|intensive care(?: unit)?|critical care)"
@@ -183,6 +183,17 @@ class Stays:
             start = max(whole.start, span.before(end - TICK, self.clock))
         name = f"the {'first' if opening else 'last'} {span} of {whole.name.partition(' (')[0]}"
         return Period(start, end, f"{name} ({spell_between(start, end, self.clock)})")
+
+
+def from_arrival(window: Window, stays: Sequence[Stay]) -> Window:
+    """To a clinician an admission begins at the door, with the emergency visit that led to it."""
+    stay = window.stay
+    if stay is None or window.start != stay.start:
+        return window
+    arrival = min((ed.start for ed in stays if _led_to(ed, stay)), default=stay.start)
+    if arrival >= stay.start:
+        return window
+    return replace(window, start=arrival, description=f"{window.description} with its emergency visit")
 
 
 def _led_to(ed: Stay, admission: Stay) -> bool:

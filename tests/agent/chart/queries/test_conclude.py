@@ -89,8 +89,8 @@ def test_a_trend_is_the_series_and_a_sentence():
     ]
     found = find('labs("cr").trend()', *chart)
     assert [row.value for row in found.value] == [1.0, 2.6, 1.9]
-    assert found.text.startswith("Creatinine rose from 1 mg/dL on 9 Mar 2024 at 08:00 UTC to 1.9 mg/dL")
-    assert "highest 2.6 mg/dL" in found.text
+    assert found.text.startswith("Creatinine was 1.9 mg/dL on 11 Mar 2024 at 08:00 UTC, down from 2.6 mg/dL")
+    assert "the first was 1 mg/dL on 9 Mar" in found.text
 
 
 def test_without_leaves_names_out():

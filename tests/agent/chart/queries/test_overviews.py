@@ -70,6 +70,7 @@ def test_the_summary_is_of_the_patient_as_they_are_now():
 
 def test_the_summary_of_an_admission_is_of_what_was_recorded_in_it():
     assert lines(find('summary().during("last admission")', *CHART)) == [
+        ("Admissions", "Hospital admission", None),
         ("Problems", "Pneumonia", None),
         ("Allergies", "Latex", None),
         ("Medications ordered", "Ceftriaxone", None),
@@ -93,3 +94,11 @@ def test_what_is_new_spans_every_kind():
 def test_looking_around_counts_names_and_kinds():
     assert pairs(find("labs().names()", *CHART)) == [("Potassium", 2), ("Sodium", 1)]
     assert pairs(find("chart().kinds()", *CHART))[0] == ("labs", 3)
+
+
+def test_the_mean_balance_is_over_days_and_not_over_single_volumes():
+    chart = [fluid("Oral intake", v, at(d)) for v, d in ((1000, 10), (500, 10), (300, 11))]
+    chart += [fluid("Urine output", 500, at(day)) for day in (10, 11)]
+    assert find("fluid_balance().mean()", *chart).value == 400
+    assert find('fluid_balance().per("day").below(0).count()', *chart).value == 1
+    assert find("fluid_balance()", *chart).text == "The fluid balance is +800 mL (1800 in, 1000 out)."

@@ -91,3 +91,25 @@ def test_as_of_leaves_out_later_records_and_says_that_a_status_is_not_rewound():
     assert find('labs("K").last()', *chart, as_of=None).value == 6
     assert warned(find("orders().active()", *chart)) == {"status_not_rewound"}
     assert not find("orders().active()", *chart, as_of=None).warnings
+
+
+def test_an_admission_includes_the_emergency_visit_that_led_to_it():
+    visit = encounter(at(10, 2), at(10, 8), "EMER")
+    chart = [
+        visit,
+        encounter(at(10, 8)),
+        potassium(6.9, at(10, 3), encounter=link(visit)),
+        potassium(4, at(11)),
+    ]
+    for phrase in ("this admission", "since admission"):
+        assert find(f'labs("K").during("{phrase}").max()', *chart).value == 6.9
+
+
+def test_a_stay_that_began_earlier_is_a_yes_but_is_not_counted_as_new():
+    assert find('admissions().during("today").any()', encounter(at(5))).value is True
+    assert find('admissions().during("today").count()', encounter(at(5))).reason == "began_earlier"
+
+
+def test_stopped_in_a_period_goes_by_when_it_stopped():
+    course = order("Cefepime", at(2), status="stopped", dispenseRequest={"validityPeriod": {"end": at(11)}})
+    assert find('orders().during("yesterday").stopped().name', course).value == "Cefepime"

@@ -104,6 +104,50 @@ def test_the_organisms_of_a_culture_that_is_left_out_go_with_it(withdrawal):
     assert (found.value, cited(found)) == (1, {ref(earlier)})
 
 
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"valueString": "E. coli in 2 of 2 bottles. No anaerobes."},
+        {"valueString": "Staphylococcus aureus, not MRSA"},
+        {"valueCodeableConcept": named("Coagulase negative staphylococcus, not lugdunensis")},
+        {"valueCodeableConcept": named("Candida auris; identification of second isolate pending")},
+    ],
+)
+def test_a_denial_later_in_a_result_does_not_make_it_negative(result):
+    assert find("cultures().positive().any()", culture(at(11), **result)).value is True
+
+
+@pytest.mark.parametrize(
+    "words", ["Sent to the reference laboratory", "No anaerobes. Heavy growth of E. coli."]
+)
+def test_free_text_that_is_not_plainly_negative_is_shown_and_not_called_so(words):
+    found = find("cultures().positive().any()", culture(at(11), words))
+    assert (found.status, found.reason) == ("none_found", "free_text")
+    assert words.rstrip(".") in found.text
+
+
+@pytest.mark.parametrize(("verdict", "found"), [("R", True), ("S", None)])
+def test_an_aureus_that_resists_oxacillin_is_mrsa(verdict, found):
+    drug = against("Oxacillin", verdict)
+    aureus = named("Staphylococcus aureus")
+    grown = culture(at(10), specimen="Sputum", valueCodeableConcept=aureus, hasMember=[link(drug)])
+    for query in (
+        'cultures("MRSA")',
+        'cultures().organism.named("MRSA")',
+        'cultures().where(organism="MRSA")',
+    ):
+        assert find(f"{query}.any()", grown, drug).value is found, query
+
+
+def test_being_tested_against_a_drug_is_not_a_yes():
+    found = find('cultures().susceptibility.named("cipro").any()', *organism_as_value())
+    assert pairs(found) == [("Ciprofloxacin", "Resistant")]
+
+
+def test_a_susceptibility_is_not_a_drug_level():
+    assert find('labs("ciprofloxacin").last()', *organism_as_value()).status == "none_found"
+
+
 def test_mixed_flora_is_an_organism_only_where_the_laboratory_lists_it_as_an_isolate():
     isolate = observation("", None, at(10), code=named("Mixed bacterial flora", "9", LOCAL))
     listed = find("cultures().organism", culture(at(10), hasMember=[link(isolate)]), isolate)

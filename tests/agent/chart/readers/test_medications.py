@@ -16,7 +16,7 @@ def test_a_dose_that_was_ordered_but_held_is_not_given():
 def test_a_drug_that_was_only_ordered_is_reported_when_asked_whether_given():
     found = find('given("lasix").any()', order("Furosemide", at(10)), dose("Aspirin", at(11)))
     assert found.value is False
-    assert "Found among the medication orders instead: Furosemide." in [w.text for w in found.warnings]
+    assert "Found among the medication orders instead: Furosemide" in found.text
 
 
 def test_a_chart_with_no_administrations_cannot_say_that_a_drug_was_not_given():
@@ -151,5 +151,5 @@ def test_a_taper_has_no_one_dose():
 
 def test_a_rate_given_as_a_ratio_is_divided_out():
     ratio = {"numerator": {"value": 1000, "unit": "mL"}, "denominator": {"value": 8, "unit": "h"}}
-    found = find("infusions().last()", dose("Saline", at(10), dosage={"rateRatio": ratio}))
+    found = find('infusions("saline").last()', dose("Saline", at(10), dosage={"rateRatio": ratio}))
     assert (found.value, found.unit) == (125, "mL/h")

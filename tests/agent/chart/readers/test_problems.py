@@ -39,7 +39,12 @@ def test_a_negative_shows_the_list_and_says_where_it_looked():
 def test_no_known_drug_allergies_says_nothing_of_latex():
     statement = allergy("No known drug allergies")
     assert find('allergies("penicillin").any()', statement).value is False
-    assert "No known drug allergies" in find('allergies("latex").any()', statement).text
+    assert find('allergies("latex").any()', statement).reason == "no_records"
+    assert find('allergies("penicillin").any()', allergy("No known food allergies")).reason == "no_records"
+
+
+def test_an_allergy_history_that_could_not_be_taken_is_no_allergy():
+    assert find("allergies().any()", allergy("Unable to assess")).status == "none_found"
 
 
 def test_an_allergen_that_the_lexicon_lacks_forbids_a_no():
@@ -54,7 +59,7 @@ def test_a_refuted_record_is_left_out_with_a_note():
         ("conditions", condition("Asthma", **refuted)),
     ):
         found = find(f"{query}().any()", record)
-        assert found.value is False
+        assert not found.value
         assert found.warnings[0].text == "Left out as refuted: 1 entry (Asthma)."
 
 

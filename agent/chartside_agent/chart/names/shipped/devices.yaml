@@ -31,7 +31,8 @@
 - {name: joint prosthesis, also: [joint replacement, artificial joint], includes: [knee prosthesis, hip prosthesis]}
 - {name: knee prosthesis, also: [knee replacement, knee joint prosthesis], codes: {snomed: [109228008]}}
 - {name: hip prosthesis, also: [hip replacement, hip joint prosthesis]}
-- {name: ventilator, also: [vent, mechanical ventilator]}
+- {name: ventilator, akin: [intubation, endotracheal tube],
+   also: [vent, mechanical ventilator]}
 - {name: CPAP, also: [continuous positive airway pressure]}
 - {name: insulin pump}
 - {name: infusion pump, also: [IV pump], codes: {snomed: [433296005]}}

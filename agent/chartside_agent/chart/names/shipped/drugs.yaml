@@ -610,8 +610,10 @@
 - {name: D50, also: [D50W, 50% dextrose]}
 - {name: Plasma-Lyte}
 - {name: albumin}
-- {name: blood product, also: [blood transfusion, transfusion], includes: [packed red blood cells, fresh frozen plasma, platelets, cryoprecipitate]}
-- {name: packed red blood cells, also: [PRBC, pRBCs, packed RBC, packed cells, red blood cells, RBC]}
+- {name: blood product, akin: [transfusion],
+   also: [blood transfusion, transfusion], includes: [packed red blood cells, fresh frozen plasma, platelets, cryoprecipitate]}
+- {name: packed red blood cells, akin: [transfusion],
+   also: [PRBC, pRBCs, packed RBC, packed cells, red blood cells, RBC]}
 - {name: fresh frozen plasma, also: [FFP]}
 - {name: platelets}
 - {name: cryoprecipitate, also: [cryo]}

@@ -149,7 +149,8 @@
 # Gut and liver
 - {name: gastroesophageal reflux disease, also: [GERD, GORD, reflux, acid reflux, esophageal reflux], codes: {snomed: [235595009],
    icd10: [K21], icd9: [530.81, 530.11]}, unlike: [vesicoureteral]}
-- {name: peptic ulcer, also: [PUD, peptic ulcer disease], codes: {snomed: [51868009], icd10: [K25, K26, K27], icd9: [531, 532, 533]}}
+- {name: peptic ulcer, akin: [duodenal ulcer, gastric ulcer],
+   also: [PUD, peptic ulcer disease], codes: {snomed: [51868009], icd10: [K25, K26, K27], icd9: [531, 532, 533]}}
 - {name: gastrointestinal bleeding, also: [GI bleed, GIB, GI bleeding, gastrointestinal hemorrhage, gastrointestinal bleed, GI hemorrhage],
    codes: {snomed: [74474003], icd10: [K92.0, K92.1, K92.2, K25.0, K25.4, K26.0, K26.4, I85.01, I85.11, K57.31, K62.5], icd9: [578, 531.0,
    531.4, 532.0, 532.4, 456.0, 456.20, 562.12, 569.3]}}
@@ -240,7 +241,8 @@
 - {name: meningitis, codes: {icd10: [G00, G03, A87], icd9: [320, 322, 047]}}
 - {name: C. difficile infection, also: [C. diff, CDI, C. difficile, Clostridium difficile, Clostridioides difficile, C. diff colitis],
    codes: {icd10: [A04.7], icd9: [008.45]}}
-- {name: MRSA, also: [methicillin-resistant Staphylococcus aureus], codes: {icd10: [A41.02, A49.02, B95.62, J15.212, Z22.322], icd9: [038.12,
+- {name: MRSA, akin: [Staphylococcus aureus],
+   also: [methicillin-resistant Staphylococcus aureus], codes: {icd10: [A41.02, A49.02, B95.62, J15.212, Z22.322], icd9: [038.12,
    041.12, 482.42, V02.54]}}
 - {name: COVID-19, also: [COVID, SARS-CoV-2], codes: {snomed: [840539006], icd10: [U07.1]}}
 - {name: influenza, also: [flu], codes: {snomed: [6142004], icd10: [J09, J10, J11], icd9: [487, 488]}, unlike: [Haemophilus, vaccination, vaccine]}

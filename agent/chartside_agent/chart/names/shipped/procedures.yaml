@@ -29,14 +29,17 @@
    central line insertion], codes: {icd10: [02HV33Z, 02H633Z], icd9: [38.97]}, includes: [PICC placement], unlike: [removal]}
 - {name: PICC placement, also: [PICC, PICC line, PICC insertion]}
 - {name: arterial line placement, also: [arterial line, a-line, art line, arterial catheterization], codes: {icd9: [38.91]}, unlike: [removal]}
-- {name: transfusion, also: [blood transfusion], codes: {snomed: [116859006], icd10: [30233N, 30233R, 30233K, 30243N], icd9: [99.03, 99.04,
+- {name: transfusion, akin: [blood product],
+   also: [blood transfusion], codes: {snomed: [116859006], icd10: [30233N, 30233R, 30233K, 30243N], icd9: [99.03, 99.04,
    99.05, 99.07]}}
 
 # Airway and chest
-- {name: intubation, also: [intubated, endotracheal intubation, insertion of endotracheal tube], codes: {snomed: [112798008],
+- {name: intubation, akin: [mechanical ventilation, endotracheal tube],
+   also: [intubated, endotracheal intubation, insertion of endotracheal tube], codes: {snomed: [112798008],
    icd10: [0BH17EZ, 0BH18EZ], icd9: [96.04]}}
 - {name: extubation, also: [extubated]}
-- {name: mechanical ventilation, also: [ventilation, ventilator, vent, ventilated, invasive ventilation], codes: {snomed: [40617009],
+- {name: mechanical ventilation, akin: [intubation, endotracheal tube],
+   also: [ventilation, ventilator, vent, ventilated, invasive ventilation], codes: {snomed: [40617009],
    icd10: [5A1935Z, 5A1945Z, 5A1955Z], icd9: [96.7]}, unlike: [non-invasive, perfusion]}
 - {name: non-invasive ventilation, also: [NIV, NIPPV, BiPAP, CPAP], codes: {icd10: [5A09357, 5A09457, 5A09557], icd9: [93.90]}}
 - {name: tracheostomy, also: [trach], codes: {icd10: [0B110F4, 0B113F4], icd9: [31.1, 31.2]}}

@@ -189,7 +189,7 @@
 - {name: immunoglobulin M, codes: {loinc: [2472-9]}, kind: labs, specimen: blood}
 - {name: hepatitis B surface antigen, also: [HBsAg, hep B surface antigen], codes: {loinc: [5196-1, 5195-3]}, kind: labs, specimen: blood}
 - {name: hepatitis B surface antibody, also: [anti-HBs, HBsAb, hep B surface antibody], kind: labs, specimen: blood}
-- {name: hepatitis C antibody, also: [anti-HCV, HCV antibody, hep C antibody, hepatitis C virus antibody], codes: {loinc: [13955-0,
+- {name: hepatitis C antibody, also: [anti-HCV, HCV antibody, hep C antibody, hep C, hepatitis C virus antibody], codes: {loinc: [13955-0,
    16128-1]}, kind: labs, specimen: blood}
 - {name: HIV viral load, also: [HIV 1 viral load, HIV RNA], codes: {loinc: [20447-9]}, kind: labs, specimen: blood}
 - {name: HIV test, also: [HIV, HIV screen, HIV status, HIV antibody], codes: {loinc: [55277-8, 56888-1]}, kind: labs, specimen: blood}

@@ -9,7 +9,8 @@
 - {name: PCV13, also: [Prevnar 13], codes: {cvx: [133]}}
 - {name: PCV15, also: [Vaxneuvance], codes: {cvx: [215]}}
 - {name: PCV20, also: [Prevnar 20], codes: {cvx: [216]}}
-- {name: pneumococcal polysaccharide, also: [PPSV23, PPSV, Pneumovax, PPV23], codes: {cvx: [33]}}
+- {name: pneumococcal polysaccharide, akin: [pneumococcal],
+   also: [PPSV23, PPSV, Pneumovax, PPV23], codes: {cvx: [33]}}
 - {name: tetanus, also: [tetanus toxoid], codes: {cvx: [35, 112]}, includes: [Td, Tdap, DTaP], unlike: [globulin, antitoxin]}
 - {name: diphtheria, includes: [Td, Tdap, DTaP], unlike: [conjugate]}
 - {name: pertussis, also: [whooping cough], includes: [Tdap, DTaP]}

@@ -1,0 +1,63 @@
+"""A name that is filed under another kind of entry is reported, not missed."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from chartside_agent.chart.chart import Chart
+from chartside_agent.chart.entries import Entry
+from chartside_agent.chart.kinds import KINDS, MEASUREMENTS, Kind
+from chartside_agent.chart.queries.naming import Named, name_entries, name_in_kind
+from chartside_agent.chart.queries.selection import Aside, Selection
+from chartside_agent.chart.queries.syntax import QueryError
+
+
+async def look_elsewhere(selection: Selection, asked: Named) -> Selection:
+    chart, kind = selection.chart, selection.kind
+    if kind.name in MEASUREMENTS and asked.match.tier != "exact":
+        await _refuse_wrong_kind(chart, kind, asked)
+    # An order that has stopped says nothing of whether the drug is still taken at home.
+    places = kind.elsewhere if not asked.found else ("home_meds",) if kind.name == "orders" else ()
+    seen = {entry.reference for entry in (*asked.entries, *asked.related)}
+    aside = list(selection.aside)
+    for other in (KINDS[name] for name in (*places, *([] if asked.found else [kind.name]))):
+        for entry in _mentions(asked, kind, other, await _entries(chart, other), chart):
+            if entry.reference not in seen:
+                seen.add(entry.reference)
+                aside.append(Aside(entry, "other_kind"))
+    return replace(selection, aside=tuple(aside))
+
+
+async def _refuse_wrong_kind(chart: Chart, kind: Kind, asked: Named) -> None:
+    """Which kind a measurement is, the model can only guess. Tell it, and it tries again."""
+    if kind.name in ("observations", "cultures"):
+        return
+    own = {entry.reference for entry in asked.entries}
+    for other in (KINDS[name] for name in MEASUREMENTS if name != kind.name):
+        named = name_in_kind(asked.term, await _entries(chart, other), other, chart.profile.names)
+        if named.match.tier == "exact" and any(entry.reference not in own for entry in named.entries):
+            raise QueryError(f'"{asked.term}" is not in {kind.name}(). It is in {other.name}().')
+
+
+async def _entries(chart: Chart, kind: Kind) -> list[Entry]:
+    entries = await chart.entries(kind.name)
+    if kind.name != "observations":
+        return entries
+    # A susceptibility to vancomycin is no vancomycin level.
+    below_cultures = {
+        reference for culture in await chart.entries("cultures") for reference in culture.covers
+    }
+    return [entry for entry in entries if entry.reference not in below_cultures]
+
+
+def _mentions(asked: Named, kind: Kind, other: Kind, entries: list[Entry], chart: Chart) -> Iterator[Entry]:
+    """By the term in either kind's vocabulary, or by what the lexicon says goes with it."""
+    lexicon = chart.profile.names
+    terms = (asked.term, *(asked.match.concept.akin if asked.match.concept else ()))
+    for term in terms:
+        for named in (
+            name_in_kind(term, entries, other, lexicon),
+            name_entries(term, entries, kind.domain, lexicon),
+        ):
+            if named.match.tier != "near":
+                yield from named.entries
+                yield from named.related if other.name not in MEASUREMENTS else ()

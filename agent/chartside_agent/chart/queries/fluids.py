@@ -1,0 +1,63 @@
+"""The fluid balance: intake less output."""
+
+from dataclasses import replace
+
+from chartside_agent.chart.chart import Chart, in_order
+from chartside_agent.chart.entries import Entry, recorded
+from chartside_agent.chart.kinds import KINDS, Kind
+from chartside_agent.chart.names import Label
+from chartside_agent.chart.queries import aggregates
+from chartside_agent.chart.queries.selection import Selection, joined, listed
+from chartside_agent.chart.queries.sources import everything
+from chartside_agent.chart.units import spell_number, unit_key
+
+FLUID_BALANCE = Kind(
+    "fluid_balance",
+    "fluid balance|fluid balance",
+    "results",
+    (),
+    'intake minus outputs, over during("…") or per("day")',
+    measured=True,
+)
+_MILLILITRES = {"ml": 1, "cc": 1, "l": 1000}
+
+
+async def volumes(chart: Chart) -> Selection:
+    """Each volume in millilitres, negative if it went out."""
+    parts = [await everything(chart, KINDS[name]) for name in ("intake", "outputs")]
+    entries = [entry for part in parts for entry in part.entries if entry.number is not None]
+    signed = [replace(e, value=_signed(e), unit="mL", inputs=(e,)) for e in entries if _scale(e)]
+    selection = joined(FLUID_BALANCE, parts, in_order(signed))
+    if other := [entry.name for entry in entries if not _scale(entry)]:
+        return selection.warn("mixed_units", f"Not volumes, and so left out: {listed(other)}.")
+    return selection
+
+
+def net(selection: Selection) -> Selection:
+    """With only outputs on record, their total would pass for a large deficit."""
+    groups = selection.groups()
+    lopsided = [period or "" for period, entries in groups if len({entry.kind for entry in entries}) == 1]
+    if lopsided:
+        when = f" for {listed(lopsided)}" if selection.period else ""
+        selection = selection.unsure(
+            "one_sided", f"Only intake or only output is recorded{when}: no balance."
+        )
+    whole = [entry for period, entries in groups if (period or "") not in lopsided for entry in entries]
+    totals = aggregates.sum(replace(selection, entries=tuple(whole)))
+    entries = tuple(replace(total, label=Label("Fluid balance")) for total in totals.entries)
+    reading = totals.one.removeprefix("total of the ")
+    sentence = None
+    if len(entries) == 1 and not selection.period:
+        signed = list(map(_signed, recorded(entries)))
+        taken, lost = sum(v for v in signed if v > 0), -sum(v for v in signed if v < 0)
+        sums = f"{spell_number(taken, 0)} in, {spell_number(lost, 0)} out"
+        sentence = f"The {reading} is {taken - lost:+.0f} mL ({sums})."
+    return replace(totals, entries=entries, one=reading, many=reading, sentence=sentence)
+
+
+def _scale(entry: Entry) -> int:
+    return _MILLILITRES.get(unit_key(entry.unit or ""), 0)
+
+
+def _signed(entry: Entry) -> float:
+    return (entry.number or 0) * _scale(entry) * (1 if entry.kind == "intake" else -1)

@@ -1,0 +1,38 @@
+"""Chains of calls whose plain meaning isn't what running them in order would give."""
+
+from chartside_agent.chart.kinds import STAYS
+from chartside_agent.chart.queries.syntax import Call, QueryError, call
+
+_WINDOWS = ("during", "before", "after")
+_OVER_DAYS = ("mean", "first", "last", "nth", "min", "max", "trend")
+_ARITHMETIC = ("sum", "mean", "min", "max", "trend", "above", "below", "at_least", "at_most")
+
+
+def as_meant(source: Call, calls: list[Call]) -> list[Call]:
+    names = [step.name for step in calls]
+    if source.name == "fluid_balance":
+        return _netted(calls)
+    if source.name == "chart" and set(names) & set(_ARITHMETIC):
+        raise QueryError("chart() mixes every kind. Start from one kind, such as labs().")
+    if source.name in ("vitals", "infusions") and not source.args and call("last") in calls:
+        at = calls.index(call("last"))
+        if not {"time", "name", "ago"} & set(names[at:]):  # "the latest vitals" are the latest of each
+            return [*calls[:at], call("latest_of_each"), *calls[at + 1 :]]
+    if source.name in STAYS and call("last") in calls:
+        at = calls.index(call("last"))
+        if names[at + 1 : at + 2] in (["end"], ["disposition"]):  # a later stay may be under way
+            return [*calls[:at], call("ended"), *calls[at:]]
+    if "stopped" in names:  # "stopped yesterday" is about when it stopped
+        at = names.index("stopped")
+        if at and set(names[:at]) <= {*_WINDOWS, "where"}:
+            return [calls[at], *calls[:at], *calls[at + 1 :]]
+    return calls
+
+
+def _netted(calls: list[Call]) -> list[Call]:
+    """Volumes are netted before anything else is asked of them: by day, if the question is about many."""
+    at = next((i for i, step in enumerate(calls) if step.name not in (*_WINDOWS, "per")), len(calls))
+    before, rest = calls[:at], calls[at:]
+    if rest and rest[0].name in _OVER_DAYS and all(step.name != "per" for step in before):
+        before.append(call("per", "day"))
+    return [*before, call("net"), *(rest[1:] if rest[:1] == [call("sum")] else rest)]

@@ -1,0 +1,61 @@
+import pytest
+
+from tests.agent.chart.bedside import (
+    at,
+    condition,
+    dose,
+    find,
+    named,
+    observation,
+    order,
+    potassium,
+    resource,
+    warned,
+)
+
+
+def done(name):
+    return resource("Procedure", status="completed", code=named(name), performedDateTime=at(10))
+
+
+@pytest.mark.parametrize(
+    ("query", "record"),
+    [
+        ('given("PRBC")', done("Transfusion of packed red blood cells")),
+        ('procedures("appendectomy")', condition("History of appendectomy")),
+        ('procedures("ventilation")', done("Endotracheal intubation")),
+        ('conditions("PUD")', condition("Duodenal ulcer")),
+        ('labs("TSH")', resource("ServiceRequest", status="active", code=named("TSH"))),
+    ],
+)
+def test_what_is_filed_another_way_is_reported_in_place_of_a_no(query, record):
+    background = [dose("Senna", at(1)), done("Colonoscopy"), condition("Asthma"), potassium(4, at(1))]
+    found = find(f"{query}.any()", *background, record)
+    assert (found.status, found.reason) == ("none_found", "other_kind")
+    assert record["code"]["text"] in found.text
+
+
+def test_a_stopped_order_does_not_hide_that_the_drug_is_taken_at_home():
+    home = resource("MedicationStatement", status="active", medicationCodeableConcept=named("Apixaban"))
+    chart = [order("Apixaban", at(2), status="stopped"), home]
+    assert find('orders("apixaban").active().any()', *chart, as_of=None).reason == "other_kind"
+
+
+def test_an_order_on_hold_is_neither_active_nor_stopped():
+    paused = order("Heparin", at(2), status="on-hold")
+    assert find('orders("heparin").active().any()', paused, as_of=None).reason == "on_hold"
+
+
+def test_a_related_result_is_said_aloud_only_if_it_would_have_been_the_answer():
+    chart = [potassium(4.0, at(9)), observation("Potassium, whole blood", 6.8, at(11), "mmol/L")]
+    assert "Not counted: Potassium, whole blood 6.8 mmol/L on 11 Mar" in find('labs("K").last()', *chart).text
+    assert warned(find('labs("K").max()', *chart)) == {"related_names"}
+    assert not find('labs("K").first()', *chart).warnings
+    assert not find('labs("K").min()', *chart).warnings
+
+
+def test_an_entry_that_says_no_is_never_a_yes():
+    never = observation("Tobacco smoking status", "Never smoker", at(1), category="social-history")
+    full = observation("", "Full code", at(2), category=None, code=named("Code status", "81329-5"))
+    assert find('social("smoking").any()', never).value == "Never smoker"
+    assert find('code_status("DNR").any()', full).value == "Full code"
