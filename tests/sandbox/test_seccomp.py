@@ -1,5 +1,6 @@
 """Checks the filter for both processors, though only one can run here."""
 
+import os
 import re
 import shutil
 import struct
@@ -38,7 +39,7 @@ def verdict(machine, number, second_argument=0, arch=None):
 @pytest.mark.parametrize("machine", ARCH)
 def test_the_filter_allows_the_calls_that_the_kernels_headers_give_those_names(machine):
     header = next(Path("/usr/include").glob(HEADERS[machine]), None)
-    if not header:
+    if not header and not os.environ.get("CI"):
         pytest.skip("the kernel's headers (linux-libc-dev) are not installed")
     numbers = {
         name: int(number)
