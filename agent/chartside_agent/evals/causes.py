@@ -102,12 +102,12 @@ async def _admission_type(miss: _Miss) -> bool:
 async def _later_records(miss: _Miss) -> bool:
     chart = miss.trial.chart
     whole = replace(miss.trial, chart=replace(chart, rewound=False))
-    return chart.rewound and is_sound(await whole.run(), miss.gold)
+    return chart.rewound and is_sound((await whole.run()).finding, miss.gold)
 
 
 async def _negative_cultures(miss: _Miss) -> bool:
     positives = replace(miss.trial, program=_PICK.sub(".positive()", miss.program))
-    return "org_name IS NOT NULL" in miss.sql and is_sound(await positives.run(), miss.gold)
+    return "org_name IS NOT NULL" in miss.sql and is_sound((await positives.run()).finding, miss.gold)
 
 
 async def _dose(miss: _Miss) -> bool:

@@ -12,9 +12,9 @@ from pydantic import BaseModel, ConfigDict
 from rich.console import Console
 from rich.progress import track
 
-from chartside_agent.answers import Finding
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import load_profile
+from chartside_agent.episode import Outcome
 from chartside_agent.evals.bench import create_results_file
 from chartside_agent.evals.cases import Case
 from chartside_agent.evals.causes import Cause, cause_of, is_sound, scope_of
@@ -40,6 +40,7 @@ class Mark(_Record):
     recall: float
     cause: Cause | None
     """Why it is wrong, or else why it leaves a gold id uncited; null if it does neither."""
+    error: str | None
 
 
 class Verdict(_Record):
@@ -76,12 +77,16 @@ async def judge(cases: Sequence[Case], chart: Chart, sandbox: Sandbox) -> AsyncI
     for case in cases:
         trial = Trial(case, program_for_any_split(case), chart.at(case.question.as_of), sandbox)
         narrowed_trial = replace(trial, chart=narrowed_chart.at(case.question.as_of))
-        found, narrowed = await trial.run(), await narrowed_trial.run()
+        outcome, narrowed_outcome = await trial.run(), await narrowed_trial.run()
+        found, narrowed = outcome.finding, narrowed_outcome.finding
         cause = None if is_sound(narrowed, case.gold) else await cause_of(narrowed_trial, narrowed)
-        only_scope = cause is None or grade(narrowed, case.gold) == "right" != grade(found, case.gold)
+        cured = cause is None or grade(narrowed, case.gold) == "right" != grade(found, case.gold)
+        faithful_cause = scope_of(case) if cured else cause
+        if trial.program and not found:  # no flaw of a gold's makes a program fail
+            faithful_cause = Cause.UNEXPLAINED
         marks = {
-            FAITHFUL: _mark(found, case, scope_of(case) if only_scope else cause),
-            NARROWED: _mark(narrowed, case, cause),
+            FAITHFUL: _mark(outcome, case, faithful_cause),
+            NARROWED: _mark(narrowed_outcome, case, cause),
         }
         yield Verdict(id=case.id, question=case.question.text, program=trial.program, marks=marks)
 
@@ -103,13 +108,15 @@ def render(verdicts: Sequence[Verdict]) -> str:
     return "\n".join(lines)
 
 
-def _mark(finding: Finding | None, case: Case, cause: Cause | None) -> Mark:
+def _mark(outcome: Outcome, case: Case, cause: Cause | None) -> Mark:
+    finding = outcome.finding
     citations = score_citations(finding, case.gold)
     return Mark(
         grade=grade(finding, case.gold),
         precision=citations.precision,
         recall=citations.recall,
         cause=None if is_sound(finding, case.gold) else cause,
+        error=outcome.error,
     )
 
 

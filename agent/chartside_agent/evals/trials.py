@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from chartside_agent.answers import Finding
 from chartside_agent.chart.chart import Chart
-from chartside_agent.episode import Episode
+from chartside_agent.episode import Episode, Outcome
 from chartside_agent.evals.cases import Case
 from chartside_sandbox.interface import Sandbox
 
@@ -17,9 +16,8 @@ class Trial:
     """At the question's moment."""
     sandbox: Sandbox
 
-    async def run(self) -> Finding | None:
-        """None if there is no program, or it failed."""
+    async def run(self) -> Outcome:
         if self.program is None:
-            return None
+            return Outcome("", "There is no program.", None)
         async with Episode(self.chart, self.sandbox) as episode:
-            return (await episode.step(self.program)).finding
+            return await episode.step(self.program)
