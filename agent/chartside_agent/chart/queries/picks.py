@@ -123,8 +123,7 @@ def _by_value(selection: Selection, best: Callable[..., tuple[float, int]], word
     def would_count(rival: Entry) -> bool:
         return not ranks or (rival.number is not None and best(rank(rival), *ranks) == rank(rival))
 
-    # A series cites its points: with all that they beat, it would cite the whole flowsheet.
-    compared = tuple(entry for period, entries in groups if not period for entry in entries)
+    compared = tuple(entry for _, entries in groups for entry in entries)
     return replace(_picked(selection, picked, reading, would_count, single=True), compared=compared)
 
 

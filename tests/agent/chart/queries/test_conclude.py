@@ -143,6 +143,6 @@ def test_a_highest_value_cites_all_that_it_was_chosen_from_and_its_time_only_its
     assert cited(find(f"{highest}.last().time", earlier, low, high)) == {ref(high)}
 
 
-def test_a_series_of_daily_peaks_cites_its_points():
+def test_a_series_of_daily_peaks_cites_all_that_they_were_chosen_from():
     chart = [potassium(4, at(10, 6)), potassium(5, at(10, 9)), potassium(3, at(11))]
-    assert cited(find('labs("K").per("day").max()', *chart)) == {ref(chart[1]), ref(chart[2])}
+    assert cited(find('labs("K").per("day").max()', *chart)) == set(map(ref, chart))
