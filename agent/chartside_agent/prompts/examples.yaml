@@ -28,6 +28,7 @@
 - question: What is the median heart rate today?
   program: |-
     import statistics
+
     rows = list(vitals("heart rate").during("today"))
     answer(statistics.median(row.value for row in rows) if rows else None, cite=rows, unit="/min")
 - question: Should we stop the vancomycin?
