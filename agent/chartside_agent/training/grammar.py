@@ -9,6 +9,7 @@ The files in `wordings/` map each slot to its rules. A rule has:
 - `weight`: how often it is drawn, against the slot's other rules; 1 by default.
 - `context`: guidance that comes with the question.
 - `follows`: the `say` and `code` of an earlier question, whose draws this rule shares.
+- `held_out`: true for a rule that is kept for measuring, and never drawn for training.
 
 A slot whose name starts with `when` may be left out of the wording. It then goes at the start, at the
 end, or at one of the wording's `@` marks. A bare string is a rule with only a `say`.
@@ -37,6 +38,7 @@ class Rule:
     weight: float = 1
     context: str | None = None
     follows: "Rule | None" = None
+    held_out: bool = False
     verbatim: bool = False
     """The wordings are names, whose brackets mean nothing to the grammar."""
 
@@ -70,7 +72,7 @@ class Grammar:
         return Grammar(slots)
 
     def draw(self, slot: str, random: Random) -> Phrase:
-        rules = self.slots[slot]
+        rules = [rule for rule in self.slots[slot] if not rule.held_out]
         return self.expand(random.choices(rules, [rule.weight for rule in rules])[0], random)
 
     def expand(self, rule: Rule, random: Random) -> Phrase:
