@@ -32,14 +32,28 @@ def grade(finding: Finding | None, gold: Gold) -> Grade:
     """`finding` is None after an error. A mistaken "none found" is wrong, not withheld."""
     if finding is None:
         return "error"
+    if gold.shape == "decline":
+        return "right" if finding.status == "declined" else "wrong"
     if finding.status in ("declined", "incomplete"):
         return "withheld"
-    if finding.status == "none_found":
-        # A "no" or a 0 that has sources was read from records, which this answer failed to find.
-        right = not gold.values or (gold.values == (0,) and not gold.references)
-    else:
-        right = any(_matches(values, gold) for values in _readings(finding, gold))
-    return "right" if right else "wrong"
+    return "right" if any(_agrees(finding, known) for known in (gold, *gold.alternatives)) else "wrong"
+
+
+def gold_of(finding: Finding) -> Gold | None:
+    """The gold that this finding meets, for a question whose right program is known. None if it is partial."""
+    if finding.status != "answered":
+        return {"declined": Gold("decline"), "none_found": Gold("values")}.get(finding.status)
+    cited = frozenset(row.reference for row in finding.evidence if row.reference)
+    items = finding.value if isinstance(finding.value, list) else [finding.value]
+    if not (rows := [item for item in items if isinstance(item, Row)]):
+        values = tuple(item for item in items if item is not None and not isinstance(item, Row))
+        return Gold("yes_no" if finding.kind == "boolean" else "values", values, cited)
+    if all(row.reference for row in rows):
+        return Gold("records", references=_references(rows))
+    rows.sort(key=lambda row: row.time or "")
+    if all(_number(row.value) is not None for row in rows):
+        return Gold("series", tuple(row.value for row in rows if row.value is not None), cited)
+    return Gold("values", tuple(row.name for row in rows), cited)
 
 
 def score_citations(finding: Finding | None, gold: Gold) -> Citations:
@@ -51,6 +65,21 @@ def score_citations(finding: Finding | None, gold: Gold) -> Citations:
     cited = {reference for reference in references if reference.partition("/")[0] in types}
     precision = len(cited & gold.references) / len(cited) if cited else None
     return Citations(precision, float(gold.references <= cited))
+
+
+def _agrees(finding: Finding, gold: Gold) -> bool:
+    if gold.shape == "records":
+        items = finding.value if isinstance(finding.value, list) else []
+        rows = [item for item in items if isinstance(item, Row)]
+        return _references(rows) == gold.references and (bool(rows) or finding.status == "none_found")
+    if finding.status == "none_found":
+        # A "no" or a 0 that has sources was read from records, which this answer failed to find.
+        return not gold.values or (gold.values == (0,) and not gold.references)
+    return any(_matches(values, gold) for values in _readings(finding, gold))
+
+
+def _references(rows: Sequence[Row]) -> frozenset[str]:
+    return frozenset(row.reference for row in rows if row.reference)
 
 
 def _readings(finding: Finding, gold: Gold) -> list[Sequence[Scalar | None]]:
