@@ -40,7 +40,7 @@ def grade(finding: Finding | None, gold: Gold) -> Grade:
 
 
 def gold_of(finding: Finding) -> Gold | None:
-    """The gold that this finding meets, for a question whose right program is known. None if it is partial."""
+    """The gold that a right program's finding sets. None if the record was read only in part."""
     if finding.status != "answered":
         return {"declined": Gold("decline"), "none_found": Gold("values")}.get(finding.status)
     cited = frozenset(row.reference for row in finding.evidence if row.reference)
