@@ -35,6 +35,10 @@ class Lexicon:
         """The concept that a clinician's term names."""
         return self._vocabulary(domain).find(term)
 
+    def lists(self, term: str, domain: Domain) -> bool:
+        """Whether a concept has this very spelling."""
+        return self._vocabulary(domain).listed(term) is not None
+
     def classify(self, label: Label, domain: Domain) -> Concept | None:
         """The concept that a chart's label is. A product is its ingredient, or one of them."""
         vocabulary = self._vocabulary(domain)

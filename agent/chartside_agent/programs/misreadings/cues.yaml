@@ -1,0 +1,51 @@
+# Model-written. `say` is a pattern, sought as whole words among those that the program has not quoted.
+# ￼ stands for a quoted name, and ⌛ for a quoted time phrase.
+
+# Where a question says this, its program must use one of these.
+needs:
+  # Negation
+  - {say: "not (?:currently |still )?(?:active|current|ongoing)|inactive|resolved", uses: [stopped, status]}
+  - {say: "no longer|any ?more|discontinued|d/c'?e?d|dc'd|stopped|ceased", uses: [stopped, active, end, status, held]}
+  - {say: "without|except|excluding|besides|other than|apart from|aside from", uses: [without]}
+  - {say: "(?:not|never|\\w+n't) (?:been |yet )?(?:given|administered|received)", uses: [held, any]}
+  - {say: "(?<!or )not|never|\\w+n't", uses: [any, compare, stopped, without, held, abnormal, active, status]}
+  - {say: "held|withheld|refused|missed", uses: [held]}
+  # Thresholds
+  - {say: "(?:>=|\u2265|at least) ?[\\d.]+", uses: [at_least, compare]}
+  - {say: "(?:<=|\u2264|at most) ?[\\d.]+", uses: [at_most, compare]}
+  - {say: "(?:>|above|(?:greater|higher|more) than) ?[\\d.]+", uses: [above, compare]}
+  - {say: "(?:<|below|under|(?:less|lower) than) ?[\\d.]+", uses: [below, compare]}
+  - {say: "abnormal|out of range", uses: [abnormal, flag]}
+  # Time
+  - {say: "(?:since|before|after|prior to|until|till) ⌛", uses: []}
+  - {say: "since", uses: [ago, after, until, minus, trend, nth, compare, first]}
+  - {say: "after|following|post-?op", uses: [after, until, ago, nth, disposition]}
+  - {say: "before|prior to|pre-?op", uses: [before, until, nth, any, home_meds, source, count, stopped]}
+  - {say: "daily|monthly|yearly|(?:per|each|by) (?:day|month|year)", uses: [per, dose, frequency, social]}
+  # Which of them
+  - {say: "max|maximum|highest|peak|peaked", uses: [max]}
+  - {say: "minimum|lowest|nadir", uses: [min]}
+  - {say: "average|avg|mean", uses: [mean]}
+  - {say: "median", uses: [median]}
+  - {say: "first|earliest|initial", uses: [first, nth]}
+  - {say: "second|2nd|third|3rd", uses: [nth]}
+  - {say: "latest|most recent", uses: [last, nth, summary, active]}
+  # Ordered is not given
+  - {say: "prescribed|prescriptions?", uses: [orders, dispensed, home_meds]}
+  - {say: "administered", uses: [given, held, infusions, intake, vaccines, procedures, route, labs, cultures]}
+
+# Where a question opens so, its program may not end in any of these.
+results:
+  - {say: "when|(?:at )?what (?:time|date)", wants: a time, not: [any, count, sum, mean, name, dose, route, compare]}
+  - {say: "how (?:many|much|long)|# ?of|number of", wants: a number, not: [any, time, end, name, compare]}
+  - {say: "which|what(?! about)|why|where", wants: more than yes or no, not: [any, compare]}
+  - {say: "did|does|(?:has|have|is|are|was|were) (?:there|(?:the |this )?(?:patient|pt)|s?he|they)", wants: yes or no, not: [count, sum, mean]}
+
+# Numbers that no program needs: an age, a bed.
+idle_numbers: "\\d+ ?(?:yo|y/o|y\\.o|(?:years?|yr)[- ]old|[mf]\\b)|(?:bed|room|pod|day|#) ?\\d+"
+
+# The lexicon lists these, but in a question they seldom name a second thing.
+not_names: [pt, vs, vitals, vital signs, obs, as, "on", "no", or, at, in, it, so, am, pm]
+
+# The embedded model may quote these though the question only implies them.
+implied: []
