@@ -3,13 +3,14 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from chartside_agent.errors import BadInput
+from chartside_agent.models.calibration import Calibration
 from chartside_agent.prompts import DIALECT
 
 FORMAT = 1
@@ -19,10 +20,26 @@ WEIGHTS_FILE = "adapter_model.safetensors"
 FINGERPRINT_ROWS = 64
 
 
-class Manifest(BaseModel):
-    """It lies beside peft's two files, and travels with them, so it holds no path."""
+class Stage(BaseModel):
+    """One run of training."""
 
     model_config = ConfigDict(frozen=True)
+
+    method: Literal["sft", "rl"] = "sft"
+    recipe: dict[str, JsonValue]
+    seed: int
+    examples_sha256: str
+    examples: int
+    """For RL these are questions, each of which is played several times."""
+    examples_seen: int = 0
+    """Repeats count, and a time budget can end a run before it has seen all."""
+    training_seconds: int = 0
+    started_from: str | None = None
+    """The SHA-256 of the weights of the adapter that this run went on from."""
+
+
+class Manifest(Stage):
+    """It lies beside peft's two files, and travels with them, so it holds no path."""
 
     format: int = FORMAT
     dialect: int = DIALECT
@@ -30,15 +47,14 @@ class Manifest(BaseModel):
     base_revision: str
     base_fingerprint: str
     """Tells the base's weights from others of the same shape, whatever their folder is called."""
-    recipe: dict[str, JsonValue]
-    seed: int
-    examples_sha256: str
-    examples: int
-    examples_seen: int
-    """Repeats count, and a time budget can end a run before it has seen all."""
-    training_seconds: int
-    started_from: str | None = None
-    """The SHA-256 of the weights of the adapter that this one went on from."""
+    earlier: tuple[Stage, ...] = ()
+    """The runs before the last, oldest first."""
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        return (*self.earlier, Stage(**{name: getattr(self, name) for name in Stage.model_fields}))
+    calibration: Calibration | None = None
+    """From `train calibrate`. It holds for these weights alone."""
 
     @classmethod
     def read(cls, adapter: Path) -> Self:

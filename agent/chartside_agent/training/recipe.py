@@ -1,32 +1,64 @@
 """A recipe is all that differs between fine-tuning one model and another."""
 
 from pathlib import Path
+from typing import Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from chartside_agent.errors import BadInput
+from chartside_agent.loop import Budget
 
 RECIPES = Path(__file__).parent / "recipes"
 
 
-class Recipe(BaseModel):
+class Schedule(BaseModel):
+    """How fast a run learns, and for how long."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    learning_rate: float = Field(gt=0)
+    epochs: float = Field(gt=0)
+    minutes: float | None = Field(default=None, gt=0)
+    """A time budget. The run ends, with its learning rate spent, at this or at `epochs`."""
+    checkpoint_minutes: float = Field(default=2, gt=0)
+
+
+class RlRecipe(Schedule):
+    questions_per_step: int = Field(ge=1)
+    group_size: int = Field(default=8, ge=2)
+    """Episodes of each question, whose rewards are compared."""
+    batch_size: int = Field(ge=1)
+    """Episodes in one backward pass. It sets the memory needed, and not what is learned."""
+    episode_steps: int = Field(default=Budget.steps, ge=1)
+    reply_tokens: int = Field(ge=1)
+    temperature: float = Field(default=1, gt=0)
+    thinking: bool = False
+    wrong_penalty: float = Field(default=1, gt=0)
+    """A right answer earns 1, a decline 0, and a wrong answer loses this."""
+    vllm_memory: float | None = Field(default=None, gt=0, lt=1)
+    """The share of the GPU for vLLM to sample in. Without it, or without a GPU, torch samples."""
+
+    @model_validator(mode="after")
+    def _batches_fill_a_step(self) -> Self:
+        if self.questions_per_step * self.group_size % self.batch_size:
+            raise ValueError("batch_size must divide questions_per_step times group_size")
+        return self
+
+
+class Recipe(Schedule):
+    """The model, and how SFT trains it. RL has a section of its own."""
 
     base_model: str = Field(pattern=r"^\w[\w.-]*/[\w.-]+$")
     """Its name on the Hugging Face hub, even where the weights come from a folder."""
     base_revision: str = "main"
     rank: int = Field(default=16, ge=1, le=16)
     """vLLM refuses a higher rank unless it is started with `--max-lora-rank`."""
-    learning_rate: float = Field(gt=0)
     batch_size: int = Field(ge=1)
-    epochs: float = Field(gt=0)
-    minutes: float | None = Field(default=None, gt=0)
-    """A time budget. The run ends, with its learning rate spent, at this or at `epochs`."""
-    checkpoint_minutes: float = Field(default=2, gt=0)
     max_tokens: int = Field(ge=1)
-    """A longer example is an error: cut short, it would teach half a program."""
+    """Of a prompt and its reply. A longer example is an error: cut short, it would teach half a program."""
     activation_checkpointing: bool = False
+    rl: RlRecipe | None = None
 
 
 def load_recipe(name_or_path: str) -> Recipe:

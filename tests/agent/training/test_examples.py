@@ -13,7 +13,7 @@ from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir.server import serve_files
 from chartside_agent.questions import Caller
 from chartside_agent.training.examples import write_examples
-from chartside_agent.training.sft_examples import read_conversations
+from chartside_agent.training.sft.examples import read_conversations
 from chartside_agent.training.vocabulary import SiteNames, site_grammar
 from chartside_sandbox.placements import local_sandbox
 from chartside_service.demo.hospital import write_hospital

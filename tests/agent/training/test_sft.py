@@ -10,7 +10,7 @@ from safetensors.numpy import load_file
 from chartside_agent.errors import BadInput
 from chartside_agent.models.embedded import EmbeddedModel
 from chartside_agent.models.interface import Message
-from chartside_agent.models.manifest import Manifest
+from chartside_agent.models.manifest import Manifest, sha256_of
 from chartside_agent.training.recipe import Recipe
 from chartside_agent.training.sft import train_sft
 from tests.agent.models.tiny import write_base
@@ -87,9 +87,9 @@ def test_an_adapter_is_three_files_in_half_precision_with_no_path(adapter, base)
 @pytest.mark.parametrize("family", ["llama", "qwen3"])
 def test_a_flat_batch_gives_the_loss_and_gradients_of_its_examples_one_by_one(family):
     import torch
-    from transformers import AttentionInterface, AutoConfig, AutoModelForCausalLM
+    from transformers import AutoConfig, AutoModelForCausalLM
 
-    from chartside_agent.training.sft_batches import flat_attention, flat_batch
+    from chartside_agent.training.flat_batches import FLAT_ATTENTION, flat_batch
 
     torch.manual_seed(0)
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 4, "num_key_value_heads": 2}
@@ -102,8 +102,7 @@ def test_a_flat_batch_gives_the_loss_and_gradients_of_its_examples_one_by_one(fa
     )
     expected = torch.autograd.grad(loss, list(model.parameters()))
 
-    AttentionInterface.register("flat", flat_attention)
-    model.set_attn_implementation("flat")
+    model.set_attn_implementation(FLAT_ATTENTION)
     batch = flat_batch([{"prompt": p, "reply": r} for p, r in examples])
     assert batch["input_ids"].tolist() == [[1, 2, 3, 4, 7, 3, 3, 4, 8, 2, 3]]
     labels = batch.pop("labels")
@@ -117,8 +116,8 @@ def test_a_flat_batch_gives_the_loss_and_gradients_of_its_examples_one_by_one(fa
 def test_only_the_last_message_and_its_end_are_learned(base, tmp_path):
     from transformers import AutoTokenizer
 
-    from chartside_agent.training.sft_batches import tokenize
-    from chartside_agent.training.sft_examples import Conversations
+    from chartside_agent.training.sft.examples import Conversations
+    from chartside_agent.training.sft.trainer import tokenize
 
     turns = [("user", "k?"), ("assistant", "print(1)"), ("tool", "1"), ("assistant", "answer(x)")]
     conversations = Conversations(tmp_path, "", {1: [Message(*turn) for turn in turns]})
@@ -136,9 +135,9 @@ def test_a_time_budget_ends_the_run(base, examples, tmp_path):
 def test_the_learning_rate_is_spent_by_whichever_limit_is_nearer():
     from rich.progress import Progress
 
-    from chartside_agent.training.sft_pace import Pace
+    from chartside_agent.training.pace import Pace
 
-    pace = Pace("run", steps=1000, recipe=recipe(minutes=10), progress=Progress())
+    pace = Pace("run", 1000, recipe(minutes=10), Progress(), "loss")
     assert [pace.learning_rate_factor(step) for step in (14, 200, 650, 1000)] == pytest.approx(
         [0.5, 1, 0.5, 0]
     )
@@ -171,7 +170,11 @@ def test_an_interrupted_run_resumes_to_the_same_adapter(adapter, base, examples,
 
 def test_training_can_go_on_from_an_adapter(adapter, base, examples, tmp_path):
     gently = recipe(epochs=2, learning_rate=1e-4)
-    assert train_sft(examples, tmp_path, gently, base=base, start_from=adapter).started_from
+    train_sft(examples, tmp_path, gently, base=base, start_from=adapter, seed=5)
+    first, second = Manifest.read(tmp_path).stages
+    assert (first.seed, first.recipe["epochs"], first.examples_seen, first.started_from) == (3, 40, 80, None)
+    assert (second.seed, second.recipe["epochs"], second.examples_seen) == (5, 2, 4)
+    assert second.started_from == sha256_of(adapter / "adapter_model.safetensors")
     before, after = (load_file(folder / "adapter_model.safetensors") for folder in (adapter, tmp_path))
     assert 0 < max(abs(after[name] - before[name]).max() for name in before) < 1e-3
 

@@ -2,7 +2,7 @@ import pytest
 
 from chartside_agent.errors import BadInput
 from chartside_agent.models.interface import Message
-from chartside_agent.training.sft_examples import read_conversations
+from chartside_agent.training.sft.examples import read_conversations
 
 GOOD = b'{"messages": [{"role": "user", "content": "k?"}, {"role": "assistant", "content": "x"}], "tag": 1}'
 

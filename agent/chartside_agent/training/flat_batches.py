@@ -6,51 +6,21 @@ Attention gathers each example's tokens back into a row of its own.
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any, TypedDict
 
 import torch
 from torch.nn.functional import scaled_dot_product_attention
 from torch.nn.utils.rnn import pad_sequence
-from transformers import PreTrainedTokenizerBase
+from transformers import AttentionInterface
 
-from chartside_agent.errors import BadInput
-from chartside_agent.models.spacing import spaced
-from chartside_agent.training.sft_examples import Conversations
+FLAT_ATTENTION = "flat"
+"""The attention that a model needs, to read a flat batch."""
 
 
 class Tokens(TypedDict):
     prompt: list[int]
     reply: list[int]
     """What is learned: the last message and the token that ends it."""
-
-
-def tokenize(conversations: Conversations, tokenizer: PreTrainedTokenizerBase, limit: int) -> list[Tokens]:
-    """Prompt and reply are split into tokens apart, as they are when the model is served."""
-    special = tokenizer.all_special_tokens
-    examples = []
-    for line, messages in conversations.by_line.items():
-        where = f"{conversations.path}, line {line}"
-        if any(token in message.content for message in messages for token in special):
-            raise BadInput(f"{where}: a message holds one of the model's special tokens. Remove it.")
-        *earlier, last = spaced(messages)
-        prompt = tokenizer.apply_chat_template(
-            [asdict(message) for message in earlier],
-            add_generation_prompt=True,
-            enable_thinking=last.content.startswith("<think>"),
-            tokenize=False,
-        )
-        tokens = Tokens(
-            prompt=tokenizer.encode(str(prompt), add_special_tokens=False),
-            reply=tokenizer.encode(f"{last.content}{tokenizer.eos_token}", add_special_tokens=False),
-        )
-        if (length := len(tokens["prompt"]) + len(tokens["reply"])) > limit:
-            raise BadInput(
-                f"{where}: the example has {length} tokens. Shorten it, or raise the recipe's "
-                f"max_tokens from {limit}."
-            )
-        examples.append(tokens)
-    return examples
 
 
 def flat_batch(examples: Sequence[Tokens]) -> dict[str, torch.Tensor]:
@@ -101,3 +71,6 @@ def flat_attention(
     )
     places = homes[:, 0] * paths.shape[1] + homes[:, 1]
     return attended.transpose(1, 2).flatten(0, 1).index_select(0, places).unsqueeze(0), None
+
+
+AttentionInterface.register(FLAT_ATTENTION, flat_attention)
