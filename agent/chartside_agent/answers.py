@@ -97,7 +97,8 @@ class Answer(Finding):
 
     id: str
     confidence: float | None
-    """The model's probability for its last program; null where the model gives none."""
+    """The chance that the question was read rightly, if the adapter is calibrated; otherwise the model's own
+    probability for its program. Null for a decline, and where the model gives no probabilities."""
     fetched_at: str
     steps: list[Step]
     usage: Usage

@@ -17,9 +17,9 @@ from chartside_agent.identity import AnotherPatient, without_patient
 from chartside_agent.models.interface import Message, Model, PromptTooLong, Reply
 from chartside_agent.models.replies import program_in
 from chartside_agent.programs.declines import declined
-from chartside_agent.programs.derived import improvises
 from chartside_agent.prompts.reference import untuned_system
 from chartside_agent.questions import Caller, Question
+from chartside_agent.review import Review
 from chartside_sandbox.interface import Sandbox
 
 
@@ -39,6 +39,7 @@ class _Trail:
 
     steps: list[Step] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
+    confidence: float | None = None
     waiting_on: Part = "fhir"
 
     @property
@@ -70,7 +71,7 @@ class Agent:
         return Answer(
             **dict(finding),
             id=uuid.uuid4().hex,
-            confidence=trail.replies[-1].probability if trail.replies else None,
+            confidence=trail.confidence,
             fetched_at=fetched_at.isoformat(timespec="seconds"),
             steps=trail.steps,
             usage=Usage(
@@ -89,6 +90,7 @@ class Agent:
         messages = prompts.conversation(
             question, prompts.TUNED_SYSTEM if self.model.tuned else untuned_system()
         )
+        review = Review(question, self.model.caution)
         async with Episode(chart, self.sandbox) as episode:
             for _ in range(self.budget.steps):
                 if (tokens_left := self.budget.tokens - trail.tokens_written) <= 0:
@@ -102,17 +104,18 @@ class Agent:
                 trail.waiting_on = "sandbox"
                 code = None if reply.cut_off else program_in(reply.text)
                 outcome = await episode.step(code) if code else Outcome("", prompts.unusable(reply), None)
+                outcome = review.of(code or "", reply, outcome)
                 told = prompts.feedback(outcome.output, outcome.error)
                 step = Step(code=code or "", output=outcome.output if outcome.finding else told.content)
                 stuck = step in trail.steps and self.model.tuned
                 trail.steps.append(step)
                 if outcome.finding:
-                    made_up = outcome.finding.status != "declined" and improvises(question.text, step.code)
-                    return declined("derived") if made_up else outcome.finding
+                    trail.confidence = review.confidence if outcome.finding.status != "declined" else None
+                    return outcome.finding
                 if stuck:
                     break
                 messages += [Message("assistant", code or reply.text[:200]), told]
-        return declined("no_program")
+        return review.refusal or declined("no_program")
 
 
 def _anonymous(question: Question, chart: Chart) -> Question:

@@ -10,7 +10,7 @@ from chartside_agent.errors import PartTimedOut
 from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir.server import serve_files
 from chartside_agent.loop import Agent, Budget
-from chartside_agent.models.interface import PromptTooLong, Reply
+from chartside_agent.models.interface import Caution, PromptTooLong, Reply
 from chartside_agent.prompts.reference import examples
 from chartside_agent.questions import Caller, Question, Turn
 from chartside_sandbox.placements import local_sandbox
@@ -23,7 +23,7 @@ LAST = 'answer(labs("K").last())'
 
 
 class Scripted:
-    name = "scripted"
+    name, caution = "scripted", Caution()
 
     def __init__(self, replies, tuned=True):
         self.replies, self.tuned, self.heard = list(replies), tuned, []

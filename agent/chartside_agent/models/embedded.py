@@ -15,7 +15,7 @@ from chartside_agent.errors import BadInput, PartMisbehaved
 from chartside_agent.models import base_model
 from chartside_agent.models.chat_template import END, ChatTemplate
 from chartside_agent.models.conversion import COMPUTE_TYPE, Architecture, converted
-from chartside_agent.models.interface import Message, PromptTooLong, Reply
+from chartside_agent.models.interface import Caution, Message, PromptTooLong, Reply
 from chartside_agent.models.manifest import WEIGHTS_FILE, Manifest, sha256_of
 from chartside_agent.models.spacing import spaced, unspaced
 
@@ -26,10 +26,16 @@ class EmbeddedModel:
     """It decodes greedily, so the same conversation always gets the same reply."""
 
     def __init__(
-        self, name: str, tuned: bool, generator: ctranslate2.Generator, template: ChatTemplate, window: int
+        self,
+        name: str,
+        manifest: Manifest | None,
+        generator: ctranslate2.Generator,
+        template: ChatTemplate,
+        window: int,
     ) -> None:
         self.name = name
-        self.tuned = tuned
+        self.tuned = manifest is not None
+        self.caution = Caution(copies=True, calibration=manifest.calibration if manifest else None)
         self._generator = generator
         self._template = template
         self._window = window
@@ -45,9 +51,10 @@ class EmbeddedModel:
         With `adapter=None` the model is untuned. `base` is a folder to use in place of the hub.
         """
         cache = cache_dir or platformdirs.user_cache_path("chartside")
-        name = base_model.NAME
+        name, manifest = base_model.NAME, None
         if adapter:
-            name = Manifest.read(adapter).base_model
+            manifest = Manifest.read(adapter)
+            name = manifest.base_model
             if name != base_model.NAME and not base:
                 raise BadInput(
                     f"The adapter in {adapter} is for {name}, and the embedded model is {base_model.NAME}. "
@@ -63,7 +70,7 @@ class EmbeddedModel:
             raise BadInput(f"The cached model in {folder} can't be loaded. Remove that folder.") from error
         template = ChatTemplate(base / "tokenizer.json")
         window = Architecture.read(base).max_position_embeddings
-        return cls(name.rpartition("/")[2], adapter is not None, generator, template, window)
+        return cls(name.rpartition("/")[2], manifest, generator, template, window)
 
     async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
         abandoned = threading.Event()

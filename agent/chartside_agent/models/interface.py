@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from chartside_agent.models.calibration import Calibration
+
 
 @dataclass(frozen=True)
 class Message:
@@ -24,6 +26,15 @@ class Reply:
     """The product of the probabilities of the tokens of `text`, where the model gives them."""
 
 
+@dataclass(frozen=True)
+class Caution:
+    """How far a model is to be trusted."""
+
+    copies: bool = False
+    """It is too small to reword: each name and time phrase must be one that it was given or shown."""
+    calibration: Calibration | None = None
+
+
 class PromptTooLong(Exception):
     """The conversation no longer fits the model's window. Sending it again can't help."""
 
@@ -37,6 +48,9 @@ class Model(Protocol):
     @property
     def tuned(self) -> bool:
         """It was trained on the dialect, and needs no reference in its prompt."""
+
+    @property
+    def caution(self) -> Caution: ...
 
     async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply: ...
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from chartside_agent.errors import BadInput, PartFailed, PartMisbehaved, PartTimedOut, PartUnreachable
 from chartside_agent.models.completions import Completion, ModelList
-from chartside_agent.models.interface import Message, PromptTooLong, Reply
+from chartside_agent.models.interface import Caution, Message, PromptTooLong, Reply
 from chartside_agent.models.spacing import spaced, unspaced
 
 # Qwen3's recommended sampling for each mode. Its makers warn that greedy decoding loops.
@@ -34,6 +34,7 @@ class RemoteModel:
 
     `url` is the API's base, as in `http://localhost:8000/v1`; a bare host gets `/v1`.
     With no `name`, the server must have only one model, which is looked up when first needed.
+    `greedy` asks for the likeliest reply, with none of vLLM's additions to the API.
     """
 
     def __init__(
@@ -44,10 +45,13 @@ class RemoteModel:
         tuned: bool = False,
         thinking: bool = True,
         timeout: float = 120,
+        greedy: bool = False,
     ) -> None:
         self.tuned = tuned
+        self.caution = Caution()
         self._name = name
         self._thinking = thinking
+        self._greedy = greedy
         base = _base_url(url)
         self._server = f"The model server at {base.netloc.decode()}"
         api_key = (api_key or "").strip()
@@ -83,9 +87,7 @@ class RemoteModel:
                 asdict(m) | {"content": m.content.encode(errors="replace").decode()} for m in messages
             ],
             "max_tokens": max_tokens,
-            "logprobs": True,
-            "chat_template_kwargs": {"enable_thinking": self._thinking},
-            **(_THINKING if self._thinking else _NOT_THINKING),
+            **self._decoding(),
         }
         reply = (await self._call("POST", "chat/completions", Completion, request)).reply()
         return replace(reply, text=unspaced(reply.text)) if self.tuned else reply
@@ -98,6 +100,15 @@ class RemoteModel:
             fault = f"has no model named {self._name}" if self._name else f"has {len(served)} models"
             cure = f"Name one of: {', '.join(served)}" if served else "Load one"
             raise PartMisbehaved("model", f"{self._server} {fault}. {cure}.")
+
+    def _decoding(self) -> dict[str, object]:
+        if self._greedy:
+            return {"temperature": 0}
+        return {
+            "logprobs": True,
+            "chat_template_kwargs": {"enable_thinking": self._thinking},
+            **(_THINKING if self._thinking else _NOT_THINKING),
+        }
 
     async def _call(self, method: str, path: str, expected: type[_Body], request: Any = None) -> _Body:
         try:

@@ -40,7 +40,7 @@ class Asked:
         for quote in sorted(quotes, key=lambda quote: -len(quote.text)):
             text = quoted(quote.text).sub(PERIOD if quote.call == "during" else NAME, text)
         clauses = [clause.strip() for clause in _BREAK.split(text) if clause.strip()]
-        # In "fell yesterday, last INR?" the day belongs to the background, and in "yesterday, INR?" it doesn't.
+        # The day is background in "fell yesterday, last INR?", and not in "yesterday, INR?".
         asking = [c for c in clauses if NAME in c or PERIOD in c or _ASKS.match(c)]
         if not asking and len(clauses) == 1:
             asking = clauses

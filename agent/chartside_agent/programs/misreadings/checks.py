@@ -1,6 +1,7 @@
 """The objections to a program. A model hears them, so their wording is part of the dialect."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -10,6 +11,7 @@ from rapidfuzz import fuzz, process
 
 from chartside_agent.chart.kinds import KINDS, STAYS
 from chartside_agent.chart.names import Domain, Lexicon, fold
+from chartside_agent.chart.queries.evaluate import SOURCES
 from chartside_agent.programs.misreadings.asked import NAME, PERIOD, Asked, quoted
 from chartside_agent.programs.misreadings.written import Written
 from chartside_agent.questions import Question
@@ -39,21 +41,25 @@ class _Cues(BaseModel):
     implied: list[str]
 
 
-def misreading(question: Question, program: str, seen: str = "", copies: bool = True) -> str | None:
+def misreading(
+    question: Question, program: str, seen: str = "", copies: bool = True, earlier: Sequence[str] = ()
+) -> str | None:
     """Why the program does not answer the question, if that can be told without running it.
 
-    `seen` is what earlier steps printed. A model that `copies` must quote every name and time phrase as it
-    was said or seen; a larger one may put them in its own words.
+    `seen` is what the `earlier` steps printed. A model that `copies` must quote every name and time phrase as
+    it was said or seen; a larger one may put them in its own words.
     """
     written = Written.read(program)
+    if written and written.uses.isdisjoint(SOURCES):  # it goes on from their variables
+        written = Written.read("\n".join([*earlier, program]))
     if written is None:
         return None
     if copies and (objection := _invented(question, written, seen)):
         return objection
     asked = Asked.read(question.text, written.quotes)
-    # A quote from the context, the chart or a large model's own head leaves the asker's words for it unclaimed.
+    # A quote from the context, the chart or the model itself leaves the asker's words for it unclaimed.
     reworded = {quote.call for quote in written.quotes if not quoted(quote.text).search(fold(question.text))}
-    left_out = _cue(asked, written, "during" in reworded)
+    left_out = _cue(asked, written, "during" in reworded, question.context or "")
     if copies or "during" not in reworded:
         left_out = _time_phrase(asked, written) or left_out
     if copies and not reworded - {"during"}:
@@ -97,14 +103,17 @@ def _time_phrase(asked: Asked, written: Written) -> str | None:
     return None
 
 
-def _cue(asked: Asked, written: Written, period_reworded: bool) -> str | None:
+def _cue(asked: Asked, written: Written, period_reworded: bool, context: str) -> str | None:
     if "cite" in written.uses:  # free Python has too many ways to say each of these
         return None
     uses = written.uses | ({"after", "before"} if period_reworded else set())
     for need in _cues().needs:
         if need.uses.isdisjoint(uses) and (said := asked.search(re.compile(rf"(?<!\w)(?:{need.say})(?!\w)"))):
             words = said[0].strip(f" {NAME}{PERIOD}")
-            if not any(quoted(words).search(fold(quote.text)) for quote in written.quotes):
+            # The "mean" of "mean blood pressure" is part of a name.
+            names = [quote.text for quote in written.quotes if quote.call != "during"]
+            hinted = [context] if any(fold(name) in fold(context) for name in names) else []
+            if not any(quoted(words).search(fold(text)) for text in (*names, *hinted)):
                 return words
     return None
 
