@@ -13,7 +13,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from chartside_agent.errors import BadInput
 
 PREFIX = "CHARTSIDE_"
-SECRETS = ("fhir_token", "model_api_key", "sandbox_token", "api_keys", "api_key")
+SECRETS = ("fhir_token", "model_api_key", "judge_api_key", "sandbox_token", "api_keys", "api_key")
 """Each can also come from the file that `CHARTSIDE_<NAME>_FILE` names. None is a flag, which `ps` shows."""
 _SOURCES = ("fhir", "data", "url")
 
@@ -80,6 +80,12 @@ class Settings(BaseSettings):
     base_model: ExistingPath | None = None
     adapter: ExistingPath | None = None
 
+    benchmarks: Path | None = None
+    sentinels: ExistingPath | None = None
+    judge_url: Url | None = None
+    judge_model: str | None = None
+    judge_api_key: Secret | None = None
+
     sandbox_url: str | None = None
     sandbox_token: Secret | None = None
     allow_no_outer_wall: bool = False
@@ -103,6 +109,8 @@ class Settings(BaseSettings):
                 f"{PREFIX}ADAPTER is for the embedded model. With --model-url, have the server load "
                 "the adapter, and name it in --model."
             )
+        if self.judge_model and not self.judge_url:
+            raise ValueError(f"{PREFIX}JUDGE_MODEL names a model on a server. Set {PREFIX}JUDGE_URL too.")
         if self.sandbox_url and not self.sandbox_token:
             raise ValueError(f"{PREFIX}SANDBOX_URL needs {PREFIX}SANDBOX_TOKEN.")
         return self

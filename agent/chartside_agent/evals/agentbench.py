@@ -17,6 +17,9 @@ from chartside_agent.questions import Question
 
 T = TypeVar("T")
 
+FAITHFUL, NARROWED = "mimic", "agentbench"
+"""The profiles that read the record as a clinician would, and as the gold queries do."""
+
 _FILE_NAMES = ("questions.csv.gz", "questions.csv", "questions_answers_sql_fhir.csv")
 _COLUMNS = (
     *("split", "question_id", "question", "patient_fhir_id", "assumption"),
@@ -26,6 +29,15 @@ _LONGEST_CELL = 2**24
 """The ids of a long aggregate outgrow the csv module's default limit."""
 _DATED_TABLES = ("procedures_icd",)
 """These hold dates, which the golds print as midnight."""
+_RESOURCE_TYPES = {
+    **dict.fromkeys(("labevents", "chartevents", "outputevents", "microbiologyevents"), "Observation"),
+    **dict.fromkeys(("admissions", "icustays", "transfers"), "Encounter"),
+    "prescriptions": "MedicationRequest",
+    "inputevents": "MedicationAdministration",
+    "procedures_icd": "Procedure",
+    "diagnoses_icd": "Condition",
+    "patients": "Patient",
+}
 
 _CLOCK = re.compile(r"Assume the current time is (\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)\.?")
 _CELL = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s\[\]'",]+"""
@@ -91,6 +103,9 @@ def _case(row: Mapping[str, str]) -> Case:
         sql_query=row["sql_query"],
         main_table=row["main_table_name"],
         flags=frozenset(row.get("flags", "").split(";")) - {""},
+        source="agentbench",
+        split=row["split"],
+        resource_type=_RESOURCE_TYPES.get(row["main_table_name"], ""),
     )
     return Case(row["question_id"], row["patient_fhir_id"].strip(), _question(row), _gold(row), annotation)
 

@@ -28,6 +28,9 @@ class _Line(BaseModel):
     program: str | None = None
     template: str = ""
     flags: list[str] = []
+    source: str = ""
+    split: str = ""
+    dispute: str | None = None
 
 
 def read_cases(path: Path) -> list[Case]:
@@ -70,6 +73,9 @@ def case_fields(case: Case) -> dict[str, JsonValue]:
         program=case.program,
         template=case.annotation.template,
         flags=sorted(case.annotation.flags),
+        source=case.annotation.source,
+        split=case.annotation.split,
+        dispute=case.dispute,
     )
     fields = line.model_dump(mode="json", exclude_defaults=True)
     return {"format": line.format, **fields, "gold": _gold_fields(case.gold)}
@@ -82,6 +88,8 @@ def _gold_fields(gold: Gold) -> dict[str, JsonValue]:
         "values": [*gold.values],
         "references": [*sorted(gold.references)],
         "alternatives": [*map(_gold_fields, gold.alternatives)],
+        "unit": gold.unit,
+        "tolerance": gold.tolerance,
     }
     return {key: value for key, value in fields.items() if value}
 
@@ -96,5 +104,5 @@ def _case(text: bytes, where: str) -> Case:
             'on one line of UTF-8, as {"id": ..., "patient": ..., "question": ..., "gold": {...}}.'
         ) from None
     question = Question(line.question, line.as_of, line.context, line.follows)
-    annotation = Annotation(line.template, flags=frozenset(line.flags))
-    return Case(line.id, line.patient, question, line.gold, annotation, line.program)
+    annotation = Annotation(line.template, flags=frozenset(line.flags), source=line.source, split=line.split)
+    return Case(line.id, line.patient, question, line.gold, annotation, line.program, line.dispute)

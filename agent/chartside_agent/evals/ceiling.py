@@ -8,31 +8,25 @@ from pathlib import Path
 from statistics import fmean
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
 from rich.console import Console
 from rich.progress import track
 
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import load_profile
 from chartside_agent.episode import Outcome
-from chartside_agent.evals.bench import create_results_file
+from chartside_agent.evals.agentbench import FAITHFUL, NARROWED
 from chartside_agent.evals.cases import Case
 from chartside_agent.evals.causes import Cause, cause_of, is_sound, scope_of
 from chartside_agent.evals.grading import Grade, grade, score_citations
 from chartside_agent.evals.programs.held_out import program_for_any_split
+from chartside_agent.evals.results import Record, create_results_file
 from chartside_agent.evals.trials import Trial
 from chartside_agent.fhir.source import ChartSource
 from chartside_agent.questions import Caller
 from chartside_sandbox.interface import Sandbox
 
-FAITHFUL, NARROWED = "mimic", "agentbench"
 
-
-class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
-
-
-class Mark(_Record):
+class Mark(Record):
     """How a program did under one profile."""
 
     grade: Grade
@@ -43,7 +37,7 @@ class Mark(_Record):
     error: str | None
 
 
-class Verdict(_Record):
+class Verdict(Record):
     """One line of a reference run's results file."""
 
     format: Literal[1] = 1

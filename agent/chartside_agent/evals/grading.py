@@ -1,8 +1,8 @@
-"""Strict grading of a finding against its gold, and FHIR-AgentBench's measure of citations."""
+"""Strict grading of a finding against its gold, and FHIR-AgentBench's measure of retrieval."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,9 +21,9 @@ _TIME = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)[\d:.Z+-]*)?")
 
 
 @dataclass(frozen=True)
-class Citations:
+class Retrieval:
     precision: float | None
-    """None when nothing of the gold's resource types was cited, which leaves it out of a mean."""
+    """None when nothing was of the gold's resource types, which leaves it out of a mean."""
     recall: float
     """All or nothing."""
 
@@ -56,15 +56,18 @@ def gold_of(finding: Finding) -> Gold | None:
     return Gold("values", tuple(row.name for row in rows), cited)
 
 
-def score_citations(finding: Finding | None, gold: Gold) -> Citations:
-    """The paper's precision and recall, on the evidence cited rather than on all that was fetched."""
+def score_citations(finding: Finding | None, gold: Gold) -> Retrieval:
+    return score_retrieval(_references(finding.evidence if finding else ()), gold)
+
+
+def score_retrieval(references: Iterable[str], gold: Gold) -> Retrieval:
+    """The paper's precision and recall."""
     if not gold.references:
-        return Citations(1.0, 1.0)
+        return Retrieval(1.0, 1.0)
     types = {reference.partition("/")[0] for reference in gold.references}
-    references = (row.reference for row in (finding.evidence if finding else ()) if row.reference)
-    cited = {reference for reference in references if reference.partition("/")[0] in types}
-    precision = len(cited & gold.references) / len(cited) if cited else None
-    return Citations(precision, float(gold.references <= cited))
+    kept = {reference for reference in references if reference.partition("/")[0] in types}
+    precision = len(kept & gold.references) / len(kept) if kept else None
+    return Retrieval(precision, float(gold.references <= kept))
 
 
 def _agrees(finding: Finding, gold: Gold) -> bool:

@@ -1,144 +1,96 @@
-"""What a bench run records: a result for each question, and their summary."""
+"""What a run records of each question, and the file that holds it."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from math import sqrt
-from statistics import NormalDist, fmean
-from typing import Literal, get_args
+import os
+from pathlib import Path
+from typing import Literal, TextIO
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from chartside_agent.answers import Answer
-from chartside_agent.evals.cases import GoldValue
-from chartside_agent.evals.grading import Grade
+from chartside_agent.errors import BadInput, Part
+from chartside_agent.evals.cases import Annotation, Case, Gold
+from chartside_agent.evals.failures import Failure
+from chartside_agent.evals.grading import Grade, Retrieval
+from chartside_agent.questions import Question, Turn
 
-_Z = NormalDist().inv_cdf(0.975)
-_ERRORS_SHOWN = 3
 
-
-class _Record(BaseModel):
+class Record(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
 
-class Result(_Record):
-    """One line of a run's results file."""
+class Result(Record):
+    """One line of a run's results file. It holds patient data."""
 
     format: Literal[1] = 1
     id: str
+    source: str = ""
+    split: str = ""
+    patient: str
     question: str
-    template: str
-    flags: list[str]
-    gold: list[GoldValue]
+    as_of: str | None = None
+    context: str | None = None
+    follows: tuple[Turn, ...] = ()
+    template: str = ""
+    flags: list[str] = []
+    resource_type: str = ""
+    gold: Gold
+    program: str | None = None
+    """The case's own. The model's are the answer's steps."""
+    dispute: str | None = None
+
     grade: Grade
-    precision: float | None
-    recall: float
-    evidence_cut: bool
-    """The reply held only part of its evidence, so recall may be understated."""
+    failure: Failure | None = None
+    cited: Retrieval | None = None
+    """Null where the reply held only part of its evidence."""
+    fetched: Retrieval | None = None
+    """Null where another process did the fetching."""
+    judged: bool | None = None
+    """The model judge's verdict. Null with no judge, or no verdict."""
+    judge_error: str | None = None
+    narrowed_grade: Grade | None = None
+    """Under the `agentbench` profile."""
     seconds: float
     """As the caller waited."""
-    error: str | None
-    answer: Answer | None
+    error: str | None = None
+    failed_part: Part | None = None
+    """Set where the error was the infrastructure's."""
+    answer: Answer | None = None
+
+    @property
+    def case(self) -> Case:
+        annotation = Annotation(
+            self.template,
+            flags=frozenset(self.flags),
+            source=self.source,
+            split=self.split,
+            resource_type=self.resource_type,
+        )
+        question = Question(self.question, self.as_of, self.context, self.follows)
+        return Case(self.id, self.patient, question, self.gold, annotation, self.program, self.dispute)
 
 
-class Score(_Record):
-    questions: int
-    right: int
-    wrong: int
-    withheld: int
-    error: int
-    accuracy: float | None
-    """The share that was right; null where there was no question."""
-    interval: tuple[float, float] | None
-    """Wilson's, at 95%."""
+def create_results_file(path: Path) -> TextIO:
+    """Readable by its owner alone, because answers hold patient data."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return open(path, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600))
+    except OSError as error:
+        raise BadInput(f"Can't write results to {path} ({error.strerror}). Name another file.") from None
 
 
-class Summary(_Record):
-    format: Literal[1] = 1
-    model: str | None
-    overall: Score
-    non_empty: Score
-    """Apart, because a broken lookup also gets the empty golds right."""
-    empty: Score
-    citation_precision: float | None
-    citation_recall: float | None
-    evidence_cut: int
-    """How many replies held only part of their evidence."""
-    mean_steps: float | None
-    mean_tokens: float | None
-    mean_seconds: float | None
-    errors: dict[str, int]
-    """How often each error ended a question, commonest first."""
-
-    def render(self) -> str:
-        """The summary as plain text."""
-        heading = "".join(f"{name:>10}" for name in ("questions", *get_args(Grade), "accuracy"))
-        lines = [
-            f"Model: {self.model or 'none answered'}",
-            "",
-            f"{'':<16}{heading}  95% interval",
-            _line("All", self.overall),
-            _line("Non-empty golds", self.non_empty),
-            _line("Empty golds", self.empty),
-            "",
-            f"Citations: precision {_shown(self.citation_precision, '.3f')}, "
-            f"recall {_shown(self.citation_recall, '.3f')}"
-            + (f" (replies with part of their evidence: {self.evidence_cut})" if self.evidence_cut else ""),
-            f"Mean cost: {_shown(self.mean_steps, '.2f')} steps, {_shown(self.mean_tokens, '.0f')} tokens, "
-            f"{_shown(self.mean_seconds, '.2f')} s",
-        ]
-        lines += [f"Error on {count}: {text}" for text, count in list(self.errors.items())[:_ERRORS_SHOWN]]
-        return "\n".join(lines)
-
-
-def summarise(results: Sequence[Result]) -> Summary:
-    answers = [result.answer for result in results if result.answer]
-    return Summary(
-        model=", ".join(sorted({answer.model for answer in answers})) or None,
-        overall=_score(results),
-        non_empty=_score([result for result in results if result.gold]),
-        empty=_score([result for result in results if not result.gold]),
-        citation_precision=_mean(result.precision for result in results),
-        citation_recall=_mean(result.recall for result in results),
-        evidence_cut=sum(result.evidence_cut for result in results),
-        mean_steps=_mean(len(answer.steps) for answer in answers),
-        mean_tokens=_mean(answer.usage.prompt_tokens + answer.usage.completion_tokens for answer in answers),
-        mean_seconds=_mean(result.seconds for result in results),
-        errors=dict(Counter(result.error for result in results if result.error).most_common()),
-    )
-
-
-def wilson_interval(right: int, questions: int) -> tuple[float, float]:
-    """The 95% interval of a share, which stays sound near 0 and 1 and for few questions."""
-    centre = right + _Z**2 / 2
-    spread = _Z * sqrt(right * (questions - right) / questions + _Z**2 / 4)
-    whole = questions + _Z**2
-    return max(0.0, (centre - spread) / whole), min(1.0, (centre + spread) / whole)
-
-
-def _score(results: Sequence[Result]) -> Score:
-    grades, questions = Counter(result.grade for result in results), len(results)
-    return Score(
-        questions=questions,
-        right=grades["right"],
-        wrong=grades["wrong"],
-        withheld=grades["withheld"],
-        error=grades["error"],
-        accuracy=grades["right"] / questions if questions else None,
-        interval=wilson_interval(grades["right"], questions) if questions else None,
-    )
-
-
-def _mean(numbers: Iterable[float | None]) -> float | None:
-    known = [number for number in numbers if number is not None]
-    return fmean(known) if known else None
-
-
-def _line(name: str, score: Score) -> str:
-    cells = (score.questions, score.right, score.wrong, score.withheld, score.error)
-    interval = f"  {score.interval[0]:.1%} to {score.interval[1]:.1%}" if score.interval else ""
-    counts = "".join(f"{cell:>10}" for cell in cells)
-    return f"{name:<16}{counts}{_shown(score.accuracy, '.1%'):>10}{interval}"
-
-
-def _shown(number: float | None, form: str) -> str:
-    return "-" if number is None else format(number, form)
+def read_results(path: Path) -> list[Result]:
+    """An error names the line, and never quotes it."""
+    try:
+        lines = path.read_bytes().splitlines()
+    except OSError as error:
+        raise BadInput(f"Can't read the results in {path}: {error.strerror}.") from None
+    results = []
+    for number, line in enumerate(lines, start=1):
+        try:
+            results += [Result.model_validate_json(line)] if line.strip() else []
+        except ValidationError:
+            cure = "Give a file that `chartside bench --out` wrote, less any line that was cut short."
+            raise BadInput(f"{path}, line {number} is not a result. {cure}") from None
+    if not results:
+        raise BadInput(f"{path} holds no results.")
+    return results

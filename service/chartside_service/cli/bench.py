@@ -11,7 +11,8 @@ from chartside_service.cli import options
 
 def bench(
     questions: Annotated[
-        Path, typer.Option(metavar="PATH", help="FHIR-AgentBench's CSV file, or the folder that holds it.")
+        Path,
+        typer.Option(metavar="PATH", help="A questions file (JSON Lines), or FHIR-AgentBench's CSV file."),
     ],
     split: Annotated[str, typer.Option(metavar="NAME", help="train, valid or test.")] = "valid",
     sample: Annotated[
@@ -40,17 +41,20 @@ def bench(
     model: options.Model = None,
 ) -> None:
     """Ask FHIR-AgentBench's questions, and grade the answers strictly."""
-    from random import Random
-
+    from chartside_agent.evals import rendering
     from chartside_agent.evals.agentbench import load_cases
     from chartside_agent.evals.bench import run_bench
+    from chartside_agent.evals.case_files import read_cases
     from chartside_agent.evals.ceiling import render, run_references
+    from chartside_agent.evals.suite import drawn
+    from chartside_agent.loop import Agent
     from chartside_agent.questions import Caller
     from chartside_service.assembly import assemble, open_source
     from chartside_service.cli.running import run
     from chartside_service.client import connect
     from chartside_service.sandboxes import open_sandbox
     from chartside_service.settings import load_settings
+    from chartside_service.suites import open_judge
 
     settings = load_settings(url=url, fhir=fhir, data=data, profile=profile, model_url=model_url, model=model)
     if reference and any([url, profile, model_url, model]):
@@ -60,18 +64,26 @@ def bench(
         )
     if settings.url and any([fhir, data, profile, model_url, model]):
         raise BadInput("The service at --url has its own source, profile and model. Leave out those flags.")
-    cases = load_cases(questions, split)
-    if sample and sample < len(cases):
-        drawn = set(Random(seed).sample(range(len(cases)), sample))
-        cases = [case for index, case in enumerate(cases) if index in drawn]
+    lines = questions.suffix in (".jsonl", ".ndjson", ".json")
+    cases = drawn(read_cases(questions) if lines else load_cases(questions, split), sample, seed)
 
     async def work() -> None:
-        async with connect(settings.url, settings.api_key) if settings.url else assemble(settings) as service:
-            await service.check()
-            summary = await run_bench(
-                cases, lambda case: service.answer(Caller("bench", case.patient), case.question), out=out
-            )
-        typer.echo(summary.render())
+        async with open_judge(settings) as judge:
+            if settings.url:
+                async with connect(settings.url, settings.api_key) as service:
+                    await service.check()
+                    summary = await run_bench(
+                        cases,
+                        lambda c: service.answer(Caller("bench", c.patient), c.question),
+                        judge=judge,
+                        out=out,
+                    )
+            else:
+                async with assemble(settings) as parts:
+                    await parts.check()
+                    agent = Agent(parts.model, parts.sandbox, parts.source, parts.profile)
+                    summary = await run_bench(cases, agent, judge=judge, out=out)
+        typer.echo(rendering.render(summary))
         if summary.overall.error == summary.overall.questions:
             raise typer.Exit(1)
 

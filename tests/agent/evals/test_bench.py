@@ -6,7 +6,8 @@ from chartside_agent.answers import Answer, Row, Step, Usage
 from chartside_agent.errors import BadInput, PartUnreachable
 from chartside_agent.evals.bench import run_bench
 from chartside_agent.evals.cases import Annotation, Case, Gold
-from chartside_agent.evals.results import Result, wilson_interval
+from chartside_agent.evals.rendering import render
+from chartside_agent.evals.results import read_results
 from chartside_agent.questions import Question
 
 
@@ -53,15 +54,15 @@ async def test_the_summary_keeps_the_four_grades_and_the_empty_golds_apart():
     overall = summary.overall
     assert (overall.right, overall.wrong, overall.withheld, overall.error) == (2, 1, 1, 2)
     assert (summary.non_empty.accuracy, summary.empty.accuracy) == (0.2, 1.0)
-    assert (summary.citation_precision, summary.citation_recall) == (pytest.approx(2.5 / 3), 0.5)
+    assert (summary.cited.precision, summary.cited.recall, summary.fetched) == (1, 2 / 5, None)
     assert (summary.model, summary.mean_steps, summary.mean_tokens) == ("scripted", 1.5, 60)
     assert summary.errors == {"The model server is down.": 1, "KeyError": 1}
 
 
 async def test_the_summary_reads_as_plain_text(capsys):
-    lines = [" ".join(line.split()) for line in (await run_bench(CASES, scripted)).render().splitlines()]
+    lines = [" ".join(line.split()) for line in render(await run_bench(CASES, scripted)).splitlines()]
     assert "Non-empty golds 5 1 1 1 2 20.0% 3.6% to 62.4%" in lines
-    assert "Citations: precision 0.833, recall 0.500 (replies with part of their evidence: 1)" in lines
+    assert "Cited: precision 1.000, recall 0.400 (less 1 whose evidence was cut short)" in lines
     assert "Error on 1: The model server is down." in lines
     printed = capsys.readouterr()
     assert (printed.out, "6/6" in printed.err) == ("", True)
@@ -69,7 +70,7 @@ async def test_the_summary_reads_as_plain_text(capsys):
 
 async def test_a_run_in_which_nothing_answered_still_has_a_summary():
     summary = await run_bench(CASES[-1:], scripted, progress=False)
-    assert "Model: none answered" in summary.render()
+    assert "Model: none answered" in render(summary)
     assert summary.empty.accuracy is None
 
 
@@ -81,7 +82,7 @@ async def test_each_result_is_saved_privately_before_the_next_question(tmp_path)
         return await scripted(case)
 
     await run_bench(CASES, ask, out=out, progress=False)
-    results = [Result.model_validate_json(line) for line in out.read_text().splitlines()]
+    results = read_results(out)
     assert saved == [0, 1, 2, 3, 4, 5]
     assert (results[1].id, results[1].grade, results[1].answer.value) == ("wrong", "wrong", 141)
     assert out.stat().st_mode & 0o077 == 0
@@ -104,11 +105,3 @@ async def test_questions_overlap_up_to_the_concurrency():
 async def test_a_results_path_that_cannot_be_written_is_refused(tmp_path):
     with pytest.raises(BadInput, match="Can't write results"):
         await run_bench(CASES, scripted, out=tmp_path, progress=False)
-
-
-@pytest.mark.parametrize(
-    ("right", "questions", "interval"),
-    [(50, 100, (0.4038, 0.5962)), (0, 10, (0, 0.2775)), (10, 10, (0.7225, 1))],
-)
-def test_wilsons_interval_has_its_textbook_values(right, questions, interval):
-    assert wilson_interval(right, questions) == pytest.approx(interval, abs=1e-4)

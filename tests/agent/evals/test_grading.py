@@ -2,7 +2,7 @@ import pytest
 
 from chartside_agent.answers import Finding, Row
 from chartside_agent.evals.cases import Gold
-from chartside_agent.evals.grading import Citations, grade, score_citations
+from chartside_agent.evals.grading import Retrieval, grade, score_citations
 
 SOURCES = frozenset({"Observation/a", "Observation/b"})
 
@@ -91,8 +91,8 @@ def test_silence_and_failure_never_pass_even_an_empty_gold():
 )
 def test_citations_are_scored_within_the_golds_resource_types(cited, precision, recall):
     finding = Finding(status="answered", text="", evidence=[Row(name="", reference=one) for one in cited])
-    assert score_citations(finding, gold(1)) == Citations(precision, recall)
+    assert score_citations(finding, gold(1)) == Retrieval(precision, recall)
 
 
 def test_citations_are_perfect_where_the_gold_has_no_sources():
-    assert score_citations(None, gold(references=frozenset())) == Citations(1.0, 1.0)
+    assert score_citations(None, gold(references=frozenset())) == Retrieval(1.0, 1.0)

@@ -1,0 +1,126 @@
+"""Asks one question, and marks its answer in every way that a run reports."""
+
+import time
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+
+from chartside_agent.answers import EVIDENCE_SHOWN, Answer
+from chartside_agent.chart.elements import reference_of
+from chartside_agent.chart.profiles import load_profile
+from chartside_agent.errors import ChartsideError, Part, PartFailed
+from chartside_agent.evals.agentbench import NARROWED
+from chartside_agent.evals.cases import Case
+from chartside_agent.evals.failures import failure_of
+from chartside_agent.evals.grading import grade, score_citations, score_retrieval
+from chartside_agent.evals.judge import Judge
+from chartside_agent.evals.results import Result
+from chartside_agent.fhir.source import ChartSource, Fetched, Resource
+from chartside_agent.loop import Agent
+from chartside_agent.questions import Caller
+
+Ask = Callable[[Case], Awaitable[Answer]]
+
+
+async def grade_case(
+    case: Case, asker: Agent | Ask, *, judge: Judge | None = None, narrowed: bool = False
+) -> Result:
+    """A failure to answer is the question's grade, and is not raised.
+
+    Only an `Agent` shows what it fetched, and only one can be asked again, under the `agentbench` profile.
+    """
+    attempt = await _attempt(case, asker)
+    answer, narrowed_grade = attempt.answer, None
+    if narrowed and isinstance(asker, Agent):
+        again = await _attempt(case, replace(asker, profile=load_profile(NARROWED)))
+        narrowed_grade = grade(again.answer, case.gold)
+    judged, judge_error = await _judged(judge, case, answer) if judge else (None, None)
+    cut = answer is not None and answer.evidence_total > len(answer.evidence)
+    return Result(
+        id=case.id,
+        source=case.annotation.source,
+        split=case.annotation.split,
+        patient=case.patient,
+        question=case.question.text,
+        as_of=case.question.as_of,
+        context=case.question.context,
+        follows=case.question.follows,
+        template=case.annotation.template,
+        flags=sorted(case.annotation.flags),
+        resource_type=case.resource_type,
+        gold=case.gold,
+        program=case.program,
+        dispute=case.dispute,
+        grade=grade(answer, case.gold),
+        failure=failure_of(answer, case.gold),
+        cited=None if cut else score_citations(answer, case.gold),
+        fetched=None if attempt.fetched is None else score_retrieval(attempt.fetched, case.gold),
+        judged=judged,
+        judge_error=judge_error,
+        narrowed_grade=narrowed_grade,
+        seconds=attempt.seconds,
+        error=attempt.error,
+        failed_part=attempt.failed_part,
+        answer=answer and answer.model_copy(update={"evidence": answer.evidence[:EVIDENCE_SHOWN]}),
+    )
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    answer: Answer | None
+    error: str | None
+    failed_part: Part | None
+    fetched: Collection[str] | None
+    seconds: float
+
+
+async def _attempt(case: Case, asker: Agent | Ask) -> _Attempt:
+    answer, error, part, fetched = None, None, None, None
+    started = time.monotonic()
+    try:
+        if isinstance(asker, Agent):
+            watched = _Watched(asker.source)
+            fetched = watched.fetched
+            answer = await replace(asker, source=watched).ask(Caller("bench", case.patient), case.question)
+        else:
+            answer = await asker(case)
+    except ChartsideError as failure:
+        error, part = str(failure), failure.part if isinstance(failure, PartFailed) else None
+    except Exception as failure:
+        # One question's crash is its grade, not the run's end. Its message could hold patient data.
+        error = type(failure).__name__
+    return _Attempt(answer, error, part, fetched, time.monotonic() - started)
+
+
+async def _judged(judge: Judge, case: Case, answer: Answer | None) -> tuple[bool | None, str | None]:
+    """A judge that fails leaves the strict grade standing."""
+    try:
+        verdict = await judge.verdict(case, answer)
+    except PartFailed as failure:
+        return None, str(failure)
+    return verdict, "The judge's verdict could not be read." if verdict is None else None
+
+
+@dataclass(frozen=True)
+class _Watched:
+    """A `ChartSource` that notes each resource that it hands over."""
+
+    source: ChartSource
+    fetched: set[str] = field(default_factory=set)
+
+    async def patient(self, key: str) -> Resource:
+        patient = await self.source.patient(key)
+        self.fetched.add(reference_of(patient))
+        return patient
+
+    async def search(self, resource_type: str, patient_id: str) -> Fetched:
+        found = await self.source.search(resource_type, patient_id)
+        self.fetched.update(map(reference_of, found.resources))
+        return found
+
+    async def read(self, references: Collection[str]) -> Mapping[str, Resource]:
+        found = await self.source.read(references)
+        self.fetched.update(map(reference_of, found.values()))
+        return found
+
+    async def check(self) -> None:
+        await self.source.check()

@@ -1,0 +1,53 @@
+"""Intervals and tests that allow for one patient's questions going right or wrong together."""
+
+from collections import Counter
+from collections.abc import Iterable
+from math import sqrt
+from statistics import NormalDist
+
+_Z = NormalDist().inv_cdf(0.975)
+
+
+def wilson_interval(right: float, questions: float) -> tuple[float, float]:
+    """The 95% interval of a share, which stays sound near 0 and 1 and for few questions."""
+    centre = right + _Z**2 / 2
+    spread = _Z * sqrt(right * max(0.0, questions - right) / questions + _Z**2 / 4)
+    whole = questions + _Z**2
+    low, high = (centre - spread) / whole, (centre + spread) / whole
+    return 0.0 if right == 0 else low, 1.0 if right == questions else high
+
+
+def clustered_interval(outcomes: Iterable[tuple[str, bool]]) -> tuple[float, float]:
+    """Wilson's interval on the effective number of questions, from each question's patient and outcome.
+
+    That number is the real one over the design effect: the variance between patients, over what independent
+    questions would have. It never exceeds the real one, which also stands where no variance can be seen.
+    """
+    asked: Counter[str] = Counter()
+    right: Counter[str] = Counter()
+    for patient, outcome in outcomes:
+        asked[patient] += 1
+        right[patient] += outcome
+    questions, patients = asked.total(), len(asked)
+    share, effect = right.total() / questions, 1.0
+    if patients > 1 and 0 < share < 1:
+        between = sum((right[patient] - share * count) ** 2 for patient, count in asked.items())
+        effect = max(1.0, between * patients / (patients - 1) / (questions * share * (1 - share)))
+    return wilson_interval(right.total() / effect, questions / effect)
+
+
+def chance_of_worse(changes: Iterable[tuple[str, int]]) -> float:
+    """The one-sided p-value of a fall, from each question's patient and its change: -1, 0 or +1.
+
+    If two runs are as good as each other, each patient's net change is as likely to have the other sign. This
+    counts those ways exactly, and with one question a patient it is McNemar's exact test.
+    """
+    net: Counter[str] = Counter()
+    for patient, change in changes:
+        net[patient] += change
+    chances = {0: 1.0}
+    for size in filter(None, net.values()):
+        totals = {total + step for total in chances for step in (size, -size)}
+        chances = {t: (chances.get(t - size, 0) + chances.get(t + size, 0)) / 2 for t in totals}
+    observed = sum(net.values())
+    return min(1.0, sum(chance for total, chance in chances.items() if total <= observed))
