@@ -1,0 +1,1 @@
+"""Question sets that measure the product, and are no part of it."""

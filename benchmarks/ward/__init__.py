@@ -1,0 +1,1 @@
+"""The ward set: questions in clinicians' shorthand, with golds worked out from the raw JSON."""

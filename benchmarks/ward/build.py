@@ -1,0 +1,101 @@
+"""Writes the ward set's questions files, and the demo hospital that half of them are about."""
+
+import argparse
+import gzip
+import json
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from benchmarks.ward.golds import Golds
+from benchmarks.ward.raw_chart import Json, RawChart
+from chartside_agent.errors import BadInput
+from chartside_agent.evals.case_files import write_cases
+from chartside_agent.evals.cases import Annotation, Case, Gold
+from chartside_agent.questions import Question, Turn
+from chartside_service.demo.hospital import write_hospital
+
+DEMO_MOMENT = datetime(2025, 5, 15, 10, 30, tzinfo=UTC)
+"""In the default profile's time zone, so that "overnight" needs no site profile."""
+
+
+def demo_cases(folder: Path) -> list[Case]:
+    """Writes the hospital to `folder` first."""
+    write_hospital(folder, DEMO_MOMENT)
+    lines = (line for file in sorted(folder.glob("*.ndjson")) for line in file.read_bytes().splitlines())
+    resources = {f"{one['resourceType']}/{one['id']}": one for one in map(json.loads, lines)}
+    return list(_cases("demo", lambda name, now: RawChart(resources[f"Patient/{name}"], resources, now)))
+
+
+def synthea_cases(folder: Path) -> list[Case]:
+    return list(_cases("synthea", partial(_synthea_chart, folder)))
+
+
+def _synthea_chart(folder: Path, name: str, now: str) -> RawChart:
+    files = list(folder.glob(f"{name}_*.json.gz"))
+    if len(files) != 1:
+        raise BadInput(
+            f"{folder} should hold one bundle named {name}_*.json.gz. Name the Synthea sample's folder."
+        )
+    entries = json.loads(gzip.decompress(files[0].read_bytes()))["entry"]
+    resources: dict[str, Json] = {entry["fullUrl"]: entry["resource"] for entry in entries}
+    return RawChart(
+        next(one for one in resources.values() if one["resourceType"] == "Patient"), resources, now
+    )
+
+
+def _cases(half: str, open_chart: Callable[[str, str], RawChart]) -> Iterator[Case]:
+    source = Path(__file__).with_name(f"{half}.txt")
+    follows: tuple[Turn, ...] = ()
+    asked = 0
+    for number, line in enumerate(source.read_text(encoding="utf-8").splitlines(), start=1):
+        if line.startswith("@ "):
+            chart = open_chart(*line.split()[1:])
+        elif line.startswith("> "):
+            question, program = line[2:].split(" | ")
+            follows += (Turn(question, program),)
+        elif line and not line.startswith("#"):
+            template, text, *recipe = line.split(" | ")
+            try:
+                gold = Gold("decline") if template.startswith("decline/") else _work_out(recipe[0], chart)
+            except (ValueError, IndexError) as error:
+                raise BadInput(
+                    f"{source}, line {number}: the recipe does not fit this chart: {error}."
+                ) from None
+            asked += 1
+            flags = frozenset({"should_decline" if gold.shape == "decline" else "answerable"})
+            yield Case(
+                f"ward-{half}-{asked:03}",
+                chart.patient["id"],
+                Question(text, as_of=f"{chart.now}:00+00:00", follows=follows),
+                gold,
+                Annotation(template, flags=flags),
+            )
+            follows = ()
+
+
+def _work_out(recipe: str, chart: RawChart) -> Gold:
+    """A recipe is source code from this folder, never a user's input."""
+    golds = Golds(chart.now, chart.patient)
+    words = {word: getattr(owner, word) for owner in (chart, golds) for word in dir(owner) if word[0] != "_"}
+    gold: Gold = eval(recipe, words)
+    return gold
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.ward.build", description=__doc__)
+    parser.add_argument("synthea", type=Path, help="the folder of Synthea bundles")
+    parser.add_argument("out", type=Path, help="gets demo.jsonl, synthea.jsonl and demo-data/")
+    given = parser.parse_args()
+    try:
+        halves = {"synthea": synthea_cases(given.synthea), "demo": demo_cases(given.out / "demo-data")}
+        for half, cases in halves.items():
+            write_cases(cases, given.out / f"{half}.jsonl")
+            print(f"{given.out / half}.jsonl: {len(cases)} cases")
+    except (BadInput, OSError) as error:
+        parser.exit(2, f"Error: {error}\n")
+
+
+if __name__ == "__main__":
+    main()
