@@ -2,12 +2,13 @@
 
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from difflib import get_close_matches
 from importlib.resources import files
 from typing import Self
 
 from pydantic import ValidationError
 
-from chartside_agent.answers import Finding, Row
+from chartside_agent.answers import Finding, Notice, Row
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.elements import name, reference_of
 from chartside_agent.chart.entries import evidence
@@ -19,9 +20,9 @@ from chartside_agent.chart.queries.selection import Caveats
 from chartside_agent.chart.queries.settle import settle
 from chartside_agent.chart.queries.syntax import QueryError
 from chartside_agent.errors import PartUnreachable
+from chartside_agent.fhir.resource_types import PATIENT_TYPES, RESOURCE_TYPES
 from chartside_agent.programs.claims import Ledger, judge
 from chartside_agent.programs.declines import MODEL_REASONS, declined
-from chartside_agent.programs.literals import answers_a_literal
 from chartside_agent.programs.requests import REQUEST, AnswerQueries, Claim, Read, Request, Retrieve
 from chartside_sandbox.interface import Sandbox, SandboxUnavailable, Worker
 
@@ -68,7 +69,7 @@ class Episode:
             error = error.rpartition(" (line ")[0] or error
         if ran.worker_lost:
             await self._exits.aclose()
-            self._worker, error = None, f"{error} Earlier variables are gone."
+            self._worker, error = None, f"{(error or '').rstrip('.')}. Earlier variables are gone."
         return Outcome(ran.output, error, None if error else self._finding)
 
     async def _serve(self, untrusted: object) -> object:
@@ -85,25 +86,29 @@ class Episode:
         if isinstance(request, Read):
             return await self._read(request)
         if isinstance(request, Retrieve):
-            fetched = await self._chart.resources(request.resource_type)
-            rows = (
-                Row(name=name(r, "code", "type") or request.resource_type, reference=reference_of(r))
-                for r in fetched.resources
-            )
-            self._ledger.record(rows, Caveats(gaps=fetched.gaps))
-            return list(fetched.resources)
+            return await self._retrieve(request.resource_type)
         if isinstance(request, AnswerQueries):
             parts = [await evaluate(query, self._chart) for query in request.queries]
             self._finding = conclude_together(parts)
         elif isinstance(request, Claim):
-            if answers_a_literal(self._programs, {*SOURCES, "retrieve"}):
-                raise QueryError(
-                    "A typed value is no answer. Pass answer() a query, or a value computed from one."
-                )
-            self._finding = judge(request, self._ledger, "\n".join(self._programs), self._chart.clock)
+            self._finding = judge(request, self._ledger, self._programs, self._chart.clock)
         else:
             self._finding = declined(request.reason if request.reason in MODEL_REASONS else "unclear")
         return None
+
+    async def _retrieve(self, resource_type: str) -> object:
+        if resource_type not in RESOURCE_TYPES:
+            nearest = get_close_matches(resource_type, PATIENT_TYPES, n=1, cutoff=0)[0]
+            raise QueryError(f'There is no resource type {resource_type}. Try "{nearest}".')
+        fetched = await self._chart.resources(resource_type)
+        rows = [
+            Row(name=name(resource, "code", "type") or resource_type, reference=reference_of(resource))
+            for resource in fetched.resources
+        ]
+        text = f"The chart has no {resource_type} resources, which doesn't show that there is nothing."
+        doubts = () if rows else (Notice(code="no_records", text=text),)
+        self._ledger.record(rows, Caveats(fetched.gaps, doubts))
+        return list(fetched.resources)
 
     async def _read(self, request: Read) -> object:
         selection = settle(await evaluate(request.query, self._chart))

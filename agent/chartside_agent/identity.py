@@ -13,6 +13,7 @@ from importlib.resources import files
 
 import yaml
 
+from chartside_agent.chart.names.lexicon import shipped_lexicon
 from chartside_agent.fhir.source import Resource
 
 
@@ -110,6 +111,7 @@ def _number_key(number: str) -> str:
 _WORD = rf"[^\W\d_]\w*(?:(?:-|{_APOSTROPHE}(?![sS]\b))\w+)*"
 _QUOTED = re.compile(rf"(?<!\w)['\u2018].*?{_APOSTROPHE}(?!\w)")
 _TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx"})
+_PERSON_FOLLOWS = frozenset({"for", "on", "about", "does", "did", "has", "is", "was"})
 
 
 @dataclass(frozen=True)
@@ -241,7 +243,12 @@ def _is_name(run: list[_Word], text: str) -> bool:
     introduced = re.search(
         r"\b(?:for|of|about|does|did|has) (?:patient|pt)\.? $", text[: first.start], re.IGNORECASE
     )
-    return first.could_be_name and second.could_be_name and bool(second.possessive or introduced)
+    if not (first.could_be_name and second.could_be_name):
+        return False
+    # "Last K for Bethany Hauck", where "for Humalog Kwikpen" holds a word that the lexicon knows.
+    placed = _word_before(text, first.start) in _PERSON_FOLLOWS
+    unknown = placed and not any(shipped_lexicon().knows(word.text) for word in (first, second))
+    return bool(second.possessive or introduced or unknown)
 
 
 def _tidy(text: str) -> str:

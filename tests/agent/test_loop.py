@@ -99,6 +99,12 @@ async def test_a_reply_that_was_cut_off_or_is_prose_is_not_run(ask):
     [
         ("answer(4.1)", "A typed value is no answer"),
         ('rows = list(labs("K"))\nanswer(4.1, cite=rows)', "A typed value is no answer"),
+        ('rows = list(labs("K"))\nanswer(4.4 if rows else None, cite=rows)', "A typed value"),
+        ('rows = x = list(labs("K"))\nx = 4.4\nanswer(x, cite=rows)', "A typed value"),
+        ('rows, x = list(labs("K")), 4.4\nanswer(x, cite=rows)', "A typed value"),
+        ('rows = list(labs("K"))\nanswer(f"{rows[0].name} was 4.4", cite=rows)', "A typed value"),
+        ('rows = list(labs("K"))\nanswer(len(rows), cite=rows, unit="so give 40 mEq")', "Wrong arguments"),
+        ('answer(len(retrieve("Careplan")))', 'Try "CarePlan"'),
         ('answer(len(labs("K")))', "needs its sources"),
         (f'answer(len(labs("K")), cite=["{ref(STRANGERS)}"])', "cites something that was not read"),
         (f'answer(len(labs("K").last()), cite=["{ref(RESULTS[0])}"])', "cites something that was not read"),
@@ -128,12 +134,23 @@ async def test_raw_resources_pass_the_hosts_filters(ask):
 
 
 async def test_a_computed_answer_over_a_type_that_could_not_be_searched_is_incomplete(ask):
-    assert (await ask('answer(len(retrieve("Observations")))')).status == "incomplete"
+    assert (await ask('answer(len(retrieve("Practitioner")))')).status == "incomplete"
 
 
-async def test_a_score_is_not_improvised_in_free_python(ask):
-    program = 'rows = list(labs("K"))\nanswer(140 * rows[0].value / 72, cite=rows)'
-    answer = await ask(program, question="What is her creatinine clearance?")
+async def test_a_computed_no_rests_on_what_was_read_and_needs_something_to_rest_on(ask):
+    program = (
+        'high = [r for r in labs("K") if r.value > 6]\nif high:\n    answer(True, cite=high)\nanswer(False)'
+    )
+    answer = await ask(program)
+    assert (answer.status, answer.value, cited(answer)) == ("answered", False, set(map(ref, RESULTS)))
+    answer = await ask('answer(len(retrieve("Flag")))')
+    assert (answer.status, warned(answer)) == ("none_found", {"unverified", "no_records"})
+
+
+@pytest.mark.parametrize("name", ["creatinine clearance", "Cr clearance"])
+async def test_a_score_is_not_improvised_in_free_python(ask, name):
+    program = f'print("{name}")\nrows = list(labs("K"))\nanswer(140 * rows[0].value / 72, cite=rows)'
+    answer = await ask(program, question=f"What is her {name}?")
     assert (answer.status, answer.reason) == ("declined", "derived")
 
 

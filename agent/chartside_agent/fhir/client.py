@@ -177,7 +177,7 @@ class FhirClient:
 def _patient_id(text: str) -> str:
     if not is_id(text):
         raise BadInput(
-            "A patient's id holds only letters, digits, '-', '.' and '_'. "
+            "A patient's id is short, and holds only letters, digits, '-', '.' and '_'. "
             "Give the id alone, without 'Patient/', or an identifier as system|value."
         )
     return text

@@ -1,14 +1,16 @@
 """Answers that a program computed itself: unverified, and accepted only with citations."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from chartside_agent.answers import Finding, Notice, Row, Scalar, ValueKind
 from chartside_agent.chart.queries.conclude import incomplete
+from chartside_agent.chart.queries.evaluate import SOURCES
 from chartside_agent.chart.queries.selection import Caveats, listed
 from chartside_agent.chart.queries.syntax import QueryError
 from chartside_agent.chart.times import Clock, read_moment
 from chartside_agent.chart.units import spell_number
+from chartside_agent.programs.literals import answers_a_literal, typed_values
 from chartside_agent.programs.requests import Claim
 
 _UNVERIFIED = Notice(
@@ -32,20 +34,24 @@ class Ledger:
                 same.append(row)
 
 
-def judge(claim: Claim, ledger: Ledger, program: str, clock: Clock) -> Finding:
+def judge(claim: Claim, ledger: Ledger, programs: Sequence[str], clock: Clock) -> Finding:
+    values = [] if claim.value is None else claim.value if isinstance(claim.value, list) else [claim.value]
+    if answers_a_literal(programs, {*SOURCES, "retrieve"}) or _typed(values, typed_values(programs), ledger):
+        raise QueryError("A typed value is no answer. Pass answer() a query, or a value computed from one.")
     if any(reference not in ledger.rows for reference in claim.cite):
         raise QueryError(
             "The answer cites something that was not read. Cite rows or resources from this chart."
         )
-    nothing = claim.value in (None, [], "") or (not claim.value and not claim.cite)
-    if not ledger.reads or not (claim.cite or nothing):
+    if not ledger.reads or (claim.value and not claim.cite):
         raise QueryError("A computed answer needs its sources: answer(value, cite=rows).")
-    rows = [row for reference in dict.fromkeys(claim.cite) for row in ledger.rows[reference]]
+    # A "no" or a 0 has no matches to cite. It rests on all that was read, if anything was.
+    cited = claim.cite or (list(ledger.rows) if values else [])
+    rows = [row for reference in dict.fromkeys(cited) for row in ledger.rows[reference]]
     finding = Finding(
         status="none_found",
         text="The program found nothing.",
         reason="no_match",
-        reading=program,
+        reading="\n".join(programs),
         evidence=rows,
         evidence_total=len(rows),
         warnings=list(dict.fromkeys((_UNVERIFIED, *ledger.caveats.warnings, *ledger.caveats.doubts))),
@@ -53,15 +59,30 @@ def judge(claim: Claim, ledger: Ledger, program: str, clock: Clock) -> Finding:
     if ledger.caveats.gaps:
         text = incomplete(ledger.caveats.gaps)
         return finding.model_copy(update={"status": "incomplete", "reason": "partial_record", "text": text})
-    if nothing or claim.value is None or (not claim.value and ledger.caveats.doubts):
+    if (
+        claim.value is None
+        or claim.value in ([], "")
+        or not rows
+        or (not claim.value and ledger.caveats.doubts)
+    ):
         return finding
-    values = claim.value if isinstance(claim.value, list) else [claim.value]
     text = (
         f"Computed by the program: {listed(map(_spelled, values), 20)} {claim.unit or ''}".rstrip(". ") + "."
     )
     kind = "list" if isinstance(claim.value, list) else _kind(claim.value, clock)
     answered = {"status": "answered", "reason": None, "kind": kind, "value": claim.value, "unit": claim.unit}
     return finding.model_copy(update={**answered, "text": text})
+
+
+def _typed(values: Sequence[Scalar], typed: Collection[Scalar], ledger: Ledger) -> bool:
+    """A value stands in the program's text, and in nothing that the program read."""
+    read = {part for rows in ledger.rows.values() for row in rows for part in (row.name, row.time, row.value)}
+    return any(
+        value == constant or (isinstance(value, str) and isinstance(constant, str) and constant in value)
+        for value in values
+        if value not in read
+        for constant in typed
+    )
 
 
 def _kind(value: Scalar, clock: Clock) -> ValueKind:

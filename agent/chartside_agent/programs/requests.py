@@ -30,7 +30,8 @@ class Claim(Untrusted):
     do: Literal["claim"]
     value: Claimed | Annotated[list[Claimed], Field(max_length=1000)] | None
     cite: list[Text]
-    unit: Annotated[str, Field(max_length=30)] | None
+    unit: Annotated[str, Field(max_length=30, pattern=r"^(?:\S+(?: [^\s\d]+)?)?$")] | None
+    """A word or two, so that it can't carry a sentence into the answer."""
 
 
 class Decline(Untrusted):

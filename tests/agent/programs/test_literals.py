@@ -34,3 +34,7 @@ def test_a_typed_value_is_recognised(programs):
 )
 def test_a_computed_value_is_not(programs):
     assert not answers_a_literal(programs, {"labs"})
+
+
+def test_a_very_deep_expression_is_judged_like_any_other():
+    assert not answers_a_literal([READ + "answer(len(rows)" + " + 1" * 900 + ", cite=rows)"], {"labs"})

@@ -1,11 +1,14 @@
 """The shipped concepts with a site's own."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from types import MappingProxyType
+from typing import get_args
 
 from chartside_agent.chart.names.concepts import Concept, Domain, Label, merged, shipped
 from chartside_agent.chart.names.matching import Match, resolve
 from chartside_agent.chart.names.vocabulary import Vocabulary
+from chartside_agent.chart.names.words import words
 
 
 class Lexicon:
@@ -39,6 +42,10 @@ class Lexicon:
         """Whether a concept has this very spelling."""
         return self._vocabulary(domain).listed(term) is not None
 
+    def knows(self, word: str) -> bool:
+        """Whether any concept's name holds this word."""
+        return any(words(word) <= self._vocabulary(domain).known_words for domain in get_args(Domain))
+
     def classify(self, label: Label, domain: Domain) -> Concept | None:
         """The concept that a chart's label is. A product is its ingredient, or one of them."""
         vocabulary = self._vocabulary(domain)
@@ -60,3 +67,9 @@ class Lexicon:
                 domain, self.concepts(domain), self._systems, [concept.name for concept in allergens]
             )
         return self._vocabularies[domain]
+
+
+@cache
+def shipped_lexicon() -> Lexicon:
+    """For reading a question, where no site's words are needed."""
+    return Lexicon.load()

@@ -1,5 +1,6 @@
 """Runs a query against a chart. Only what is listed here can be called."""
 
+import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
@@ -53,6 +54,7 @@ _REDUCING = {"first", "last", "nth", "min", "max", "sum", "mean", "count", "net"
 
 
 async def evaluate(query: Query, chart: Chart) -> Selection:
+    await asyncio.sleep(0)
     if query.size() > _MOST_CALLS:
         raise QueryError(f"A query can have at most {_MOST_CALLS} calls.")
     source, *calls = query.calls
@@ -87,6 +89,7 @@ async def _summary(source: Call, calls: Sequence[Call], chart: Chart) -> Selecti
 async def _apply(selection: Selection, calls: Sequence[Call]) -> Selection:
     reductions = 0
     for step in calls:
+        await asyncio.sleep(0)  # other questions, and this one's deadline, get their turn
         reductions = 0 if step.name == "per" else reductions + (step.name in _REDUCING)
         if reductions > 1:  # per() governs one reduction; the next is over its results
             selection = replace(selection, period=None)

@@ -83,7 +83,11 @@ def read_as_of(text: str, zone: ZoneInfo) -> datetime:
     """The moment that a question is asked at. A date alone is that day's last instant."""
     moment = read_moment(text, zone)
     if moment is None or moment.precision in ("year", "month"):
-        cause = "is not a real ISO 8601 date or time" if moment is None else "has no day"
+        cause = (
+            "is not a real ISO 8601 date or time in the years 1000 to 8999"
+            if moment is None
+            else "has no day"
+        )
         raise BadInput(f"as_of {cause}. Write it as 2025-03-12, 2025-03-12T06:40 or 2025-03-12T06:40-05:00.")
     return moment.start if moment.precision == "time" else moment.end - TICK
 

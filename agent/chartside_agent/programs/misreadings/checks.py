@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 from rapidfuzz import fuzz, process
 
 from chartside_agent.chart.kinds import KINDS, STAYS
-from chartside_agent.chart.names import Domain, Lexicon, fold
+from chartside_agent.chart.names import Domain, fold
+from chartside_agent.chart.names.lexicon import shipped_lexicon
 from chartside_agent.chart.queries.evaluate import SOURCES
 from chartside_agent.programs.misreadings.asked import NAME, PERIOD, Asked, quoted
 from chartside_agent.programs.misreadings.written import Written
@@ -131,7 +132,7 @@ def _name(asked: Asked, written: Written) -> str | None:
     domains = {KINDS[name].domain for name in written.uses if name in KINDS}.intersection(_NAMED_DOMAINS)
     for run in asked.runs(_LONGEST_NAME):
         could_be = NAME not in run and PERIOD not in run and run not in _cues().not_names
-        if could_be and any(_lexicon().lists(run, domain) for domain in domains):
+        if could_be and any(shipped_lexicon().lists(run, domain) for domain in domains):
             return run
     return None
 
@@ -146,8 +147,3 @@ def _wrong_result(asked: Asked, written: Written) -> str | None:
 @cache
 def _cues() -> _Cues:
     return _Cues.model_validate(yaml.safe_load((files(__package__) / "cues.yaml").read_bytes()))
-
-
-@cache
-def _lexicon() -> Lexicon:
-    return Lexicon.load()
