@@ -35,7 +35,7 @@ class AnswerRequest(BaseModel):
     def _is_id_or_identifier(cls, patient: str) -> str:
         if not patient.isprintable() or not (_FHIR_ID.fullmatch(patient) or _IDENTIFIER.fullmatch(patient)):
             raise ValueError(
-                "must be a FHIR id (letters, digits, '-' and '.'; no '/', '?' or '&'), or system|value"
+                "must be a FHIR id (letters, digits, '-', '.' and '_'; no '/', '?' or '&'), or system|value"
             )
         return patient
 

@@ -5,13 +5,13 @@ A URL's path and query, and an unexpected exception's message, can all hold some
 
 import logging
 import time
-import traceback
 from dataclasses import dataclass
 
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from chartside_service.api.problems import problem
+from chartside_service.faults import unexpected
 
 _PROBES = frozenset({"/healthz", "/readyz"})
 
@@ -37,8 +37,7 @@ class Discreet:
         try:
             await self.app(scope, receive, send_uncached)
         except Exception as error:
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            log.error("Unexpected %s\n%s", type(error).__name__, frames.rstrip())
+            log.error("%s", unexpected(error))
             if status is None:
                 failure = problem(500, "Chartside failed unexpectedly. Its log says where.")
                 await failure(scope, receive, send_uncached)

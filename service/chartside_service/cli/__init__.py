@@ -9,9 +9,11 @@ import typer
 
 from chartside_agent.errors import BadInput, ChartsideError
 from chartside_service.cli import ask, bench, demo, serve, survey, train
+from chartside_service.cli.help import PlainSwitches
 
 app = typer.Typer(
     name="chartside",
+    cls=PlainSwitches,
     no_args_is_help=True,
     add_completion=False,
     # Typer's tracebacks can show local variables, which hold patient data and secrets.

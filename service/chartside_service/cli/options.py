@@ -20,4 +20,4 @@ Model = Annotated[
 ]
 Host = Annotated[str | None, Option(metavar="ADDRESS", help="Where to listen.", show_default="127.0.0.1")]
 Port = Annotated[int | None, Option(metavar="NUMBER", help="0 takes any free port.", show_default="8000")]
-Seed = Annotated[int, Option(help="The same seed gives the same choices.")]
+Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same choices.")]
