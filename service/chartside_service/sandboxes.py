@@ -19,6 +19,10 @@ _ACCEPT_THE_RISK = "set CHARTSIDE_ALLOW_NO_OUTER_WALL=true to accept the risk"
 log = logging.getLogger(__name__)
 
 
+class WallMissing(SandboxUnavailable):
+    """The pool is up, and is refused."""
+
+
 @asynccontextmanager
 async def open_sandbox(settings: Settings) -> AsyncIterator[Sandbox]:
     """A pod if one is set; else local gVisor; else, for local files or where allowed, no outer wall."""
@@ -64,9 +68,7 @@ class _WalledOnly:
 
     async def isolation(self) -> Isolation:
         if await self.pool.isolation() != "gvisor":
-            raise SandboxUnavailable(
-                f"the sandbox does not run under gVisor: fix that, or {_ACCEPT_THE_RISK}"
-            )
+            raise WallMissing(f"the sandbox does not run under gVisor: fix that, or {_ACCEPT_THE_RISK}")
         return "gvisor"
 
     @asynccontextmanager

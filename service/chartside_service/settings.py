@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
@@ -13,7 +13,10 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from chartside_agent.errors import BadInput
 
 PREFIX = "CHARTSIDE_"
-SECRETS = ("fhir_token", "model_api_key", "judge_api_key", "sandbox_token", "api_keys", "api_key")
+SECRETS = (
+    "fhir_token", "model_api_key", "judge_api_key", "sandbox_token",
+    "store_url", "store_keys", "api_keys", "certifier_keys", "api_key",
+)  # fmt: skip
 """Each can also come from the file that `CHARTSIDE_<NAME>_FILE` names. None is a flag, which `ps` shows."""
 _SOURCES = ("fhir", "data", "url")
 
@@ -57,9 +60,45 @@ def _digests(value: object) -> object:
     return digests
 
 
+def _redis_url(secret: SecretStr) -> SecretStr:
+    text = secret.get_secret_value().strip()
+    try:
+        url = urlsplit(text)
+        on_a_host = url.scheme in {"redis", "rediss"} and url.hostname and url.port != 0
+        well_formed = on_a_host or (url.scheme == "unix" and url.path)
+    except ValueError:
+        well_formed = False
+    if not well_formed or re.search(r"\s", text):
+        raise ValueError("must look like redis://:PASSWORD@HOST:6379/0, or start with rediss:// or unix://")
+    return SecretStr(text)
+
+
+def _store_keys(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    keys = value.replace(",", " ").split()
+    if not all(re.fullmatch(r"[0-9a-fA-F]{64}", key) for key in keys):
+        raise ValueError("must hold keys of 64 hex digits each, such as `openssl rand -hex 32` makes")
+    return keys
+
+
+def _share(value: object) -> object:
+    """0.77 or 77%."""
+    text = str(value).strip()
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        share = -1
+    if not 0 <= share <= 1:
+        raise ValueError("must be a share from 0 to 1, such as 0.05, or a percentage, such as 5%")
+    return share
+
+
 Url = Annotated[str, AfterValidator(_http_url)]
 ExistingPath = Annotated[Path, AfterValidator(_existing)]
 Secret = Annotated[SecretStr, AfterValidator(_one_word)]
+Digests = Annotated[frozenset[str], NoDecode, BeforeValidator(_digests)]
+Share = Annotated[float, BeforeValidator(_share)]
 
 
 class Settings(BaseSettings):
@@ -79,12 +118,32 @@ class Settings(BaseSettings):
     model_thinking: bool = True
     base_model: ExistingPath | None = None
     adapter: ExistingPath | None = None
+    served_weights: ExistingPath | None = None
+    served_adapter: ExistingPath | None = None
 
     benchmarks: Path | None = None
+    benchmark_fhir: Url | None = None
     sentinels: ExistingPath | None = None
     judge_url: Url | None = None
     judge_model: str | None = None
     judge_api_key: Secret | None = None
+
+    min_accuracy: Share = 0.77
+    max_wrong: Share = 0.05
+    max_seconds: float = Field(30, gt=0, le=3600)
+    max_errors: Share = 0.02
+    baseline: str | None = None
+    regression_p: Share = 0.01
+    max_drift: Share = 0.02
+    survey_charts: int = Field(10, ge=0, le=1000)
+    certificate_hours: float = Field(48, gt=0, le=24 * 366)
+    report_days: float = Field(30, ge=1, le=3660)
+    uncertified: Literal["warn", "refuse"] = "warn"
+
+    store_url: Annotated[SecretStr, AfterValidator(_redis_url)] | None = None
+    store_keys: Annotated[tuple[SecretStr, ...], NoDecode, BeforeValidator(_store_keys)] = ()
+    worker: bool = True
+    worker_lease_seconds: float = Field(60, ge=1, le=600)
 
     sandbox_url: str | None = None
     sandbox_token: Secret | None = None
@@ -92,7 +151,8 @@ class Settings(BaseSettings):
 
     host: str = Field("127.0.0.1", min_length=1)
     port: int = Field(8000, ge=0, le=65535)
-    api_keys: Annotated[frozenset[str], NoDecode, BeforeValidator(_digests)] = frozenset()
+    api_keys: Digests = frozenset()
+    certifier_keys: Digests = frozenset()
     no_auth: bool = False
 
     url: Url | None = None
@@ -111,6 +171,18 @@ class Settings(BaseSettings):
             )
         if self.judge_model and not self.judge_url:
             raise ValueError(f"{PREFIX}JUDGE_MODEL names a model on a server. Set {PREFIX}JUDGE_URL too.")
+        if (self.served_weights or self.served_adapter) and not self.model_url:
+            raise ValueError(
+                f"{PREFIX}SERVED_WEIGHTS and {PREFIX}SERVED_ADAPTER are the files behind --model-url. "
+                f"For the embedded model, set {PREFIX}BASE_MODEL and {PREFIX}ADAPTER."
+            )
+        if self.store_url and not self.store_keys:
+            raise ValueError(
+                f"{PREFIX}STORE_URL needs {PREFIX}STORE_KEYS, to encrypt what is stored. "
+                "Make a key with `openssl rand -hex 32`, and keep it."
+            )
+        if not self.worker and not self.store_url:
+            raise ValueError(f"A worker in another process needs a store to share: set {PREFIX}STORE_URL.")
         if self.sandbox_url and not self.sandbox_token:
             raise ValueError(f"{PREFIX}SANDBOX_URL needs {PREFIX}SANDBOX_TOKEN.")
         return self

@@ -98,6 +98,13 @@ class FhirClient:
         gap = f"The FHIR server sent {resource_type} resources that are not filed under this patient."
         return Fetched(theirs, (*fetched.gaps, gap))
 
+    async def count(self, resource_type: str, patient_id: str) -> int | None:
+        """How many the server says that the patient has. None if it does not count."""
+        query = {"patient": _patient_id(patient_id), "_summary": "count"}
+        reply = await self._connection.get(self._connection.url(resource_type, query))
+        total = reply.body.get("total") if reply.status == 200 else None
+        return total if isinstance(total, int) else None
+
     async def read(self, references: Collection[str]) -> Mapping[str, Resource]:
         targets = {text: target for text in references if (target := self._on_this_server(text))}
         current: defaultdict[str, list[str]] = defaultdict(list)

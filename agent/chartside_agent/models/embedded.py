@@ -17,6 +17,7 @@ from chartside_agent.models.chat_template import END, ChatTemplate
 from chartside_agent.models.conversion import COMPUTE_TYPE, Architecture, converted
 from chartside_agent.models.interface import Caution, Message, PromptTooLong, Reply
 from chartside_agent.models.manifest import WEIGHTS_FILE, Manifest, sha256_of
+from chartside_agent.models.provenance import Provenance
 from chartside_agent.models.spacing import spaced, unspaced
 
 SHIPPED_ADAPTER = Path(__file__).parent / "adapter"
@@ -32,10 +33,12 @@ class EmbeddedModel:
         generator: ctranslate2.Generator,
         template: ChatTemplate,
         window: int,
+        provenance: Provenance,
     ) -> None:
         self.name = name
         self.tuned = manifest is not None
         self.caution = Caution(copies=True, calibration=manifest.calibration if manifest else None)
+        self.provenance = provenance
         self._generator = generator
         self._template = template
         self._window = window
@@ -70,7 +73,9 @@ class EmbeddedModel:
             raise BadInput(f"The cached model in {folder} can't be loaded. Remove that folder.") from error
         template = ChatTemplate(base / "tokenizer.json")
         window = Architecture.read(base).max_position_embeddings
-        return cls(name.rpartition("/")[2], manifest, generator, template, window)
+        sampling = {"temperature": 0, "compute_type": COMPUTE_TYPE}
+        provenance = Provenance(tuple(base / file for file in base_model.FILES), adapter, sampling=sampling)
+        return cls(name.rpartition("/")[2], manifest, generator, template, window, provenance)
 
     async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
         abandoned = threading.Event()

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from chartside_agent.errors import BadInput, PartFailed, PartMisbehaved, PartTimedOut, PartUnreachable
 from chartside_agent.models.completions import Completion, ModelList
 from chartside_agent.models.interface import Caution, Message, PromptTooLong, Reply
+from chartside_agent.models.provenance import Provenance
 from chartside_agent.models.spacing import spaced, unspaced
 
 # Qwen3's recommended sampling for each mode. Its makers warn that greedy decoding loops.
@@ -50,6 +51,7 @@ class RemoteModel:
         self.tuned = tuned
         self.caution = Caution()
         self._name = name
+        self._root: str | None = None
         self._thinking = thinking
         self._greedy = greedy
         base = _base_url(url)
@@ -75,6 +77,10 @@ class RemoteModel:
     def name(self) -> str:
         return self._name or "unknown"
 
+    @property
+    def provenance(self) -> Provenance:
+        return Provenance(served_from=self._root, sampling=self._decoding())
+
     async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
         if self._name is None:
             await self.check()
@@ -93,13 +99,14 @@ class RemoteModel:
         return replace(reply, text=unspaced(reply.text)) if self.tuned else reply
 
     async def check(self) -> None:
-        served = [model.id for model in (await self._call("GET", "models", ModelList)).data]
+        served = {model.id: model.root for model in (await self._call("GET", "models", ModelList)).data}
         if self._name is None and len(served) == 1:
-            self._name = served[0]
+            [self._name] = served
         if self._name not in served:
             fault = f"has no model named {self._name}" if self._name else f"has {len(served)} models"
             cure = f"Name one of: {', '.join(served)}" if served else "Load one"
             raise PartMisbehaved("model", f"{self._server} {fault}. {cure}.")
+        self._root = served[self._name]
 
     def _decoding(self) -> dict[str, object]:
         if self._greedy:
