@@ -56,12 +56,13 @@ class Agent:
     """None detects the profile from each patient."""
     budget: Budget = Budget()
 
-    async def ask(self, caller: Caller, question: Question) -> Answer:
+    async def ask(self, caller: Caller, question: Question, opened: Chart | None = None) -> Answer:
+        """`opened` is this caller's chart, if it is kept between questions so as to be read only once."""
         started, fetched_at, trail = time.monotonic(), datetime.now(UTC), _Trail()
         chart: Chart | None = None
         try:
             async with asyncio.timeout(self.budget.seconds):
-                chart = await Chart.open(self.source, caller, self.profile, question.as_of)
+                chart = (opened or await Chart.open(self.source, caller, self.profile)).at(question.as_of)
                 finding = await self._find(chart, question, trail)
         except TimeoutError:
             part = "fhir" if chart and chart.records.interrupted else trail.waiting_on
