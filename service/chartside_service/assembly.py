@@ -10,13 +10,14 @@ from pydantic import SecretStr
 
 from chartside_agent.answers import EVIDENCE_SHOWN, Answer
 from chartside_agent.chart.profiles import Profile, load_profile
-from chartside_agent.errors import BadInput, PartUnreachable
+from chartside_agent.errors import BadInput, PartFailed, PartUnreachable
 from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir.server import serve_files
 from chartside_agent.fhir.source import ChartSource
 from chartside_agent.loop import Agent
 from chartside_agent.models.interface import Model
-from chartside_agent.models.remote import RemoteModel
+from chartside_agent.models.manifest import Manifest
+from chartside_agent.models.remote import RemoteModel, WrongModel
 from chartside_agent.questions import Caller, Question
 from chartside_sandbox.interface import Sandbox, SandboxUnavailable
 from chartside_service.sandboxes import open_sandbox
@@ -79,9 +80,22 @@ async def open_source(settings: Settings, index_cache: Path | None = None) -> As
 async def _open_model(settings: Settings) -> AsyncIterator[Model]:
     if settings.model_url:
         key = settings.model_api_key.get_secret_value() if settings.model_api_key else None
+        adapter = Manifest.read(settings.adapter) if settings.adapter else None
         async with RemoteModel(
-            settings.model_url, settings.model, key, settings.model_tuned, settings.model_thinking
+            settings.model_url,
+            settings.model,
+            key,
+            settings.model_tuned,
+            settings.model_thinking,
+            adapter=adapter,
         ) as model:
+            try:
+                if adapter:
+                    await model.check()
+            except WrongModel as error:
+                raise BadInput(str(error)) from None
+            except PartFailed:
+                pass  # it is checked again before its first reply
             yield model
     else:
         # Imported late, as its runtime takes time and memory that a remote model has no use for.

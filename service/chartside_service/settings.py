@@ -164,10 +164,10 @@ class Settings(BaseSettings):
             raise ValueError("Give --fhir or --data, not both.")
         if self.model and not self.model_url:
             raise ValueError("--model names a model on a server. Give that server's --model-url too.")
-        if self.model_url and self.adapter:
+        if self.model_url and self.adapter and not self.model:
             raise ValueError(
-                f"{PREFIX}ADAPTER is for the embedded model. With --model-url, have the server load "
-                "the adapter, and name it in --model."
+                f"With --model-url, have the server load the adapter in {PREFIX}ADAPTER, "
+                "and give the name that it has there in --model."
             )
         if self.judge_model and not self.judge_url:
             raise ValueError(f"{PREFIX}JUDGE_MODEL names a model on a server. Set {PREFIX}JUDGE_URL too.")

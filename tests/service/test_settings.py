@@ -49,7 +49,7 @@ def test_secrets_come_from_files_however_they_were_saved(monkeypatch, tmp_path):
         ({"DATA": "absent"}, "CHARTSIDE_DATA: absent does not exist"),
         ({"DATA": ".", "FHIR": "https://fhir.example.org"}, "not both"),
         ({"MODEL": "qwen"}, "--model-url"),
-        ({"MODEL_URL": "http://model.example.org", "ADAPTER": "."}, "ADAPTER is for the embedded model"),
+        ({"MODEL_URL": "http://model.example.org", "ADAPTER": "."}, "have the server load the adapter"),
         ({"SANDBOX_URL": "tcp://sandbox.example.org:1"}, "needs CHARTSIDE_SANDBOX_TOKEN"),
         ({"API_KEYS": "hunter2"}, "CHARTSIDE_API_KEYS: .* digests"),
         ({"API_KEYS": "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"}, "empty key"),

@@ -10,6 +10,8 @@ from chartside_agent.models.replies import without_thinking
 
 class _Served(BaseModel):
     id: str
+    parent: str | None = None
+    """With vLLM, the id of an adapter's base model."""
     root: str | None = None
     """With vLLM, the path or hub name of the weights or the adapter."""
 

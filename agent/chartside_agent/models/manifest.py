@@ -49,12 +49,12 @@ class Manifest(Stage):
     """Tells the base's weights from others of the same shape, whatever their folder is called."""
     earlier: tuple[Stage, ...] = ()
     """The runs before the last, oldest first."""
+    calibration: Calibration | None = None
+    """From `train calibrate`. It holds for these weights alone."""
 
     @property
     def stages(self) -> tuple[Stage, ...]:
         return (*self.earlier, Stage(**{name: getattr(self, name) for name in Stage.model_fields}))
-    calibration: Calibration | None = None
-    """From `train calibrate`. It holds for these weights alone."""
 
     @classmethod
     def read(cls, adapter: Path) -> Self:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from chartside_agent.errors import BadInput, PartFailed, PartMisbehaved, PartTimedOut, PartUnreachable
 from chartside_agent.models.completions import Completion, ModelList
 from chartside_agent.models.interface import Caution, Message, PromptTooLong, Reply
+from chartside_agent.models.manifest import Manifest
 from chartside_agent.models.provenance import Provenance
 from chartside_agent.models.spacing import spaced, unspaced
 
@@ -30,12 +31,20 @@ _CONNECT_SECONDS = 5
 _Body = TypeVar("_Body", bound=BaseModel)
 
 
+class WrongModel(PartMisbehaved):
+    """The server's weights are not those that the adapter needs."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__("model", detail)
+
+
 class RemoteModel:
     """An async context manager. No error quotes the server's reply, which can quote the prompt.
 
     `url` is the API's base, as in `http://localhost:8000/v1`; a bare host gets `/v1`.
     With no `name`, the server must have only one model, which is looked up when first needed.
     `greedy` asks for the likeliest reply, with none of vLLM's additions to the API.
+    `adapter` describes the adapter that the server has loaded as `name`.
     """
 
     def __init__(
@@ -47,9 +56,12 @@ class RemoteModel:
         thinking: bool = True,
         timeout: float = 120,
         greedy: bool = False,
+        adapter: Manifest | None = None,
     ) -> None:
-        self.tuned = tuned
-        self.caution = Caution()
+        self.tuned = tuned or adapter is not None
+        self.caution = Caution(calibration=adapter.calibration if adapter else None)
+        self._adapter = adapter
+        self._checked = name is not None and adapter is None
         self._name = name
         self._root: str | None = None
         self._thinking = thinking
@@ -82,7 +94,7 @@ class RemoteModel:
         return Provenance(served_from=self._root, sampling=self._decoding())
 
     async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
-        if self._name is None:
+        if not self._checked:
             await self.check()
         if self.tuned:
             messages = spaced(messages)
@@ -99,14 +111,33 @@ class RemoteModel:
         return replace(reply, text=unspaced(reply.text)) if self.tuned else reply
 
     async def check(self) -> None:
-        served = {model.id: model.root for model in (await self._call("GET", "models", ModelList)).data}
+        models = await self._call("GET", "models", ModelList)
+        served = {model.id: model.root for model in models.data}
         if self._name is None and len(served) == 1:
             [self._name] = served
         if self._name not in served:
             fault = f"has no model named {self._name}" if self._name else f"has {len(served)} models"
             cure = f"Name one of: {', '.join(served)}" if served else "Load one"
             raise PartMisbehaved("model", f"{self._server} {fault}. {cure}.")
-        self._root = served[self._name]
+        if self._adapter:
+            self._require_base(self._adapter.base_model, models)
+        self._root, self._checked = served[self._name], True
+
+    def _require_base(self, wanted: str, models: ModelList) -> None:
+        """A server loads any adapter of the right shape. It shows no weights, so this goes by names."""
+        cards = {model.id: model for model in models.data}
+        base = cards.get(cards[self.name].parent or "")
+        if base is None:
+            raise WrongModel(
+                f"{self._server} does not serve {self.name} as an adapter. Load the adapter with vLLM's "
+                "--lora-modules, and give the name that it has there in --model."
+            )
+        names = {name.rstrip("/").rpartition("/")[2].casefold() for name in (base.id, base.root or "")}
+        if wanted.rpartition("/")[2].casefold() not in names:
+            raise WrongModel(
+                f"The adapter is for {wanted}. {self._server} has it on {base.id}. Serve {wanted}, "
+                "under that name (vLLM's --served-model-name)."
+            )
 
     def _decoding(self) -> dict[str, object]:
         if self._greedy:

@@ -57,3 +57,38 @@ def sft(
     base = load_settings().base_model
     train_sft(examples, out, load_recipe(recipe), seed=seed, base=base, start_from=start_from)
     typer.echo(f"The adapter is in {out}.")
+
+
+@app.command()
+def calibrate(
+    adapter: Annotated[Path, typer.Option(metavar="FOLDER", help="The adapter, whose manifest is updated.")],
+    questions: Annotated[Path, typer.Option(metavar="FILE", help="What `train examples --held-out` wrote.")],
+    fhir: options.Fhir = None,
+    data: options.Data = None,
+    profile: options.Profile = None,
+    model_url: options.ModelUrl = None,
+    model: options.Model = None,
+) -> None:
+    """Fit an adapter's confidence to how often it is right, and set the level at which it declines."""
+    from chartside_agent.evals.case_files import read_cases
+    from chartside_agent.loop import Agent
+    from chartside_agent.models.manifest import Manifest
+    from chartside_agent.training import calibrate as fitting
+    from chartside_service.assembly import assemble
+    from chartside_service.cli.running import run
+    from chartside_service.settings import load_settings
+
+    manifest, cases = Manifest.read(adapter), read_cases(questions)
+    settings = load_settings(
+        adapter=adapter, fhir=fhir, data=data, profile=profile, model_url=model_url, model=model
+    )
+
+    async def work() -> None:
+        async with assemble(settings) as parts:
+            agent = Agent(parts.model, parts.sandbox, parts.source, parts.profile)
+            graded = await fitting.graded_answers(agent, cases)
+        calibration = fitting.calibrate(graded)
+        manifest.model_copy(update={"calibration": calibration}).write(adapter)
+        typer.echo(fitting.report(graded, calibration))
+
+    run(work())

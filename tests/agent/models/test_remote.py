@@ -7,8 +7,11 @@ import traceback
 import pytest
 
 from chartside_agent.errors import BadInput, PartMisbehaved, PartTimedOut, PartUnreachable
+from chartside_agent.models.calibration import Calibration
+from chartside_agent.models.embedded import SHIPPED_ADAPTER
 from chartside_agent.models.interface import Message, PromptTooLong, Reply
-from chartside_agent.models.remote import RemoteModel
+from chartside_agent.models.manifest import Manifest
+from chartside_agent.models.remote import RemoteModel, WrongModel
 
 ASKED = [Message("user", "secret question")]
 
@@ -179,3 +182,33 @@ async def test_a_missing_or_unknown_name_lists_the_choices(server, name, fault):
 def test_a_url_that_cannot_work_is_refused_at_once(url):
     with pytest.raises(BadInput, match="must look like"):
         RemoteModel(url)
+
+
+def adapter_on(base, root="/weights"):
+    return 200, {"data": [{"id": base, "root": root}, {"id": "qwen", "root": "/adapter", "parent": base}]}
+
+
+@pytest.mark.parametrize(
+    "served",
+    [adapter_on("HuggingFaceTB/SmolLM2-135M-Instruct"), adapter_on("base", "/m/smollm2-135m-instruct/")],
+)
+async def test_an_adapter_on_its_own_base_is_tuned_and_calibrated_as_its_manifest_says(server, served):
+    calibration = Calibration(weights=(0, 1, 0, 0), decline_below=0.6, questions=100)
+    manifest = Manifest.read(SHIPPED_ADAPTER).model_copy(update={"calibration": calibration})
+    server.replies += [served, completion('f(" b")'), completion("g()")]
+    async with RemoteModel(server.url, "qwen", adapter=manifest) as model:
+        assert [(await model.reply(ASKED, 9)).text for _ in range(2)] == ['f("b")', "g()"]
+        assert model.caution.calibration == calibration
+
+
+@pytest.mark.parametrize(
+    ("served", "said"),
+    [
+        (adapter_on("HuggingFaceTB/SmolLM2-135M"), "has it on"),
+        (models("qwen"), "does not serve qwen as an adapter"),
+    ],
+)
+async def test_an_adapter_on_another_base_is_never_asked(server, served, said):
+    with pytest.raises(WrongModel, match=said):
+        await server.ask(served, adapter=Manifest.read(SHIPPED_ADAPTER))
+    assert server.bodies == [None]
