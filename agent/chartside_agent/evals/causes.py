@@ -13,7 +13,7 @@ from chartside_agent.answers import Finding
 from chartside_agent.chart.elements import every, reference_of
 from chartside_agent.chart.names import fold
 from chartside_agent.chart.readers.medications import MIXTURE
-from chartside_agent.evals.cases import Case, Gold
+from chartside_agent.evals.cases import Gold
 from chartside_agent.evals.grading import grade, score_citations
 from chartside_agent.evals.trials import Trial
 from chartside_agent.fhir.source import Resource
@@ -31,6 +31,7 @@ class Cause(StrEnum):
     LATER_RECORDS = "The gold counts records after the stated time"
     SPELLINGS = "The gold counts two spellings as two drugs"
     URINE_TEST = "The gold takes a blood test's name for urine's"
+    GIVEN = "The question says given, and the gold counts prescriptions"
     NO_PROGRAM = "No reference program has this shape"
     UNEXPLAINED = "Unexplained"
 
@@ -51,12 +52,20 @@ def is_sound(finding: Finding | None, gold: Gold) -> bool:
     return grade(finding, gold) == "right" and score_citations(finding, gold).recall == 1
 
 
-def scope_of(case: Case) -> Cause:
-    """The cause of a miss under `mimic` that is no miss under `agentbench`."""
-    return _SCOPES.get(case.annotation.main_table, Cause.UNEXPLAINED)
+async def causes_of(
+    found: Finding | None, narrowed_trial: Trial, narrowed: Finding | None
+) -> tuple[Cause, Cause | None]:
+    """Why a program would miss under `mimic`, where it `found` this, and why it misses under `agentbench`."""
+    case = narrowed_trial.case
+    cause = None if is_sound(narrowed, case.gold) else await _cause_of(narrowed_trial, narrowed)
+    if narrowed_trial.program and not found:  # no flaw of a gold's makes a program fail
+        return Cause.UNEXPLAINED, cause
+    if cause is None or grade(narrowed, case.gold) == "right" != grade(found, case.gold):
+        return _SCOPES.get(case.annotation.main_table, Cause.UNEXPLAINED), cause
+    return cause, cause
 
 
-async def cause_of(trial: Trial, finding: Finding | None) -> Cause:
+async def _cause_of(trial: Trial, finding: Finding | None) -> Cause:
     """The cause of a miss that no scope explains. `finding` is the trial's."""
     if trial.program is None:
         return Cause.NO_PROGRAM

@@ -16,11 +16,11 @@ from chartside_agent.chart.profiles import load_profile
 from chartside_agent.episode import Outcome
 from chartside_agent.evals.agentbench import FAITHFUL, NARROWED
 from chartside_agent.evals.cases import Case
-from chartside_agent.evals.causes import Cause, cause_of, is_sound, scope_of
+from chartside_agent.evals.causes import Cause, causes_of, is_sound
 from chartside_agent.evals.grading import Grade, grade, score_citations
 from chartside_agent.evals.programs.held_out import program_for_any_split
 from chartside_agent.evals.results import Record, create_results_file
-from chartside_agent.evals.trials import Trial
+from chartside_agent.evals.trials import Trial, narrowed
 from chartside_agent.fhir.source import ChartSource
 from chartside_agent.questions import Caller
 from chartside_sandbox.interface import Sandbox
@@ -58,26 +58,23 @@ async def run_references(
         lines = stack.enter_context(create_results_file(out)) if out else None
         for patient in track(patients, "Reading charts", console=console, disable=not console.is_terminal):
             chart = await Chart.open(source, Caller("bench", patient), load_profile(FAITHFUL))
-            async for verdict in judge([case for case in cases if case.patient == patient], chart, sandbox):
+            async for verdict in _verdicts(
+                [case for case in cases if case.patient == patient], chart, sandbox
+            ):
                 verdicts.append(verdict)
                 if lines:
                     print(verdict.model_dump_json(), file=lines, flush=True)
     return verdicts
 
 
-async def judge(cases: Sequence[Case], chart: Chart, sandbox: Sandbox) -> AsyncIterator[Verdict]:
+async def _verdicts(cases: Sequence[Case], chart: Chart, sandbox: Sandbox) -> AsyncIterator[Verdict]:
     """One patient's cases, on their chart as it is and as the gold queries see it."""
-    narrowed_chart = Chart(chart.records, load_profile(NARROWED), chart.clock)
+    narrowed_chart = narrowed(chart)
     for case in cases:
         trial = Trial(case, program_for_any_split(case), chart.at(case.question.as_of), sandbox)
         narrowed_trial = replace(trial, chart=narrowed_chart.at(case.question.as_of))
         outcome, narrowed_outcome = await trial.run(), await narrowed_trial.run()
-        found, narrowed = outcome.finding, narrowed_outcome.finding
-        cause = None if is_sound(narrowed, case.gold) else await cause_of(narrowed_trial, narrowed)
-        cured = cause is None or grade(narrowed, case.gold) == "right" != grade(found, case.gold)
-        faithful_cause = scope_of(case) if cured else cause
-        if trial.program and not found:  # no flaw of a gold's makes a program fail
-            faithful_cause = Cause.UNEXPLAINED
+        faithful_cause, cause = await causes_of(outcome.finding, narrowed_trial, narrowed_outcome.finding)
         marks = {
             FAITHFUL: _mark(outcome, case, faithful_cause),
             NARROWED: _mark(narrowed_outcome, case, cause),

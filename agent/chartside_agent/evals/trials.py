@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from chartside_agent.chart.chart import Chart
+from chartside_agent.chart.profiles import load_profile
 from chartside_agent.episode import Episode, Outcome
+from chartside_agent.evals.agentbench import NARROWED
 from chartside_agent.evals.cases import Case
 from chartside_sandbox.interface import Sandbox
 
@@ -21,3 +23,8 @@ class Trial:
             return Outcome("", "There is no program.", None)
         async with Episode(self.chart, self.sandbox) as episode:
             return await episode.step(self.program)
+
+
+def narrowed(chart: Chart) -> Chart:
+    """The chart as the gold queries see it. What was fetched is shared."""
+    return Chart(chart.records, load_profile(NARROWED), chart.clock)

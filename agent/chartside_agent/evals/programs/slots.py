@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from chartside_agent.evals.programs.periods import period_of, without_stays
 
 _TEXT = r"'((?:[^']|'')*)'"
-_NAME = re.compile(rf"\.(?:label|drug|long_title|spec_type_desc|careunit) (?:= {_TEXT}|IN \(('.*?')\))")
-_ORDER = re.compile(r"\.\w*time (ASC|DESC) LIMIT 1( OFFSET 1)?")
+NAME = re.compile(rf"\.(?:label|drug|long_title|spec_type_desc|careunit) (?:= {_TEXT}|IN \(('.*?')\))")
+ORDER = re.compile(r"\.\w*time (ASC|DESC) LIMIT 1( OFFSET 1)?")
 _BETWEEN_VALUES = re.compile(r"(?<=\)) ([-<>]) (?=\(SELECT)")
 _PICKS = {
     ("ASC", False): ".first()",
@@ -49,7 +49,7 @@ class GoldQuery:
 
 
 def _names(gold: GoldQuery) -> str:
-    one, several = gold.find(_NAME).groups()
+    one, several = gold.find(NAME).groups()
     # The database spells some names in several letter cases, which the library takes as one.
     quoted = map(gold.quoted, re.findall(_TEXT, several) if several else [one])
     return ", ".join({name.lower(): name for name in quoted}.values())
@@ -61,7 +61,7 @@ def _during(gold: GoldQuery) -> str:
 
 
 def _pick(gold: GoldQuery) -> str:
-    order, offset = gold.find(_ORDER).groups()
+    order, offset = gold.find(ORDER).groups()
     return _PICKS[order, bool(offset)]
 
 
@@ -87,7 +87,7 @@ def _two_values(gold: GoldQuery) -> str:
         raise Unreadable
     sides = [replace(gold, sql=sql) for sql in parts[::2]]
     periods = [_during(side) for side in sides]
-    picks = [_pick(side) if _ORDER.search(without_stays(side.sql)) else "" for side in sides]
+    picks = [_pick(side) if ORDER.search(without_stays(side.sql)) else "" for side in sides]
     shared = periods[0] if periods[0] == periods[1] else ""
     left, right = (period.removeprefix(shared) + pick for period, pick in zip(periods, picks, strict=True))
     return f"{shared}\nanswer(q{left} {parts[1]} q{right})"

@@ -1,0 +1,18 @@
+"""SHA-256 digests of the files that a score was measured on."""
+
+import hashlib
+from pathlib import Path
+
+from chartside_agent.fhir.files import unreadable
+
+
+def checksum(file: Path) -> str:
+    try:
+        with file.open("rb") as content:
+            return hashlib.file_digest(content, "sha256").hexdigest()
+    except OSError as error:
+        raise unreadable(error, file) from None
+
+
+def checksum_of_text(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()
