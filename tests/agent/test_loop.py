@@ -1,6 +1,7 @@
 """The loop with a scripted model, the real sandbox and the real FHIR server."""
 
 import asyncio
+import math
 from contextlib import asynccontextmanager
 
 import orjson
@@ -10,6 +11,7 @@ from chartside_agent.errors import PartTimedOut
 from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir.server import serve_files
 from chartside_agent.loop import Agent, Budget
+from chartside_agent.models.calibration import Calibration
 from chartside_agent.models.interface import Caution, PromptTooLong, Reply
 from chartside_agent.prompts.reference import examples
 from chartside_agent.questions import Caller, Question, Turn
@@ -53,6 +55,7 @@ async def asking(server):
 
         async def ask(*replies, question="last K?", tuned=True, follows=(), context=None, **budget):
             ask.model = Scripted(replies, tuned)
+            ask.model.caution = budget.pop("caution", Caution())
             agent = Agent(ask.model, sandbox, source, budget=Budget(**budget))
             return await agent.ask(Caller("test", "p"), Question(question, NOW, context, follows))
 
@@ -198,3 +201,30 @@ async def test_an_untuned_model_is_given_the_reference_and_its_examples_all_run(
         answer = await ask(example.program, 'decline("unclear")', question=example.question, tuned=False)
         assert "Error" not in answer.steps[0].output, example.program
         assert example.program in ask.model.heard[0][0].content
+
+
+async def test_a_program_that_drops_part_of_the_question_is_sent_back(ask):
+    answer = await ask(LAST, 'answer(labs("K").max())', question="highest K?")
+    assert answer.value == 5.5
+    assert answer.steps[0].output == 'Error: The program leaves out "highest".'
+
+
+@pytest.mark.parametrize("then", [LAST, 'decline("unclear")', "print(1)"])
+async def test_a_failed_retry_is_declined_with_what_was_understood_and_no_value(ask, then):
+    answer = await ask(LAST, then, question="highest K?", steps=2)
+    assert (answer.status, answer.reason, answer.value, answer.evidence) == ("declined", "misread", None, [])
+    assert answer.reading == "Latest laboratory result named Potassium"
+    assert answer.reading in answer.text
+    assert "4.1" not in answer.model_dump_json(include={"text", "steps"})
+    assert answer.suggestions[0] == "What was the last K?"
+
+
+async def test_confidence_is_calibrated_and_a_doubtful_answer_is_retried_then_declined(ask):
+    # Odds of 9 to 1 become 3 to 1, and after a retry 3 to 2.
+    weights = (0, 0.5, -math.log(2), 0)
+    caution = Caution(calibration=Calibration(weights=weights, decline_below=0.55, questions=100))
+    sure, doubtful = Reply(LAST, probability=0.9), Reply(LAST, probability=0.5)
+    assert (await ask(sure, caution=caution)).confidence == pytest.approx(0.75)
+    assert (await ask(doubtful, sure, caution=caution)).confidence == pytest.approx(0.6)
+    answer = await ask(doubtful, doubtful, sure, caution=caution)
+    assert (answer.reason, answer.value, answer.confidence, len(answer.steps)) == ("unsure", None, None, 2)

@@ -20,7 +20,7 @@ def answers(count, weights):
 
 def test_the_fit_finds_the_weights_that_made_the_answers():
     weights = (0.5, 0.6, -1.5, -0.8)
-    assert calibrate(list(answers(4000, weights))).weights == pytest.approx(weights, abs=0.2)
+    assert calibrate(list(answers(20_000, weights))).weights == pytest.approx(weights, abs=0.15)
 
 
 def test_a_model_that_is_often_wrong_must_be_surer_before_it_answers():
