@@ -9,6 +9,7 @@ from chartside_agent.chart.entries import Citation, Entry
 from chartside_agent.chart.readers.scope import Reader, Scope
 from chartside_agent.chart.readers.values import measured, why_absent
 from chartside_agent.chart.records import why_void
+from chartside_agent.chart.units import unit_key
 from chartside_agent.fhir.source import Resource
 
 EFFECTIVE = (
@@ -29,6 +30,8 @@ _CATEGORIES = {
 _MICROBIOLOGY = re.compile(
     r"\bcultures?\b|\bgram stain\b|\bsusceptibility\b|^(bacteria|fungus) identified", re.I
 )
+_FLUIDS = {"outputs": re.compile(r"\b(output|drainage)\b", re.I), "intake": re.compile(r"\bintake\b", re.I)}
+_SUBTOTAL = re.compile(r"\b(total|net|balance|cumulative)\b", re.I)
 
 
 def kind_of(observation: Resource, scope: Scope) -> str:
@@ -39,11 +42,23 @@ def kind_of(observation: Resource, scope: Scope) -> str:
     if any(map(_MICROBIOLOGY.search, (label.text, *label.aliases))):
         return "cultures"
     concept = scope.profile.names.classify(label, "results")
-    named = concept.kind if concept else None
     categories = codes(observation, "category")
+    named = concept.kind if concept else _fluid_kind(observation, label.text)
     if named in ("outputs", "intake", "scores", "social"):
         return named
     return next((kind for code, kind in _CATEGORIES.items() if code in categories), named or "observations")
+
+
+def _fluid_kind(observation: Resource, title: str) -> str | None:
+    """A volume that the lexicon lacks would drop out of the fluid balance unseen.
+
+    One under a site's own category is left to its profile, and a subtotal would count twice.
+    """
+    unit = unit_key(text(observation, "valueQuantity.unit", "valueQuantity.code") or "")
+    is_bedside = set(codes(observation, "category")) <= {"exam", "vital-signs"}
+    if unit not in ("ml", "cc", "l") or not is_bedside or _SUBTOTAL.search(title):
+        return None
+    return next((kind for kind, words in _FLUIDS.items() if words.search(title)), None)
 
 
 def by_kind(observations: Sequence[Resource], scope: Scope) -> dict[str, list[Resource]]:

@@ -213,3 +213,15 @@ def test_scores_social_history_and_code_status_are_kinds_of_their_own():
     assert find('social("smoking").last()', *chart).value == "Former smoker"
     assert find("code_status().last()", *chart).value == "Do not resuscitate"
     assert find("observations().count()", *chart).value == 3
+
+
+def test_a_volume_that_the_lexicon_lacks_still_counts_in_the_fluid_balance():
+    volumes = {"Oral intake": 900, "Jejunal intake": 200, "Urine output": 600, "Biliary output": 150}
+    chart = [observation(name, ml, at(12), "mL", category="exam") for name, ml in volumes.items()]
+    chart += [
+        observation("Total fluid output", 750, at(12), "mL", category="exam"),
+        observation("Pump output", 4.8, at(12), "L/min", category="exam"),
+        observation("Ultrafiltrate output", 300, at(12), "mL", category="Dialysis"),
+    ]
+    assert find('fluid_balance().during("today")', *chart).value == 900 + 200 - 600 - 150
+    assert find("outputs().count()", *chart).value == 2
