@@ -10,6 +10,7 @@ from chartside_agent.chart.entries import UNNAMED, Citation, Entry
 from chartside_agent.chart.names import Label
 from chartside_agent.chart.readers.scope import IN_FORCE, Linked, Reader, Scope
 from chartside_agent.chart.readers.values import quantity, spell_quantity, spell_range
+from chartside_agent.chart.records import why_void
 from chartside_agent.chart.units import spell_number
 from chartside_agent.fhir.source import Resource
 
@@ -17,6 +18,7 @@ MIXTURE = "mixed with"
 """The detail that marks an ingredient. Its dose is the whole mixture's."""
 
 _DRUG_LINKS = ("medicationReference.reference", "ingredient.itemReference.reference")
+_LINKS = (*_DRUG_LINKS, "reasonReference.reference")
 _UNNAMED = Notice(code="unnamed", text="A medication's name could not be read from the server.")
 
 
@@ -107,8 +109,17 @@ def _frequency(timing: object) -> str | None:
     )
 
 
+def _reason(resource: Resource, scope: Scope) -> tuple[str | None, tuple[Citation, ...]]:
+    if stated := name(resource, "statusReason", "reasonCode") or text(resource, "reasonReference.display"):
+        return stated, ()
+    found = scope.follow(resource, first(resource, "reasonReference"))
+    if found and not why_void(found.resource) and (problem := name(found.resource, "code")):
+        return problem, (found.cite(problem),)
+    return None, ()
+
+
 def _entries(resource: Resource, drugs: list[_Drug], scope: Scope, **fields: Any) -> Iterator[Entry]:
-    reason = name(resource, "statusReason", "reasonCode") or text(resource, "reasonReference.display")
+    reason, explained_by = _reason(resource, scope)
     details = fields.pop("details") | {"reason": reason}
     fields.setdefault("active", IN_FORCE.get(text(resource, "status") or ""))
     for drug in drugs:
@@ -117,7 +128,7 @@ def _entries(resource: Resource, drugs: list[_Drug], scope: Scope, **fields: Any
         yield scope.entry(
             resource,
             drug.label,
-            through=drug.through,
+            through=(*drug.through, *explained_by),
             details=details | {MIXTURE: others},
             caution=caution,
             **fields,
@@ -216,11 +227,9 @@ def _named_by_order(drugs: list[_Drug], request: Linked, scope: Scope) -> list[_
     return [_Drug(drug.label, (request.cite(drug.label.text), *drug.through)) for drug in chosen] or drugs
 
 
-REQUESTS = Reader(
-    "MedicationRequest", _read_request, lambda r, scope: not _is_reported(r, scope), _DRUG_LINKS
-)
+REQUESTS = Reader("MedicationRequest", _read_request, lambda r, scope: not _is_reported(r, scope), _LINKS)
 REPORTED_REQUESTS = replace(REQUESTS, wants=_is_reported)
-STATEMENTS = Reader("MedicationStatement", _read_statement, links=_DRUG_LINKS)
+STATEMENTS = Reader("MedicationStatement", _read_statement, links=_LINKS)
 DISPENSES = Reader("MedicationDispense", _read_dispense, links=_DRUG_LINKS)
 DOSES = Reader("MedicationAdministration", _read_dose, links=("request.reference", *_DRUG_LINKS))
 HELD_DOSES = replace(DOSES, wants=_was_held)

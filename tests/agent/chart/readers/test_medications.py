@@ -1,6 +1,20 @@
 import pytest
 
-from tests.agent.chart.bedside import at, cited, dose, find, link, named, order, pairs, ref, resource, warned
+from tests.agent.chart.bedside import (
+    at,
+    cited,
+    coded,
+    condition,
+    dose,
+    find,
+    link,
+    named,
+    order,
+    pairs,
+    ref,
+    resource,
+    warned,
+)
 
 
 def test_a_dose_that_was_ordered_but_held_is_not_given():
@@ -153,3 +167,14 @@ def test_a_rate_given_as_a_ratio_is_divided_out():
     ratio = {"numerator": {"value": 1000, "unit": "mL"}, "denominator": {"value": 8, "unit": "h"}}
     found = find('infusions("saline").last()', dose("Saline", at(10), dosage={"rateRatio": ratio}))
     assert (found.value, found.unit) == (125, "mL/h")
+
+
+def test_the_reason_for_an_order_is_read_from_the_condition_that_it_points_to():
+    gout = condition("Gout")
+    colchicine = order("Colchicine", at(10), reasonReference=[link(gout)])
+    found = find('orders("colchicine").reason', colchicine, gout)
+    assert (found.value, cited(found)) == ("Gout", {ref(colchicine), ref(gout)})
+
+    withheld = find('orders("colchicine").reason', colchicine, gout, may_read={"MedicationRequest"})
+    refuted = find('orders("colchicine").reason', colchicine, gout | {"verificationStatus": coded("refuted")})
+    assert withheld.value is refuted.value is None
