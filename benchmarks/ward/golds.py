@@ -4,6 +4,7 @@ A recipe says whether it expects a yes, a no or nothing, and fails if the chart 
 can't pass for a negative.
 """
 
+import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from statistics import fmean
@@ -13,6 +14,8 @@ from benchmarks.ward.raw_chart import Json
 from chartside_agent.evals.cases import Gold, GoldValue, Shape
 
 _SECONDS = {"hours": 3600, "days": 86400, "years": 365.25 * 86400}
+_SEMANTIC_TAG = re.compile(r" \((disorder|finding|procedure)\)$")
+"""SNOMED CT's suffix, which is no part of what a clinician would call it."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +110,8 @@ class Golds:
 def _gold(shape: Shape, facts: Facts, *values: GoldValue) -> Gold:
     if not facts:
         raise ValueError("expected something, and found nothing")
-    return Gold(shape, values, frozenset(fact.reference for fact in facts))
+    terms = tuple(_SEMANTIC_TAG.sub("", value) if isinstance(value, str) else value for value in values)
+    return Gold(shape, terms, frozenset(fact.reference for fact in facts))
 
 
 def _span(start: str, end: str, unit: str) -> float:

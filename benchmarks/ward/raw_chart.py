@@ -93,6 +93,10 @@ class RawChart:
     def test(self, *names: str) -> Facts:
         return self._facts("ServiceRequest", names)
 
+    def pending(self) -> Facts:
+        """Open test orders, and reports that are not yet final."""
+        return Facts((*self.test().active(), *self.report().where(status="preliminary")))
+
     def plan(self, *names: str) -> Facts:
         return self._facts("CarePlan", names)
 
