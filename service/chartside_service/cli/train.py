@@ -5,36 +5,10 @@ from typing import Annotated
 
 import typer
 
-from chartside_service.cli import options
+from chartside_service.cli import options, train_examples
 
 app = typer.Typer(no_args_is_help=True, help="Specialise a model to your own charts.")
-
-
-@app.command()
-def examples(
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Where the examples go, as JSON Lines.")],
-    count: Annotated[int, typer.Option(metavar="N", min=1, help="How many to write.")] = 10_000,
-    questions: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="FHIR-AgentBench's CSV file, to add its train split.")
-    ] = None,
-    seed: options.Seed = 0,
-    fhir: options.Fhir = None,
-    data: options.Data = None,
-) -> None:
-    """Write questions and their programs, in the vocabulary of your own charts."""
-    from chartside_agent.training.examples import write_examples
-    from chartside_service.assembly import open_source
-    from chartside_service.cli.running import run
-    from chartside_service.settings import load_settings
-
-    settings = load_settings(fhir=fhir, data=data)
-
-    async def work() -> None:
-        async with open_source(settings) as source:
-            await write_examples(source, out, count, seed, questions)
-
-    run(work())
-    typer.echo(f"Wrote {count:,} examples to {out}.")
+app.command()(train_examples.examples)
 
 
 @app.command()
