@@ -38,11 +38,7 @@ def write_hospital(folder: Path, now: datetime, seed: int = 0) -> list[DemoPatie
     `now` needs a time zone, which becomes the hospital's, and nothing is dated after it. The seed varies
     birthdays, routine charting and the minute of each dose; it leaves the stories and their results alone.
     """
-    clock = Clock(now)
-    data = files("chartside_service.demo")
-    terms = Terms.read(data / "terms.yaml")
-    story_files = sorted((data / "patients").iterdir(), key=lambda file: file.name)
-    stories = [Story.read(file) for file in story_files if file.name.endswith(".yaml")]
+    clock, terms, stories = Clock(now), read_terms(), read_stories()
 
     by_type: defaultdict[str, list[Json]] = defaultdict(list)
     for place in places(terms):
@@ -58,6 +54,15 @@ def write_hospital(folder: Path, now: datetime, seed: int = 0) -> list[DemoPatie
         lines = "".join(json.dumps(resource, separators=(",", ":")) + "\n" for resource in resources)
         (folder / f"{resource_type}.ndjson").write_text(lines, encoding="utf-8")
     return [DemoPatient(story.id, story.name, story.mrn, story.story, story.questions) for story in stories]
+
+
+def read_terms() -> Terms:
+    return Terms.read(files("chartside_service.demo") / "terms.yaml")
+
+
+def read_stories() -> list[Story]:
+    story_files = sorted((files("chartside_service.demo") / "patients").iterdir(), key=lambda file: file.name)
+    return [Story.read(file) for file in story_files if file.name.endswith(".yaml")]
 
 
 def _tell(record: Record) -> None:
