@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from chartside_agent.questions import Question, Turn
-from chartside_agent.training.example import as_worded
-from chartside_agent.training.grammar import Grammar, Rule
+from chartside_agent.training.examples.example import as_worded
+from chartside_agent.training.examples.grammar import Grammar, Rule
 
 
 def outcomes(rule, **slots):

@@ -2,8 +2,8 @@
 # Model-written; grammar.py describes the format.
 
 shorthand:
-  - {code: "{note}", say: "{note}", weight: 14}
-  - {code: "{note}", say: "{background} {note}"}
+  - {code: "{note}", say: "{note}", weight: 22}
+  - {code: "{note}", say: "{background} {note}", weight: 0.5}
 
 note:
   # Results and vital signs

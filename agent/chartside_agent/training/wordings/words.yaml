@@ -3,6 +3,10 @@
 patient: [{say: patient, weight: 7}, {say: the patient, weight: 2}, "(this patient|he|she|my patient|the pt)"]
 them: [{say: patient, weight: 7}, {say: the patient, weight: 2}, "(this patient|him|her|them)"]
 whose: [{say: "patient's", weight: 6}, {say: "the patient's", weight: 2}, {say: "(his|her|their|the|the)", weight: 2}]
+# Outside full sentences, these three stand in for the three above.
+ward_patient: ["(he|she|he|she|pt|pt|the pt|patient|the patient|this patient|my pt)"]
+ward_them: ["(him|her|pt|the pt|this patient|the patient|them)"]
+ward_whose: ["(his|her|his|her|the|their|pt's|the patient's)"]
 of_them: [{say: "(of|of|for) {them}", weight: 6}, ""]
 what:
   - {say: "what (was|was|is)", weight: 6}

@@ -6,7 +6,7 @@ from chartside_agent.evals.cases import Annotation, Case, Gold
 from chartside_agent.evals.programs import reference_program
 from chartside_agent.evals.programs.held_out import program_for_any_split
 from chartside_agent.questions import Question
-from chartside_agent.training.benchmark_examples import candidate
+from chartside_agent.training.examples.benchmark import candidate
 from tests.agent.chart.bedside import PATIENT
 
 

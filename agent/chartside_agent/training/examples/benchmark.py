@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 
 from chartside_agent.chart.chart import Chart
-from chartside_agent.episode import Episode
 from chartside_agent.evals.cases import Case
 from chartside_agent.evals.grading import grade
 from chartside_agent.evals.programs import reference_program
 from chartside_agent.fhir.source import Resource
 from chartside_agent.identity import AnotherPatient, without_patient
-from chartside_agent.training.example import Example, as_worded
-from chartside_sandbox.interface import Sandbox
+from chartside_agent.training.examples.example import Example, as_worded
+from chartside_agent.training.examples.holdouts import Holdouts, in_the_tenth
+from chartside_agent.training.examples.runner import Runner
 
 _ADMINISTERED = re.compile(
     r"\b(giv(en|ing)|receiv\w+|got(ten)?|get|administ\w+|provided|tak\w+|took)\b", re.IGNORECASE
@@ -28,17 +28,19 @@ def candidate(case: Case, patient: Resource) -> Example | None:
     except AnotherPatient:
         return None
     copied = as_worded(program, question)
-    return Example(question, copied) if copied else None
+    return Example(case.patient, question, copied, case.gold) if copied else None
 
 
-async def confirmed(case: Case, chart: Chart, sandbox: Sandbox) -> Example | None:
+async def confirmed(case: Case, chart: Chart, runner: Runner, holdouts: Holdouts) -> Example | None:
     """The candidate, if its program gives the gold on this chart."""
     example = candidate(case, chart.records.patient)
     if example is None:
         return None
-    async with Episode(chart.at(case.question.as_of), sandbox) as episode:
-        outcome = await episode.step(example.program)
-    return example if grade(outcome.finding, case.gold) == "right" else None
+    outcome = await runner.run(example.program, chart.at(case.question.as_of))
+    if grade(outcome.finding, case.gold) != "right":
+        return None
+    ways = holdouts.of([example.program]) | ({"question"} if in_the_tenth(case.id) else set())
+    return replace(example, held_out=ways)
 
 
 def _asks_given_but_means_prescribed(case: Case) -> bool:

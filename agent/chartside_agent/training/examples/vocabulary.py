@@ -1,5 +1,6 @@
 """The words that fill the grammar: numbers, the lexicon's names, and the names in a site's own charts."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,7 +8,7 @@ from dataclasses import dataclass, field
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.entries import UNNAMED
 from chartside_agent.chart.names import Domain, Lexicon
-from chartside_agent.training.grammar import Grammar
+from chartside_agent.training.examples.grammar import Grammar
 
 _NUMBERS = {
     # De-identified data is often shifted into the next century.
@@ -35,6 +36,7 @@ _NAMES = {
     "device": "devices",
     "report": "reports",
     "ward": "wards",
+    "infusion": "infusions",
 }
 """The slots that are filled with the names of a kind of entry."""
 _DETAILS = {"route": "orders", "specimen": "cultures", "source": "admissions"}
@@ -54,7 +56,9 @@ _DECLINED = {"creatinine clearance"}
 """A chart may record these, but declines.yaml words them as requests to compute."""
 
 _LONGEST_NAME = 75
-_CHART_WEIGHT = 4
+_CHART_WEIGHT = 3
+_FEW = 20
+"""A slot with no more spellings than this is drawn from less often, lest they be learned by heart."""
 _LEXICON_WEIGHT = 1.5
 _CONTEXT_WEIGHT = 6
 
@@ -81,7 +85,8 @@ def site_grammar(names: SiteNames, idle_contexts: Sequence[str] = ()) -> Grammar
         Grammar.load()
         .with_words(_NUMBERS, 1)
         .with_words(_lexicon_words(lexicon), _LEXICON_WEIGHT)
-        .with_words(charted, _CHART_WEIGHT)
+        .with_words({slot: words for slot, words in charted.items() if len(set(words)) > _FEW}, _CHART_WEIGHT)
+        .with_words({slot: words for slot, words in charted.items() if len(set(words)) <= _FEW}, 1)
         .with_words({"idle_context": idle_contexts}, _CONTEXT_WEIGHT)
     )
 
@@ -89,7 +94,9 @@ def site_grammar(names: SiteNames, idle_contexts: Sequence[str] = ()) -> Grammar
 def _charted_words(slot: str, counts: Counter[str], lexicon: Lexicon) -> list[str]:
     """Mostly in lower case, as people type. Common names come more often, but don't crowd out odd ones."""
     words = []
-    for name, charts in sorted(counts.items()):
+    for charted, charts in sorted(counts.items()):
+        # The wordings add this word themselves.
+        name = re.sub(rf"(?i) {slot}$", "", charted) if slot in ("output", "intake") else charted
         if _can_be_quoted(name) and not _means_another_kind(name, slot, lexicon):
             spellings = [name] if slot == "label" else [name, *[name.lower()] * 4]
             words += spellings * charts.bit_length()

@@ -9,6 +9,8 @@ The files in `wordings/` map each slot to its rules. A rule has:
 - `weight`: how often it is drawn, against the slot's other rules; 1 by default.
 - `context`: guidance that comes with the question.
 - `follows`: the `say` and `code` of an earlier question, whose draws this rule shares.
+- `first`: a program that runs before `code`, whose output or error the model sees.
+- `if_empty`: the program in place of `code`, where `first` printed that nothing was found.
 - `held_out`: true for a rule that is kept for measuring, and never drawn for training.
 
 A slot whose name starts with `when` may be left out of the wording. It then goes at the start, at the
@@ -17,7 +19,7 @@ end, or at one of the wording's `@` marks. A bare string is a rule with only a `
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from random import Random
 from typing import Any
@@ -28,6 +30,7 @@ from chartside_agent.questions import Turn
 
 _SLOT = re.compile(r"\{([a-z_]+)(\d?)\}")
 _CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
+_BLANK = re.compile(r"«(\w+)»")
 _FLOATING = re.compile(r"\{when\w*\}")
 
 
@@ -38,6 +41,8 @@ class Rule:
     weight: float = 1
     context: str | None = None
     follows: "Rule | None" = None
+    first: str | None = None
+    if_empty: str | None = None
     held_out: bool = False
     verbatim: bool = False
     """The wordings are names, whose brackets mean nothing to the grammar."""
@@ -49,17 +54,45 @@ class Phrase:
     code: str
     context: str | None = None
     follows: Turn | None = None
+    held_out: bool = False
+    """A held-out rule had a part in it."""
+    first: str | None = None
+    if_empty: str | None = None
+
+
+def blank(name: str) -> str:
+    """A word that is only known once there is a chart."""
+    return f"«{name}»"
+
+
+def filled(phrase: Phrase, words: Mapping[str, str]) -> Phrase:
+    def fill(text: str) -> str:
+        return _BLANK.sub(lambda found: words[found[1]], text)
+
+    return Phrase(
+        fill(phrase.text),
+        fill(phrase.code),
+        phrase.context and fill(phrase.context),
+        phrase.follows and Turn(fill(phrase.follows.question), fill(phrase.follows.program)),
+        phrase.held_out,
+        phrase.first and fill(phrase.first),
+        phrase.if_empty and fill(phrase.if_empty),
+    )
 
 
 @dataclass(frozen=True)
 class Grammar:
     slots: Mapping[str, Sequence[Rule]]
+    held_out_weight: float = 0
+    """Multiplies the weight of each held-out rule."""
 
     @classmethod
     def load(cls) -> "Grammar":
         slots: dict[str, list[Rule]] = {}
-        for file in sorted((files(__package__) / "wordings").iterdir(), key=lambda file: file.name):
-            for slot, rules in yaml.safe_load(file.read_text(encoding="utf-8")).items():
+        for file in sorted(
+            (files("chartside_agent.training") / "wordings").iterdir(), key=lambda file: file.name
+        ):
+            for slot, rules in yaml.load(file.read_text(encoding="utf-8"), yaml.CSafeLoader).items():
                 slots.setdefault(slot, []).extend(map(_rule, rules))
         return cls(slots)
 
@@ -69,11 +102,26 @@ class Grammar:
         for slot, listed in words.items():
             if listed:
                 slots[slot] = [*slots.get(slot, ()), Rule(listed, weight=weight, verbatim=True)]
-        return Grammar(slots)
+        return replace(self, slots=slots)
+
+    def with_slots(self, slots: Mapping[str, Sequence[Rule]]) -> "Grammar":
+        """This grammar, with only these rules in these slots."""
+        return replace(self, slots={**self.slots, **slots})
+
+    def spellings(self) -> frozenset[str]:
+        """Each choice in each wording, in lower case."""
+        wordings = (wording for rules in self.slots.values() for rule in rules for wording in rule.say)
+        return frozenset(
+            part.strip() for wording in wordings for part in re.split("[(|)]", wording.casefold())
+        )
+
+    def choose(self, slot: str, random: Random) -> Rule:
+        rules = self.slots[slot]
+        weights = [rule.weight * (self.held_out_weight if rule.held_out else 1) for rule in rules]
+        return random.choices(rules, weights)[0]
 
     def draw(self, slot: str, random: Random) -> Phrase:
-        rules = [rule for rule in self.slots[slot] if not rule.held_out]
-        return self.expand(random.choices(rules, [rule.weight for rule in rules])[0], random)
+        return self.expand(self.choose(slot, random), random)
 
     def expand(self, rule: Rule, random: Random) -> Phrase:
         if rule.verbatim:
@@ -97,11 +145,16 @@ class _Expansion:
             if slot not in wording and slot not in self._drawn:
                 wording = self._placed(slot, wording)
         text = self._said(wording.replace("@", ""))
-        code = text if rule.code is None else _SLOT.sub(lambda slot: self._phrase(slot).code, rule.code)
+        code = text if rule.code is None else self._coded(rule.code)
         contexts = [self._said(self._chosen(rule.context))] if rule.context else []
         contexts += [phrase.context for phrase in self._drawn.values() if phrase.context]
         follows = Turn(earlier.text, earlier.code) if earlier else None
-        return Phrase(text, code, " ".join(contexts) or None, follows)
+        held_out = rule.held_out or any(phrase.held_out for phrase in self._drawn.values())
+        first, if_empty = (other and self._coded(other) for other in (rule.first, rule.if_empty))
+        return Phrase(text, code, " ".join(contexts) or None, follows, held_out, first, if_empty)
+
+    def _coded(self, code: str) -> str:
+        return _SLOT.sub(lambda slot: self._phrase(slot).code, code)
 
     def _phrase(self, slot: re.Match[str]) -> Phrase:
         if slot[0] not in self._drawn:

@@ -1,0 +1,117 @@
+"""Writes the examples that training learns from, and the questions that are held out of it."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from random import Random
+
+from rich.console import Console
+from rich.progress import Progress
+
+from chartside_agent.chart.profiles import Profile
+from chartside_agent.errors import BadInput
+from chartside_agent.evals.agentbench import load_cases
+from chartside_agent.evals.case_files import case_fields, write_cases
+from chartside_agent.evals.cases import Case
+from chartside_agent.training.examples.benchmark import confirmed
+from chartside_agent.training.examples.cohort import Cohort, Handful, handfuls, top_up
+from chartside_agent.training.examples.example import Example
+from chartside_agent.training.examples.runner import Runner
+from chartside_sandbox.placements import local_sandbox
+
+_FROM_THE_BENCHMARK = 0.08
+_HELD_OUT_FROM_THE_BENCHMARK = 0.15
+_MOST_HELD_OUT = 350
+_REPEATS = 2
+
+
+async def write_examples(
+    source: Cohort,
+    out: Path,
+    count: int,
+    seed: int,
+    questions: Path | None = None,
+    profile: Profile | None = None,
+    held_out: Path | None = None,
+) -> tuple[int, int]:
+    """Write `count` examples, shuffled. Returns how many were written, and how many held-out questions.
+
+    `questions` is FHIR-AgentBench's file, whose train split supplies some of both.
+    """
+    _check(count, out, held_out)
+    cases = load_cases(questions, "train") if questions else []
+    spared = min(count, _MOST_HELD_OUT) if held_out else 0
+    lessons: list[Example] = []
+    tests: list[Example] = []
+    random, console = Random(seed), Console(stderr=True)
+    # The programs come from this package's own rules, not from a model, so the inner wall is enough.
+    async with local_sandbox(outer_wall=False) as sandbox, Runner(sandbox) as runner:
+        with Progress(console=console, disable=not console.is_terminal, transient=True) as progress:
+            task = progress.add_task("Drawing examples", total=1)
+            async for handful in handfuls(source, runner, profile, count, random, _standing_context(cases)):
+                asked = await _asked(cases, handful, runner, {e.case.id for e in (*lessons, *tests)}, random)
+                more, more_tests = (
+                    round(count * handful.done) - len(lessons),
+                    round(spared * handful.done) - len(tests),
+                )
+                lessons += [e for e in asked if not e.held_out][: round(more * _FROM_THE_BENCHMARK)]
+                tests += [e for e in asked if "question" in e.held_out][
+                    : round(more_tests * _HELD_OUT_FROM_THE_BENCHMARK)
+                ]
+                await top_up(lessons, handful.drawing.lesson, round(count * handful.done), _REPEATS)
+                await top_up(tests, handful.drawing.held_out, round(spared * handful.done))
+                progress.update(task, completed=handful.done)
+    random.shuffle(lessons)
+    _save(lessons, out)
+    if held_out:
+        write_cases((example.case for example in tests), held_out)
+    return len(lessons), len(tests)
+
+
+def _check(count: int, out: Path, held_out: Path | None) -> None:
+    """Before the charts are read, which takes minutes."""
+    if count < 1:
+        raise BadInput("The number of examples must be at least 1.")
+    for path in filter(None, (out, held_out)):
+        if path.is_dir() or not path.parent.is_dir():
+            raise BadInput(f"Can't write to {path}. Name a file in a folder that exists.")
+    if held_out and held_out.resolve() == out.resolve():
+        raise BadInput("--out and --held-out name the same file. Give each its own.")
+
+
+async def _asked(
+    cases: Sequence[Case], handful: Handful, runner: Runner, taken: set[str], random: Random
+) -> list[Example]:
+    """The benchmark's questions about these charts, in any order."""
+    charts = {indexed.patient: indexed.chart for indexed in handful.charts}
+    found = [
+        example
+        for case in cases
+        if case.patient in charts
+        if (example := await confirmed(case, charts[case.patient], runner, handful.holdouts))
+        if example.case.id not in taken
+    ]
+    return random.sample(found, len(found))
+
+
+def _standing_context(cases: Sequence[Case]) -> list[str]:
+    """The benchmark's usual guidance, which the model must learn to pass over in questions of every shape."""
+    contexts = Counter(case.question.context for case in cases if case.question.context)
+    return [context for context, _ in contexts.most_common(1)]
+
+
+def _save(examples: Sequence[Example], out: Path) -> None:
+    """A line for each step that is learned. Readable by its owner alone, as it holds patient data."""
+    lines = (
+        json.dumps({**case_fields(example.case), "messages": list(map(asdict, messages))}) + "\n"
+        for example in examples
+        for messages in example.conversations()
+    )
+    try:
+        with open(out, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.writelines(lines)
+    except OSError as error:
+        raise BadInput(f"Can't write the examples to {out}: {error.strerror}.") from error

@@ -1,0 +1,116 @@
+"""Earlier steps: a look at the chart, or a mistake. What came back is always the real output or error."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+
+from chartside_agent.chart.chart import Chart
+from chartside_agent.programs.misreadings import misreading
+from chartside_agent.questions import Question
+from chartside_agent.training.examples.example import Step, as_said, quotes
+from chartside_agent.training.examples.grammar import Phrase, Rule, blank, filled
+from chartside_agent.training.examples.keystrokes import slip
+from chartside_agent.training.examples.runner import Runner
+
+BLANKS = {slot: [Rule([blank(slot)])] for slot in ("commonest", "recalled", "initials")}
+"""Filled from the names that `first` printed: the first of them, and any one with its opening letters."""
+
+_LONGEST_OUTPUT = 240
+_TALLY = re.compile(r'^([^"\\\n]+) \((\d+)\)$', re.MULTILINE)
+_MEASURED = ("labs", "vitals", "outputs", "intake", "scores")
+_MEASUREMENT = re.compile(rf'\b({"|".join(_MEASURED)})\("[^"]+"\)')
+_FILED_ELSEWHERE = re.compile(r'(".*") is not in (\w+)\(\)\. It is in (\w+)\(\)\.')
+_PERIOD = re.compile(r'\.during\("([^"]*)"\)')
+_MISREADINGS = (
+    (_PERIOD.pattern, ""),
+    (r"\.(above|below|at_least|at_most)\([\d.]+\)", ""),
+    (r"\.above\(", ".below("),
+    (r'\.without\("[^"]*"\)', ""),
+    (r"\.stopped\(\)", ".active()"),
+    (r"\.(abnormal|min|max|mean)\(\)", ".last()"),
+    (r"\.(first\(\)|nth\(-?\d\))", ".last()"),
+    (r'\.per\("\w+"\)', ""),
+    (r', "[^"]*"\)', ")"),
+    (r"\bheld\(", "given("),
+    (r"\borders\(", "given("),
+    (r"\.count\(\)", ".any()"),
+    (r"\.any\(\)", ".count()"),
+    (r"\.(last|first)\(\)\.time", ".any()"),
+)
+"""How a small model goes wrong: what it should write, and what it writes instead."""
+
+
+async def look(phrase: Phrase, chart: Chart, runner: Runner, random: Random) -> tuple[Phrase, Step] | None:
+    """Runs the phrase's first program, and decides on its last. None if the output is too long or unclear."""
+    program = phrase.first or ""
+    outcome = await runner.run(program, chart)
+    gives_up = phrase.code.startswith("decline")
+    if outcome.finding or bool(outcome.error) != gives_up or len(outcome.output) > _LONGEST_OUTPUT:
+        return None
+    if outcome.output.startswith("Nothing found.") and phrase.if_empty:
+        phrase = replace(phrase, code=phrase.if_empty)
+    try:
+        decided = filled(phrase, _names_in(outcome.output, random))
+    except KeyError:
+        return None
+    return decided, Step(program, outcome.output, outcome.error)
+
+
+async def mistake(
+    question: Question, program: str, chart: Chart, runner: Runner, random: Random
+) -> Step | None:
+    """A first try that the library or the loop's checks refuse, where `program` is the right one."""
+    if misreading(question, program):
+        return None
+    tries = [*_misread(program, random), *_misfiled(program, random), *_overrun(program, question.text)]
+    random.shuffle(tries)
+    for tried in tries:
+        if error := misreading(question, tried) or (await runner.run(tried, chart)).error:
+            return Step(tried, error=error, mistaken=True)
+    return None
+
+
+def refiled(program: str, error: str | None) -> str | None:
+    """The program with the kind that the error names, if it names one."""
+    found = _FILED_ELSEWHERE.fullmatch(error or "")
+    moved = program.replace(f"{found[2]}({found[1]})", f"{found[3]}({found[1]})") if found else program
+    return None if moved == program else moved
+
+
+def _names_in(output: str, random: Random) -> dict[str, str]:
+    """Only those blanks that the output settles beyond doubt."""
+    tally = _TALLY.findall(output)
+    words = {}
+    if tally and [count for _, count in tally].count(tally[0][1]) == 1:
+        words["commonest"] = tally[0][0]
+    openings = [name[:3].lower() for name, _ in tally]
+    if unique := [
+        at for at, letters in enumerate(openings) if letters.isalpha() and openings.count(letters) == 1
+    ]:
+        at = random.choice(unique)
+        words |= {"recalled": tally[at][0], "initials": openings[at]}
+    return words
+
+
+def _misread(program: str, random: Random) -> Iterator[str]:
+    for right, wrong in _MISREADINGS:
+        if (tried := re.sub(right, wrong, program, count=1)) != program:
+            yield tried
+    if long := [words for words in quotes(program) if len(words) > 5]:
+        words = random.choice(long)
+        yield program.replace(f'"{words}"', f'"{slip(words, random)}"')
+
+
+def _misfiled(program: str, random: Random) -> Iterator[str]:
+    if found := _MEASUREMENT.search(program):
+        kind = random.choice([other for other in _MEASURED if other != found[1]])
+        yield program.replace(found[0], kind + found[0].removeprefix(found[1]))
+
+
+def _overrun(program: str, text: str) -> Iterator[str]:
+    """The time phrase, with the word that follows it."""
+    period = _PERIOD.search(program)
+    said = period and as_said(period[1]).search(text)
+    if period and said and (following := re.match(r" [A-Za-z]+", text[said.end() :])):
+        yield program.replace(period[0], f'.during("{period[1]}{following[0]}")')
