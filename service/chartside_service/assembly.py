@@ -13,7 +13,6 @@ from chartside_agent.chart.profiles import Profile, load_profile
 from chartside_agent.errors import BadInput, PartFailed, PartUnreachable
 from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir.server import serve_files
-from chartside_agent.fhir.source import ChartSource
 from chartside_agent.loop import Agent
 from chartside_agent.models.interface import Model
 from chartside_agent.models.manifest import Manifest
@@ -28,12 +27,16 @@ from chartside_service.settings import Settings
 class Assembly:
     model: Model
     sandbox: Sandbox
-    source: ChartSource
+    source: FhirClient
     profile: Profile | None = None
+
+    @property
+    def agent(self) -> Agent:
+        return Agent(self.model, self.sandbox, self.source, self.profile)
 
     async def answer(self, caller: Caller, question: Question) -> Answer:
         """The answer as callers get it, with its first evidence only."""
-        answer = await Agent(self.model, self.sandbox, self.source, self.profile).ask(caller, question)
+        answer = await self.agent.ask(caller, question)
         return answer.model_copy(update={"evidence": answer.evidence[:EVIDENCE_SHOWN]})
 
     async def check(self) -> None:

@@ -119,7 +119,6 @@ class Settings(BaseSettings):
     base_model: ExistingPath | None = None
     adapter: ExistingPath | None = None
     served_weights: ExistingPath | None = None
-    served_adapter: ExistingPath | None = None
 
     benchmarks: Path | None = None
     benchmark_fhir: Url | None = None
@@ -171,10 +170,10 @@ class Settings(BaseSettings):
             )
         if self.judge_model and not self.judge_url:
             raise ValueError(f"{PREFIX}JUDGE_MODEL names a model on a server. Set {PREFIX}JUDGE_URL too.")
-        if (self.served_weights or self.served_adapter) and not self.model_url:
+        if self.served_weights and not self.model_url:
             raise ValueError(
-                f"{PREFIX}SERVED_WEIGHTS and {PREFIX}SERVED_ADAPTER are the files behind --model-url. "
-                f"For the embedded model, set {PREFIX}BASE_MODEL and {PREFIX}ADAPTER."
+                f"{PREFIX}SERVED_WEIGHTS names the files behind --model-url. "
+                f"For the embedded model, set {PREFIX}BASE_MODEL."
             )
         if self.store_url and not self.store_keys:
             raise ValueError(
