@@ -5,6 +5,7 @@ import csv
 import gzip
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
@@ -20,7 +21,8 @@ T = TypeVar("T")
 FAITHFUL, NARROWED = "mimic", "agentbench"
 """The profiles that read the record as a clinician would, and as the gold queries do."""
 
-_FILE_NAMES = ("questions.csv.gz", "questions.csv", "questions_answers_sql_fhir.csv")
+FILE_NAMES = ("questions_answers_sql_fhir.csv", "questions.csv.gz", "questions.csv")
+"""The official name first."""
 _COLUMNS = (
     *("split", "question_id", "question", "patient_fhir_id", "assumption"),
     *("true_answer", "true_fhir_ids", "template", "val_dict", "sql_query", "main_table_name"),
@@ -52,10 +54,7 @@ def load_cases(path: Path, split: str) -> list[Case]:
     for line, row in _rows(file):
         splits.add(row["split"])
         if row["split"] == split:
-            try:
-                cases.append(_case(row))
-            except ValueError as error:
-                raise BadInput(f"{file}, line {line}: {error}. Download the file again.") from None
+            cases.append(_case_at(file, line, row))
     if not cases:
         raise BadInput(
             f'{file} has no split "{split}". It has: {", ".join(sorted(splits)) or "no questions"}.'
@@ -63,15 +62,30 @@ def load_cases(path: Path, split: str) -> list[Case]:
     return cases
 
 
+def count_splits(file: Path) -> dict[str, int]:
+    """How many questions each split has, if all of them can be read."""
+    splits = Counter(_case_at(file, line, row).annotation.split for line, row in _rows(file))
+    if not splits:
+        raise BadInput(f"{file} holds no questions. Download it again.")
+    return dict(splits)
+
+
+def _case_at(file: Path, line: int, row: Mapping[str, str]) -> Case:
+    try:
+        return _case(row)
+    except ValueError as error:
+        raise BadInput(f"{file}, line {line}: {error}. Download the file again.") from None
+
+
 def _find(path: Path) -> Path:
     if path.is_file():
         return path
     if not path.is_dir():
         raise BadInput(f"{path} does not exist. Give the path of FHIR-AgentBench's CSV file of questions.")
-    for name in _FILE_NAMES:
+    for name in FILE_NAMES:
         if (path / name).is_file():
             return path / name
-    raise BadInput(f"{path} holds none of {', '.join(_FILE_NAMES)}. Give the path of the CSV file itself.")
+    raise BadInput(f"{path} holds none of {', '.join(FILE_NAMES)}. Give the path of the CSV file itself.")
 
 
 def _rows(file: Path) -> Iterator[tuple[int, dict[str, str]]]:

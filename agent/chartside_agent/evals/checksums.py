@@ -1,8 +1,12 @@
 """SHA-256 digests of the files that a score was measured on."""
 
 import hashlib
+import json
+from collections.abc import Iterable
 from pathlib import Path
 
+from chartside_agent.evals.case_files import case_fields
+from chartside_agent.evals.cases import Case
 from chartside_agent.fhir.files import unreadable
 
 
@@ -12,6 +16,10 @@ def checksum(file: Path) -> str:
             return hashlib.file_digest(content, "sha256").hexdigest()
     except OSError as error:
         raise unreadable(error, file) from None
+
+
+def checksum_of_cases(cases: Iterable[Case]) -> str:
+    return checksum_of_text(*(json.dumps(case_fields(case)) for case in cases))
 
 
 def checksum_of_text(*parts: str) -> str:

@@ -3,10 +3,14 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
 from typing import Literal
 
 from chartside_agent.answers import Finding, Row, Scalar
+from chartside_agent.chart.units import spell_unit, unit_key
 from chartside_agent.evals.cases import Gold, GoldValue
 
 Grade = Literal["right", "wrong", "withheld", "error"]
@@ -17,7 +21,8 @@ RELATIVE_TOLERANCE = 1e-5
 _DISPLAYS = {"m": "male", "f": "female", "ew emer.": "emergency"}
 """A code and its display are the same word."""
 _NUMBER = re.compile(r"-?(?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d*)?|-?\.\d+")
-_TIME = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)[\d:.Z+-]*)?")
+_TIME = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)[\d:.]*(Z|[+-]\d\d:\d\d)?)?")
+_SPANS = {"h": "hour", "hr": "hour", "d": "day", "wk": "week", "mo": "month", "yr": "year", "min": "minute"}
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,13 @@ def score_retrieval(references: Iterable[str], gold: Gold) -> Retrieval:
     return Retrieval(precision, float(gold.references <= kept))
 
 
+def same_unit(one: str, other: str) -> bool:
+    """They are spellings of one unit. Nothing is converted."""
+    keys = [unit_key(spell_unit(unit_key(unit.removesuffix(" old")))) for unit in (one, other)]
+    singular = [key.removeprefix("x").removesuffix("s") if len(key) > 2 else key for key in keys]
+    return len({_SPANS.get(key, unit_key(key)) for key in singular}) == 1
+
+
 def _agrees(finding: Finding, gold: Gold) -> bool:
     if gold.shape == "records":
         items = finding.value if isinstance(finding.value, list) else []
@@ -78,7 +90,13 @@ def _agrees(finding: Finding, gold: Gold) -> bool:
     if finding.status == "none_found":
         # A "no" or a 0 that has sources was read from records, which this answer failed to find.
         return not gold.values or (gold.values == (0,) and not gold.references)
-    return any(_matches(values, gold) for values in _readings(finding, gold))
+    return _in_unit(finding, gold) and any(_matches(values, gold) for values in _readings(finding, gold))
+
+
+def _in_unit(finding: Finding, gold: Gold) -> bool:
+    items = finding.value if isinstance(finding.value, list) else []
+    units = filter(None, [finding.unit, *(item.unit for item in items if isinstance(item, Row))])
+    return gold.unit is None or all(same_unit(unit, gold.unit) for unit in units)
 
 
 def _references(rows: Sequence[Row]) -> frozenset[str]:
@@ -98,31 +116,43 @@ def _readings(finding: Finding, gold: Gold) -> list[Sequence[Scalar | None]]:
         return [values]
     if _time(gold.values[0]):
         return [[row.value if _time(row.value) else row.time for row in rows]]
-    return [values, [row.name for row in rows]]
+    bounds = [f"{row.comparator}{_whole(row.value)}" if row.comparator else row.value for row in rows]
+    return [bounds, [row.name for row in rows]]
+
+
+def _whole(value: Scalar | None) -> Scalar | None:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _matches(values: Sequence[Scalar | None], gold: Gold) -> bool:
+    same = partial(_same, tolerance=gold.tolerance)
     if not gold.values:
-        return gold.shape == "total" and len(values) == 1 and _same(values[0], 0)
+        return gold.shape == "total" and len(values) == 1 and same(values[0], 0)
     if gold.shape == "series":
-        return len(values) == len(gold.values) and all(map(_same, values, gold.values))
-    nothing_extra = all(any(_same(value, known) for known in gold.values) for value in values)
-    return nothing_extra and all(any(_same(value, known) for value in values) for known in gold.values)
+        return len(values) == len(gold.values) and all(map(same, values, gold.values))
+    nothing_extra = all(any(same(value, known) for known in gold.values) for value in values)
+    return nothing_extra and all(any(same(value, known) for value in values) for known in gold.values)
 
 
-def _same(value: Scalar | None, known: GoldValue) -> bool:
+def _same(value: Scalar | None, known: GoldValue, tolerance: float) -> bool:
     if isinstance(known, bool):
         return value is known
     if (known_number := _number(known)) is not None:
         number = _number(value)
         return number is not None and math.isclose(
-            number, known_number, abs_tol=ABSOLUTE_TOLERANCE, rel_tol=RELATIVE_TOLERANCE
+            number, known_number, abs_tol=ABSOLUTE_TOLERANCE + tolerance, rel_tol=RELATIVE_TOLERANCE
         )
     if known_time := _time(known):
-        # Golds have no offset, so the record's own wall clock is what compares.
-        time = _time(value)
-        return time is not None and time[1] == known_time[1] and known_time[2] in (None, time[2])
+        return (time := _time(value)) is not None and _same_time(time, known_time)
     return isinstance(value, str) and _word(value) == _word(str(known))
+
+
+def _same_time(time: re.Match[str], known: re.Match[str]) -> bool:
+    """To the minute. Unless both have offsets, the record's own wall clock is what compares."""
+    if time[3] and known[3]:
+        with suppress(ValueError):
+            return len({datetime.fromisoformat("{}T{}{}".format(*t.groups())) for t in (time, known)}) == 1
+    return time[1] == known[1] and known[2] in (None, time[2])
 
 
 def _number(value: Scalar | None) -> float | None:

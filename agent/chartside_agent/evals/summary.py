@@ -99,6 +99,8 @@ def summarise(results: Sequence[Result], baseline: Sequence[Result] | None = Non
     answers = [result.answer for result in results if result.answer]
     answerable = [result for result in results if result.gold.shape != "decline"]
     narrowed = [(result.patient, result.narrowed_grade) for result in results if result.narrowed_grade]
+    # The paper scores a gold with no ids as perfect, which says nothing where no gold has any.
+    traced = answerable if any(result.gold.references for result in answerable) else []
     by_type = _grouped(answerable, lambda result: [result.resource_type])
     return Summary(
         model=", ".join(sorted({answer.model for answer in answers})) or None,
@@ -113,9 +115,9 @@ def summarise(results: Sequence[Result], baseline: Sequence[Result] | None = Non
         by_resource_type={name: score(group) for name, group in by_type.items()},
         by_flag={flag: score(group) for flag, group in _grouped(results, lambda r: r.flags).items()},
         failures={cause: [r.id for r in group] for cause, group in _grouped(results, _causes).items()},
-        cited=_retrieval(result.cited for result in answerable),
-        fetched=_retrieval(result.fetched for result in answerable),
-        evidence_cut=sum(result.cited is None for result in answerable),
+        cited=_retrieval(result.cited for result in traced),
+        fetched=_retrieval(result.fetched for result in traced),
+        evidence_cut=sum(result.cited is None for result in traced),
         latency=_latency([result.seconds for result in results if result.grade != "error"]),
         mean_steps=_mean(len(answer.steps) for answer in answers),
         mean_tokens=_mean(answer.usage.prompt_tokens + answer.usage.completion_tokens for answer in answers),

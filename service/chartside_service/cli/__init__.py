@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from chartside_agent.errors import BadInput, ChartsideError
-from chartside_service.cli import ask, bench, demo, serve, survey, train
+from chartside_service.cli import ask, bench, certify, demo, serve, survey, train, worker
 from chartside_service.cli.help import PlainSwitches
 
 app = typer.Typer(
@@ -22,7 +22,9 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(serve.serve)
 app.command()(ask.ask)
-app.command()(bench.bench)
+app.add_typer(bench.app, name="bench")
+app.command()(certify.certify)
+app.command()(worker.worker)
 app.command()(survey.survey)
 app.add_typer(train.app, name="train")
 

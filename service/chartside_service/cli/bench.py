@@ -1,20 +1,33 @@
 """`chartside bench`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from chartside_agent.errors import BadInput
 from chartside_service.cli import options
 
+app = typer.Typer()
 
+
+@app.callback(invoke_without_command=True)
 def bench(
+    context: typer.Context,
+    suite: Annotated[
+        Literal["agentbench", "site", "sentinels", "demo"] | None,
+        typer.Option(metavar="NAME", help="agentbench, site, sentinels or demo.", show_default="agentbench"),
+    ] = None,
     questions: Annotated[
-        Path,
-        typer.Option(metavar="PATH", help="A questions file (JSON Lines), or FHIR-AgentBench's CSV file."),
-    ],
-    split: Annotated[str, typer.Option(metavar="NAME", help="train, valid or test.")] = "valid",
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="In place of a suite: a questions file, or FHIR-AgentBench's CSV. Or the sentinels' file.",
+        ),
+    ] = None,
+    split: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="train, valid or test.", show_default="test; valid for a CSV"),
+    ] = None,
     sample: Annotated[
         int | None,
         typer.Option(metavar="N", min=1, help="Ask this many, drawn at random.", show_default="all"),
@@ -22,6 +35,9 @@ def bench(
     seed: options.Seed = 0,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write each graded answer here, as JSON Lines.")
+    ] = None,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An earlier run's --out, to test for a fall from it.")
     ] = None,
     reference: Annotated[
         bool,
@@ -40,55 +56,45 @@ def bench(
     model_url: options.ModelUrl = None,
     model: options.Model = None,
 ) -> None:
-    """Ask FHIR-AgentBench's questions, and grade the answers strictly."""
-    from chartside_agent.evals import rendering
-    from chartside_agent.evals.agentbench import load_cases
-    from chartside_agent.evals.bench import run_bench
-    from chartside_agent.evals.case_files import read_cases
-    from chartside_agent.evals.ceiling import render, run_references
-    from chartside_agent.evals.suite import drawn
-    from chartside_agent.loop import Agent
-    from chartside_agent.questions import Caller
-    from chartside_service.assembly import assemble, open_source
+    """Ask questions with known answers, and grade the answers strictly."""
+    if context.invoked_subcommand:
+        if any(context.params.values()):
+            context.fail(f"`bench {context.invoked_subcommand}` takes none of the options before it.")
+        return
+    from chartside_service.bench import Order, carry_out
     from chartside_service.cli.running import run
-    from chartside_service.client import connect
-    from chartside_service.sandboxes import open_sandbox
+
+    flags = {
+        "url": url,
+        "fhir": fhir,
+        "data": data,
+        "profile": profile,
+        "model_url": model_url,
+        "model": model,
+    }
+    order = Order(suite, questions, split, sample, seed, out, baseline, reference, flags)
+    report = run(carry_out(order))
+    typer.echo(report.text)
+    raise typer.Exit(0 if report.answered else 1)
+
+
+@app.command()
+def fetch() -> None:
+    """Download FHIR-AgentBench's official files, and verify them. Run it again to resume."""
+    from chartside_agent.evals.download import fetch_copy
+    from chartside_agent.evals.release import official_release
     from chartside_service.settings import load_settings
-    from chartside_service.suites import open_judge
+    from chartside_service.suites import benchmark_folder
 
-    settings = load_settings(url=url, fhir=fhir, data=data, profile=profile, model_url=model_url, model=model)
-    if reference and any([url, profile, model_url, model]):
-        raise BadInput(
-            "--reference runs here, with no model, under both mimic and agentbench. "
-            "Leave out --url, --profile, --model-url and --model."
-        )
-    if settings.url and any([fhir, data, profile, model_url, model]):
-        raise BadInput("The service at --url has its own source, profile and model. Leave out those flags.")
-    lines = questions.suffix in (".jsonl", ".ndjson", ".json")
-    cases = drawn(read_cases(questions) if lines else load_cases(questions, split), sample, seed)
+    typer.echo(fetch_copy(benchmark_folder(load_settings()), official_release()).describe())
 
-    async def work() -> None:
-        async with open_judge(settings) as judge:
-            if settings.url:
-                async with connect(settings.url, settings.api_key) as service:
-                    await service.check()
-                    summary = await run_bench(
-                        cases,
-                        lambda c: service.answer(Caller("bench", c.patient), c.question),
-                        judge=judge,
-                        out=out,
-                    )
-            else:
-                async with assemble(settings) as parts:
-                    await parts.check()
-                    agent = Agent(parts.model, parts.sandbox, parts.source, parts.profile)
-                    summary = await run_bench(cases, agent, judge=judge, out=out)
-        typer.echo(rendering.render(summary))
-        if summary.overall.error == summary.overall.questions:
-            raise typer.Exit(1)
 
-    async def measure_ceiling() -> None:
-        async with open_source(settings) as source, open_sandbox(settings) as sandbox:
-            typer.echo(render(await run_references(cases, source, sandbox, out=out)))
+@app.command("import")
+def import_(path: Annotated[Path, typer.Argument(help="A folder with the files, at any depth.")]) -> None:
+    """Take FHIR-AgentBench's files from a folder, and record which differ from the release."""
+    from chartside_agent.evals.local_copy import import_copy
+    from chartside_agent.evals.release import official_release
+    from chartside_service.settings import load_settings
+    from chartside_service.suites import benchmark_folder
 
-    run(measure_ceiling() if reference else work())
+    typer.echo(import_copy(path, benchmark_folder(load_settings()), official_release()).describe())

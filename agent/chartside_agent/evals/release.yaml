@@ -1,0 +1,36 @@
+# FHIR-AgentBench's official files. The checksums are those of the patients' release, in its SHA256SUMS.txt.
+# The questions have none: their repository publishes no checksum.
+questions_url: https://raw.githubusercontent.com/glee4810/FHIR-AgentBench/HEAD/final_dataset/questions_answers_sql_fhir.csv
+splits: {train: 2098, valid: 424, test: 409}
+patients_url: https://physionet.org/files/mimic-iv-fhir-demo/2.1.0/fhir
+patient_files:
+  MimicCondition.ndjson.gz: "6be462199daf68c7ffc72f3a6f71eae803e5b69c2ecdb2c6c82c5f52aec08ec8"
+  MimicConditionED.ndjson.gz: "82e0ef0f68b53aa92a9d8d0ff47cbad630751ef361becb904610eecca1b58eed"
+  MimicEncounter.ndjson.gz: "01d3583e4c8b9fbfde87baa8a6cf1cc6bf53c1db45c0b64120fcb80c34e6b17b"
+  MimicEncounterED.ndjson.gz: "4652aad7121ee1e5cdcc559017518437611d16a4b021e91d540796ad96c270dc"
+  MimicEncounterICU.ndjson.gz: "ce9b1e04dce0806f5c36965e7d4057e46a9cb15b82c551660a2ed81c220ba38d"
+  MimicLocation.ndjson.gz: "e474e95a0b0061d92e00aad38b29caf3652386366de79a5ffed390b3f2c0627d"
+  MimicMedication.ndjson.gz: "dd9373fb1fd55d66696f23753225f7b442de849cdd4c10f87a51804f14148d6a"
+  MimicMedicationAdministration.ndjson.gz: "79c5e5a25c307a23883b6fadc6fcd2b082f7e1e1a2244ffcbce2fd7436a207c9"
+  MimicMedicationAdministrationICU.ndjson.gz: "e42c8a36d5b4f55d00fd2e6cebbb5bd510536efd44343fc25ab0fc7dc622a301"
+  MimicMedicationDispense.ndjson.gz: "b0a93fb9f929f09c48f0b996131d6a56fd646d5b9d44d73f9efb3a004b239c52"
+  MimicMedicationDispenseED.ndjson.gz: "c8e6e1514a068b9896f644352f514f4e51ec43e24810a64fc4a532ae4c082dd6"
+  MimicMedicationMix.ndjson.gz: "2d211a9bcb0c08072c56921db88e57c1adb93837def3535fe8ef16f482c4c35b"
+  MimicMedicationRequest.ndjson.gz: "3f446cd92a820dff3623c674f4d1f13ea6cc7f3c157f3584e9c17d8502f33456"
+  MimicMedicationStatementED.ndjson.gz: "eb71a0393a1bef626a5192b4bae3293d37fb6e51baf91ad944e8d15803802898"
+  MimicObservationChartevents.ndjson.gz: "8222f1cbd5f62b9568c5efa69fa7890be1d604bb503699c82d69fd1fd59c4887"
+  MimicObservationDatetimeevents.ndjson.gz: "675c78a67b8872b54bcc9bb74f2bc4beee254a8931ca35f7a0851a1947602a01"
+  MimicObservationED.ndjson.gz: "fb5bfc78fa8022e538f33d65f0aa1235f607e4c73ead8c1fad8de07f354f3f22"
+  MimicObservationLabevents.ndjson.gz: "89dcedb9bcddd6e2dff442bb1b4ed84c2a4b21e64cd3bbecb070a263acb154cb"
+  MimicObservationMicroOrg.ndjson.gz: "a58c90beb665b7a73775771d2d7b445f5180e45b4ecb20a16401226fef4fa0ef"
+  MimicObservationMicroSusc.ndjson.gz: "b33e1a207c5b499869503767edeb13233076c77b9bd49a4b4dc09098c4d2a511"
+  MimicObservationMicroTest.ndjson.gz: "7b37da4326c09ccb90f135b26c9603b61c404547682dad2da9e2c415f668bbce"
+  MimicObservationOutputevents.ndjson.gz: "ffbe0f6dccdf8551225e45452837ecd64a154a4bf4c87e5285aa8876fe7faf96"
+  MimicObservationVitalSignsED.ndjson.gz: "389451325750c1aacde2fca67c8501ca959855640ae1a007358a67120500b19b"
+  MimicOrganization.ndjson.gz: "71a995c7e2a7937ce4b02d8392fd912ea590bb89e10649955479006002e438ca"
+  MimicPatient.ndjson.gz: "f64c61f64aaed317ddb013276515deaf9ca69815d5c0d70ca372f2a75284ce16"
+  MimicProcedure.ndjson.gz: "1b24c38a3ad87ab4c1706a5c4848bffb0c64091c1ce0eeffdb88d157e9ee3f98"
+  MimicProcedureED.ndjson.gz: "4e08331a4942456af66bbe5687859f23e3f51065cb2b59bbd5e4b6bca00e0792"
+  MimicProcedureICU.ndjson.gz: "0491ea7c87f8e1d45633477353e34e850700d73c8a716a52efcf200ce28b2db8"
+  MimicSpecimen.ndjson.gz: "3429ad1ced3672be4597636fd925130717192efc917be6ab405d76ab1867c24d"
+  MimicSpecimenLab.ndjson.gz: "e0b9e36e3723a1a28755278f44cb75decd328082bf5b6945a167c9c209c0228d"
