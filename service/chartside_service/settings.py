@@ -115,7 +115,7 @@ class Settings(BaseSettings):
     model: str | None = None
     model_api_key: Secret | None = None
     model_tuned: bool = False
-    model_thinking: bool = True
+    model_thinking: bool | None = None
     base_model: ExistingPath | None = None
     adapter: ExistingPath | None = None
     served_weights: ExistingPath | None = None

@@ -7,6 +7,7 @@ from tokenizers import Tokenizer, pre_tokenizers
 
 from chartside_agent.errors import BadInput
 from chartside_agent.models.interface import Message
+from chartside_agent.models.plain_text import plain_text
 
 START = "<|im_start|>"
 END = "<|im_end|>"
@@ -21,7 +22,7 @@ class ChatTemplate:
             raise BadInput(f"{tokenizer_file} is damaged. Copy or download it again.") from error
         # transformers drops the file's step that splits at digits, which changes the spaces before one.
         self._tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-        # A question or a note that spells out a special token must not end its turn and forge the next.
+        # `plain_text` breaks up the usual special tokens. This covers those of any other spelling.
         self._tokenizer.encode_special_tokens = True
 
     def prompt(self, messages: Sequence[Message]) -> list[str]:
@@ -41,6 +42,4 @@ class ChatTemplate:
         return sorted(ids, key=ids.__getitem__)
 
     def _tokens(self, text: str) -> list[str]:
-        # JSON can carry half of a surrogate pair, which the tokenizer would refuse.
-        whole = text.encode(errors="replace").decode()
-        return list(self._tokenizer.encode(whole, add_special_tokens=False).tokens)
+        return list(self._tokenizer.encode(plain_text(text), add_special_tokens=False).tokens)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, Self, TypeVar
 
 import httpx
@@ -13,11 +13,14 @@ from chartside_agent.models.completions import Completion, ModelList
 from chartside_agent.models.interface import Caution, Message, PromptTooLong, Reply
 from chartside_agent.models.manifest import Manifest
 from chartside_agent.models.provenance import Provenance
+from chartside_agent.models.plain_text import plain_text
 from chartside_agent.models.spacing import spaced, unspaced
 
 # Qwen3's recommended sampling for each mode. Its makers warn that greedy decoding loops.
 _THINKING = {"temperature": 0.6, "top_p": 0.95, "top_k": 20, "min_p": 0}
 _NOT_THINKING = {"temperature": 0.7, "top_p": 0.8, "top_k": 20, "min_p": 0}
+# A tuned model's short program can't loop for long, and a sampled one is only ever a less likely reading.
+_TUNED = {"temperature": 0}
 
 # vLLM's wording changes by version, and recent ones name the parameter. The last two are llama.cpp's.
 _TOO_LONG = re.compile(
@@ -43,6 +46,7 @@ class RemoteModel:
 
     `url` is the API's base, as in `http://localhost:8000/v1`; a bare host gets `/v1`.
     With no `name`, the server must have only one model, which is looked up when first needed.
+    Unless `thinking` says, an untuned model thinks, and a tuned one doesn't, as its examples didn't.
     `greedy` asks for the likeliest reply, with none of vLLM's additions to the API.
     `adapter` describes the adapter that the server has loaded as `name`.
     """
@@ -53,7 +57,7 @@ class RemoteModel:
         name: str | None = None,
         api_key: str | None = None,
         tuned: bool = False,
-        thinking: bool = True,
+        thinking: bool | None = None,
         timeout: float = 120,
         greedy: bool = False,
         adapter: Manifest | None = None,
@@ -101,9 +105,7 @@ class RemoteModel:
         request = {
             "model": self._name,
             # vLLM takes a tool message without a call id, and hands it to the chat template as it is.
-            "messages": [
-                asdict(m) | {"content": m.content.encode(errors="replace").decode()} for m in messages
-            ],
+            "messages": [{"role": m.role, "content": plain_text(m.content)} for m in messages],
             "max_tokens": max_tokens,
             **self._decoding(),
         }
@@ -142,10 +144,11 @@ class RemoteModel:
     def _decoding(self) -> dict[str, object]:
         if self._greedy:
             return {"temperature": 0}
+        thinking = not self.tuned if self._thinking is None else self._thinking
         return {
             "logprobs": True,
-            "chat_template_kwargs": {"enable_thinking": self._thinking},
-            **(_THINKING if self._thinking else _NOT_THINKING),
+            "chat_template_kwargs": {"enable_thinking": thinking},
+            **(_THINKING if thinking else _TUNED if self.tuned else _NOT_THINKING),
         }
 
     async def _call(self, method: str, path: str, expected: type[_Body], request: Any = None) -> _Body:

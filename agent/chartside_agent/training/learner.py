@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,6 +22,7 @@ from chartside_agent.models.manifest import (
     fingerprint,
     sha256_of,
 )
+from chartside_agent.models.plain_text import plain_text
 from chartside_agent.models.spacing import spaced
 from chartside_agent.training.flat_batches import FLAT_ATTENTION
 from chartside_agent.training.recipe import Recipe
@@ -80,7 +81,7 @@ def prompt_tokens(
 ) -> list[int]:
     """A conversation as a tuned model reads it when it is served, up to where it starts to write."""
     prompt = tokenizer.apply_chat_template(
-        [asdict(message) for message in spaced(messages)],
+        [{"role": message.role, "content": plain_text(message.content)} for message in spaced(messages)],
         add_generation_prompt=True,
         enable_thinking=thinking,
         tokenize=False,
