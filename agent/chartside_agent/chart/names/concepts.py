@@ -69,6 +69,8 @@ class Concept(BaseModel):
     """Words that make a name mean a different thing."""
     panel: bool = False
     """What it includes are different measurements, each reported by itself."""
+    open_ended: bool = False
+    """It includes more than can be listed, so a name that the lexicon lacks may be a case of it."""
     kind: Literal["labs", "vitals", "outputs", "intake", "scores", "social"] | None = None
     """For a result: the kind of entry that it is."""
     specimen: str | None = None
@@ -132,6 +134,7 @@ def _merge(old: Concept, new: Concept) -> Concept:
         akin=old.akin + new.akin,
         unlike=old.unlike + new.unlike,
         panel=old.panel or new.panel,
+        open_ended=old.open_ended or new.open_ended,
         kind=new.kind or old.kind,
         specimen=new.specimen or old.specimen,
     )

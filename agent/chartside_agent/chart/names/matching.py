@@ -210,6 +210,8 @@ class _Search:
     def _is_related(self, reading: Reading) -> bool:
         if reading.called in self.vocabulary.parents(self.concept):
             return True  # plain "Diabetes" may be of type 2
+        if self.concept.open_ended and not reading.mentions:
+            return True
         if self.vocabulary.domain == "results":
             mentions = self.vocabulary.mentions(reading.words - _OTHER_SPECIMENS)
             return bool(mentions) and mentions <= self.family and not reading.words & _OTHER_TESTS

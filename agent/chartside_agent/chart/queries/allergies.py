@@ -4,26 +4,42 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from chartside_agent.chart.names import fold
 from chartside_agent.chart.queries.naming import Named
 from chartside_agent.chart.queries.selection import Selection, listed
 
+_NONE_KNOWN = re.compile(r"nk[df]?a|no known (?:drug |food )?allerg(?:y|ies)")
+_ANY_DRUG = re.compile(r"(?:any )?(?:drug|med|medication|medicine)s?(?: allerg(?:y|ies))?")
 _DRUGS_ONLY = re.compile(r"drug|medic|nkda", re.I)
 _NOT_DRUGS = re.compile(r"food|latex|environment|nkfa", re.I)
 
 
+def by_general_word(whole: Selection, terms: Sequence[str]) -> Selection | None:
+    """The list that a word for no one allergen asks for. A yes or no to "NKDA?" could be misread."""
+    term = fold(" ".join(terms))
+    if _NONE_KNOWN.fullmatch(term):
+        return replace(whole, kind=replace(whole.kind, countable=False))
+    if not _ANY_DRUG.fullmatch(term):
+        return None
+    classify = whole.chart.profile.names.classify
+    drugs = whole.keep(lambda entry: not entry.denial and classify(entry.label, "drugs"), "to a drug")
+    return _checked(drugs, whole, [(term, True)])
+
+
 def beside_the_list(selection: Selection, whole: Selection, asked: Sequence[Named]) -> Selection:
+    concept = whole.chart.profile.names.concept
+    return _checked(selection, whole, [(named.term, bool(concept(named.term, "drugs"))) for named in asked])
+
+
+def _checked(selection: Selection, whole: Selection, asked: Sequence[tuple[str, bool]]) -> Selection:
+    """`asked` holds each term, and whether it is a drug."""
     lexicon = whole.chart.profile.names
     allergies = [entry for entry in whole.entries if not entry.denial]
     if unknown := [entry.name for entry in allergies if not lexicon.classify(entry.label, "allergens")]:
         selection = selection.doubt("unclassified", f"The class of {listed(unknown)} is not known.")
-    for named in asked:
-        is_drug = bool(lexicon.concept(named.term, "drugs"))
-        if (
-            whole.entries
-            and not allergies
-            and not any(_denies(e.name, named.term, is_drug) for e in whole.entries)
-        ):
-            selection = selection.doubt("no_records", f"What is recorded says nothing of {named.term}.")
+    for term, is_drug in asked:
+        if whole.entries and not allergies and not any(_denies(e.name, term, is_drug) for e in whole.entries):
+            selection = selection.doubt("no_records", f"What is recorded says nothing of {term}.")
     return replace(
         selection,
         entries=tuple(entry for entry in selection.entries if not entry.denial),

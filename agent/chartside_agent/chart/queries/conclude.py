@@ -83,9 +83,9 @@ def _value(selection: Selection) -> tuple[ValueKind, Value, str | None]:
     unique = list(dict.fromkeys(values))
     units = {entry.unit for entry in entries if entry.unit}
     plain = len(values) == len(entries) and len(units) <= 1 and not any(e.comparator for e in entries)
-    plain = (
-        plain and not selection.period and not selection.series and selection.holds not in ("tally", "rows")
-    )
+    # A panel has several values, but one time.
+    apart = selection.series and not (selection.holds == "times" and len(unique) == 1)
+    plain = plain and not selection.period and not apart and selection.holds not in ("tally", "rows")
     one = selection.picked or len(entries) == 1
     taken, words = selection.holds != "entries", isinstance(entries[0].value, str)
     if plain and len(unique) == 1 and (one or (taken and words)) and (taken or selection.kind.measured):

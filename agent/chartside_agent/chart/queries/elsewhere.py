@@ -10,11 +10,16 @@ from chartside_agent.chart.queries.naming import Named, name_entries, name_in_ki
 from chartside_agent.chart.queries.selection import Aside, Selection
 from chartside_agent.chart.queries.syntax import QueryError
 
+_STUDIES = {"reports": "procedures", "procedures": "reports"}
+"""One site files an echo or a mammogram as a report, and another as a procedure."""
+
 
 async def look_elsewhere(selection: Selection, asked: Named) -> Selection:
     chart, kind = selection.chart, selection.kind
     if kind.name in MEASUREMENTS and asked.match.tier != "exact":
         await _refuse_wrong_kind(chart, kind, asked)
+    if kind.name in _STUDIES and not asked.found:
+        await _refuse_wrong_study(chart, kind, asked)
     # An order that has stopped says nothing of whether the drug is still taken at home.
     places = kind.elsewhere if not asked.found else ("home_meds",) if kind.name == "orders" else ()
     seen = {entry.reference for entry in (*asked.entries, *asked.related)}
@@ -35,7 +40,18 @@ async def _refuse_wrong_kind(chart: Chart, kind: Kind, asked: Named) -> None:
     for other in (KINDS[name] for name in MEASUREMENTS if name != kind.name):
         named = name_in_kind(asked.term, await _entries(chart, other), other, chart.profile.names)
         if named.match.tier == "exact" and any(entry.reference not in own for entry in named.entries):
-            raise QueryError(f'"{asked.term}" is not in {kind.name}(). It is in {other.name}().')
+            raise _misfiled(asked, kind, other)
+
+
+async def _refuse_wrong_study(chart: Chart, kind: Kind, asked: Named) -> None:
+    other = KINDS[_STUDIES[kind.name]]
+    named = name_in_kind(asked.term, await chart.entries(other.name), other, chart.profile.names)
+    if named.match.tier == "exact" and named.found:
+        raise _misfiled(asked, kind, other)
+
+
+def _misfiled(asked: Named, kind: Kind, other: Kind) -> QueryError:
+    return QueryError(f'"{asked.term}" is not in {kind.name}(). It is in {other.name}().')
 
 
 async def _entries(chart: Chart, kind: Kind) -> list[Entry]:

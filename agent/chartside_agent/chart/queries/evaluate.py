@@ -18,7 +18,7 @@ from chartside_agent.chart.queries import (
     thresholds,
     windows,
 )
-from chartside_agent.chart.queries.idioms import as_meant
+from chartside_agent.chart.queries.idioms import as_meant, fever_spelled_out
 from chartside_agent.chart.queries.passages import search_notes
 from chartside_agent.chart.queries.selection import Selection
 from chartside_agent.chart.queries.sources import select
@@ -57,7 +57,7 @@ async def evaluate(query: Query, chart: Chart) -> Selection:
     await asyncio.sleep(0)
     if query.size() > _MOST_CALLS:
         raise QueryError(f"A query can have at most {_MOST_CALLS} calls.")
-    source, *calls = query.calls
+    source, *calls = fever_spelled_out(query.calls)
     if source.name == "summary":
         return await _summary(source, calls, chart)
     calls = as_meant(source, calls)

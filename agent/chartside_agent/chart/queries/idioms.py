@@ -1,11 +1,24 @@
 """Chains of calls whose plain meaning isn't what running them in order would give."""
 
 from chartside_agent.chart.kinds import STAYS
+from chartside_agent.chart.names import fold
 from chartside_agent.chart.queries.syntax import Call, QueryError, call
 
 _WINDOWS = ("during", "before", "after")
+_FEVER = ("fever", "fevers", "febrile", "pyrexia", "pyrexial", "spike", "spikes", "spiked")
 _OVER_DAYS = ("mean", "first", "last", "nth", "min", "max", "trend")
 _ARITHMETIC = ("sum", "mean", "min", "max", "trend", "above", "below", "at_least", "at_most")
+
+
+def fever_spelled_out(calls: list[Call]) -> list[Call]:
+    """A fever is a temperature of 38 °C or more. The period goes first, so a "no" needs a reading in it."""
+    source, *rest = calls
+    if source.name != "vitals" or len(source.args) != 1 or fold(str(source.args[0])) not in _FEVER:
+        return calls
+    at = next((i for i, step in enumerate(rest) if step.name not in _WINDOWS), len(rest))
+    has_own_limit = any(step.name in ("above", "at_least") for step in rest)
+    limit = [] if has_own_limit else [call("at_least", 38)]
+    return [source.model_copy(update={"args": ["temperature"]}), *rest[:at], *limit, *rest[at:]]
 
 
 def as_meant(source: Call, calls: list[Call]) -> list[Call]:

@@ -8,7 +8,7 @@ from chartside_agent.chart.chart import Chart, in_order
 from chartside_agent.chart.entries import UNNAMED, Entry
 from chartside_agent.chart.kinds import STAYS, Kind
 from chartside_agent.chart.names import fold
-from chartside_agent.chart.queries.allergies import beside_the_list
+from chartside_agent.chart.queries.allergies import beside_the_list, by_general_word
 from chartside_agent.chart.queries.elsewhere import look_elsewhere
 from chartside_agent.chart.queries.naming import Named, as_series, name_in_kind, need_words
 from chartside_agent.chart.queries.selection import Aside, Caveats, Selection, listed
@@ -34,6 +34,8 @@ async def select(chart: Chart, kind: Kind, terms: Sequence[str]) -> Selection:
     whole = await everything(chart, kind)
     if not terms or kind.name == "code_status":  # "DNR?" asks for the status, whatever it is
         return whole
+    if kind.name == "allergies" and (general := by_general_word(whole, terms)):
+        return general
     asked = _resolved(whole, terms)
     selection = _narrowed(whole, asked)
     for named in asked:

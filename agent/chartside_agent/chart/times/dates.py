@@ -16,7 +16,13 @@ from chartside_agent.chart.times.words import MONTH_NUMBERS, WEEKDAY_NUMBERS
 
 _STEPS_BACK = {"this": 0, "current": 0, "last": 1, "previous": 1, "prior": 1}
 _WHICH = "|".join(_STEPS_BACK)
-_DAYS_BACK = {"today": 0, "yesterday": 1, "yday": 1, "previous day": 1, "day before yesterday": 2}
+_DAYS_BACK = {
+    **dict.fromkeys(("today", "tdy"), 0),
+    **dict.fromkeys(("yesterday", "yday", "yest", "previous day"), 1),
+    "day before yesterday": 2,
+}
+_SEASON_OPENS = 7
+"""The month in which a northern flu season's vaccines begin."""
 _PARTS = {
     # Four digits up to 1900 are a time of day.
     "Y": rf"(?P<year>(?!1900)(?:19|2\d)\d\d|(?:{_WHICH}) year)",
@@ -86,6 +92,10 @@ def _relative(words: str, clock: Clock) -> Period | None:
         latest = today - (today.weekday() - 5) % 7 * DAY
         goes_on = today.weekday() >= 5 and words not in ("weekend", "this weekend")
         return _several_days("weekend", latest - (7 if goes_on else 0) * DAY, 2, clock)
+    if match := re.fullmatch(rf"({_WHICH}) (?:flu |influenza )?season", words):
+        year = today.year - (today.month < _SEASON_OPENS) - _STEPS_BACK[match[1]]
+        first, end = date(year, _SEASON_OPENS, 1), date(year + 1, _SEASON_OPENS, 1)
+        return _several_days("flu season", first, (end - first).days, clock)
     if match := re.fullmatch(rf"({_WHICH}) (?:calendar )?(week|month|year)", words):
         back, unit = _STEPS_BACK[match[1]], match[2]
         if unit == "week":

@@ -1,6 +1,7 @@
 """Times and parts of a day: "06:40 yesterday", "this am", "overnight", "3 hours ago"."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
@@ -15,7 +16,7 @@ _MINUTE = timedelta(minutes=1)
 
 # The morning starts at midnight, because morning bloods are drawn long before dawn.
 _HOURS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24), "pm": (12, 24), "night": (19, 31)}
-_NIGHT_ENDS = _HOURS["night"][1] - 24
+_NIGHT_BEGINS, _NIGHT_ENDS = _HOURS["night"][0], _HOURS["night"][1] - 24
 _SYNONYMS = {"am": "morning", "eve": "evening", "overnight": "night"}
 _PART = "|".join([*_HOURS, *_SYNONYMS])
 _LAST_NIGHT = re.compile(r"(?:last |past |previous |over )?night|overnight(?: last night)?|o/n")
@@ -39,7 +40,18 @@ def hours_in(words: str, clock: Clock, near: Near) -> Period | None:
     if (time_of_day := _time_in(words)) is not None:
         around = clock.day_of(near.instant)
         return near.pick(_minute(_on(around + step * DAY, time_of_day, clock), clock) for step in (-1, 0, 1))
-    return _part_of_day(words, clock, near) or _time_on_day(words, clock, near)
+    return _shift(words, clock) or _part_of_day(words, clock, near) or _time_on_day(words, clock, near)
+
+
+def _shift(words: str, clock: Clock) -> Period | None:
+    """Shifts are taken to change as the night begins and ends."""
+    if not (match := re.fullmatch(r"(?:this|current|(last|previous|prior)) shift", words)):
+        return None
+    days = (clock.today + step * DAY for step in (-1, 0, 1))
+    changes = [clock.at(day, hour) for day in days for hour in (_NIGHT_ENDS, _NIGHT_BEGINS)]
+    ends = bisect_right(changes, clock.now) - bool(match[1])
+    start, end = changes[ends - 1 : ends + 1]
+    return Period(start, end, f"the 12-hour shift ({spell_between(start, end, clock)})")
 
 
 def _minute(instant: datetime, clock: Clock) -> Period:

@@ -14,7 +14,7 @@ from chartside_agent.chart.times.spans import span_in
 from chartside_agent.chart.times.spelling import spell_between
 from chartside_agent.chart.times.stays import Stays
 from chartside_agent.chart.times.windows import Missing, Period, Stay, Window
-from chartside_agent.chart.times.words import LONGEST_PHRASE, UnreadablePhrase, plain
+from chartside_agent.chart.times.words import LONGEST_PHRASE, LOOSE_COUNTS, UnreadablePhrase, plain
 
 _EXAMPLES = '"03/2150", "since 2 months ago", "last 48h", "overnight", "this admission" or "first ICU stay"'
 
@@ -29,7 +29,10 @@ _IDIOMS = {
     **dict.fromkeys(("ytd", "year to date"), "this year"),
     "month to date": "this month",
     "earlier today": "today",
+    **dict.fromkeys(("recently", "lately", "of late"), "past 30 days"),
+    **{f"{last} {hours}": f"past {hours} hours" for last in ("last", "past") for hours in (24, 48, 72)},
     **dict.fromkeys(("while admitted", "while inpatient", "while hospitalized"), "latest admission"),
+    **dict.fromkeys(("while in hospital", "while here", "while in house"), "latest admission"),
 }
 _RELATIONS = {
     **dict.fromkeys(("since", "ever since", "starting from", "starting", "on or after"), "since"),
@@ -39,6 +42,7 @@ _RELATIONS = {
     **dict.fromkeys(("as of", "on or before"), "until"),
 }
 _RELATION = re.compile(rf"({'|'.join(_RELATIONS)}) (.+)")
+_LOOSE = re.compile(rf"^(?:last|past) ({'|'.join(LOOSE_COUNTS)}) ")
 _JOIN = re.compile(r" (?:to|(?:and |but |up )?(?:until|before)|till|through|thru|and) | ?- ?")
 
 
@@ -117,6 +121,7 @@ class _Reader:
         return self.stays.event_in(words) or self._period(words, near)
 
     def _rolling(self, words: str) -> Period | None:
+        words = _LOOSE.sub(lambda loose: f"past {LOOSE_COUNTS[loose[1]]} ", words)
         match = re.fullmatch(r"(?:(?:last|past|this past|previous|prior|preceding) ?|x ?(?=\d))?(.+)", words)
         span = match and span_in(match[1])
         if not span or words == span.unit:

@@ -26,6 +26,8 @@ WEEKDAY_NUMBERS = {
     **{"tues": 1, "weds": 2, "thur": 3, "thurs": 3},
 }
 COUNTS = {"a": 1, "an": 1, **{word: number for number, word in enumerate(_COUNTS, 1)}, **_LARGER_COUNTS}
+LOOSE_COUNTS = {"couple of": 2, "couple": 2, "few": 3}
+"""Good enough for "the last few days", whose reading gives the number, but not for "a few days ago"."""
 
 ORDINAL = rf"(?:{'|'.join(_ORDINALS)}|[1-9]\d?(?:st|nd|rd|th))"
 """A pattern for "second" and "2nd"."""
@@ -38,7 +40,14 @@ _RESPELLINGS = (
     (r"(?<=[a-z])-(?=(?:to|last|date|four|six|eight|two|admission|discharge)\b)", " "),
     (r"@", " at "),
     (r"\s*/\s*", "/"),
-    # Articles and possessives never change which time is meant.
+    (r"\b(this|last|past)\s+yr\b", r"\1 year"),
+    (r"\b(this|last|past)\s+(?:mo|mth)\b", r"\1 month"),
+    (r"\b(this|last|past)\s+wk\b", r"\1 week"),
+    (r"\bhosp\b", "hospital"),
+    (r"\bnite\b", "night"),
+    # "Last year" is on the calendar, but "in the last year" reaches up to now.
+    (r"\b(?:in|during)\s+the\s+last\s+(?=(?:year|month)\s*$)", "past "),
+    # Elsewhere, articles and possessives never change which time is meant.
     (r"\b(?:the|their|his|her|(?:this )?(?:patient|pt)'?s)\b", " "),
     (r"\b(today|yesterday|morning|night|week|month|year)'s\b", r"\1"),
 )

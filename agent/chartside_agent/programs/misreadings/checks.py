@@ -70,9 +70,14 @@ def misreading(
     return _wrong_result(asked, written)
 
 
+def implied_words() -> list[str]:
+    """Those that a program may quote though nobody said them."""
+    return _cues().implied
+
+
 def _invented(question: Question, written: Written, seen: str) -> str | None:
     earlier = (text for turn in question.follows for text in (turn.question, turn.program))
-    said = fold("\n".join([question.text, question.context or "", *earlier, seen, *_cues().implied]))
+    said = fold("\n".join([question.text, question.context or "", *earlier, seen, *implied_words()]))
     for quote in written.quotes:
         if not quoted(quote.text).search(said):
             return f'"{quote.text}" is not in the question.{_nearest(quote.text, question.text)}'

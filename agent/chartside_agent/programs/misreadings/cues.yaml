@@ -45,7 +45,8 @@ results:
 idle_numbers: "\\d+ ?(?:yo|y/o|y\\.o|(?:years?|yr)[- ]old|[mf]\\b)|(?:bed|room|pod|day|#) ?\\d+"
 
 # The lexicon lists these, but in a question they seldom name a second thing.
-not_names: [pt, vs, vitals, vital signs, obs, as, "on", "no", or, at, in, it, so, am, pm]
+not_names: [pt, vs, vitals, vital signs, obs, as, "on", "no", or, at, in, it, so, am, pm, for pain, for bp, for blood pressure,
+  for htn, for hypertension, for diabetes, for cholesterol, for nausea, for sleep, for seizures, for depression]
 
 # The embedded model may quote these though the question only implies them.
-implied: []
+implied: [fever, temp]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from chartside_agent.evals.cases import Annotation, Case, Gold
 from chartside_agent.models.interface import Message
+from chartside_agent.programs.misreadings import implied_words
 from chartside_agent.programs.misreadings.written import Written
 from chartside_agent.prompts import conversation, feedback
 from chartside_agent.questions import Question
@@ -65,7 +66,7 @@ def as_said(words: str, flags: int = 0) -> re.Pattern[str]:
 def as_worded(program: str, question: Question) -> str | None:
     """The program with each name and time phrase in the asker's letter case; None if one was never said."""
     sources = [question.text, question.context or "", *(turn.question for turn in question.follows)]
-    said = "\n".join(sources)
+    said = "\n".join([*sources, *implied_words()])
     for words in quotes(program):
         worded = as_said(words).search(said) or as_said(words, re.IGNORECASE).search(said)
         if worded is None:

@@ -119,6 +119,7 @@ note:
     say: |-
       (has {he} (|ever) (had|gotten|received)|did {he} (|ever) (get|have|receive)|ever had|had|got|never had) (a|the|his|her|) {immunized} @ (||yet)
       (|any) {immunized} (given|done|on file|on record|received|documented)
+  - {code: 'answer(vaccines("flu").during("{season}").any())', say: "(|had (a|the|his|her)|did {he} get (a|the)|has {he} had (a|his|her)) flu {shot} (|yet) {season}", weight: 0.3}
   - {code: "answer({immunized}{when_clinic}.any())", say: "{immunized}", weight: 0.7}
   - {code: 'answer(vaccines("{vaccine}").any())', say: "((|is {he}|has {he} been|was {he}) (vaccinated|immunized|vaxxed) (for|against) {vaccine}|{vaccine} (vaccinated|immunized))", weight: 0.5}
   - {code: "answer({immunized})", say: "({immunized} (status|history|dates)|(is {he}|) (up to date|UTD) (on|with) (|the|his|her) {immunized}|all {immunized} dates)", weight: 0.5}
@@ -175,3 +176,4 @@ immunized:
   - {code: 'vaccines("{vaccine_brand}")', say: "{vaccine_brand}"}
 smokes: ["(smoke|smoke|smoke|drink|vape)"]
 lifestyle: ["(smoking|tobacco|pack years|housing|living situation|occupation|etoh use|drinking|smokes|ever smoked)"]
+season: ["this (season|flu season)"]

@@ -108,17 +108,16 @@ note:
   - {code: "answer({short_measure}{when_short}.min().time)", say: "when did {his} {short_measure} (nadir|bottom out)", weight: 0.2}
   - {code: "answer({short_measure}{when_short}{per}{aggregate})", say: "({aggregate} {short_measure} {per}|{short_measure} {per}, {aggregate})", weight: 0.7}
 
-  # Fever is a temperature of 38 °C or more, which the answer spells out.
+  # Fever, for which the library has the threshold
   - {code: 'answer(vitals("{tmax}"){when_short}.max())', say: "(|{whats} {his}) {tmax}", weight: 1.2}
-  - code: answer(vitals("{fever}"){when_recent}.at_least(38).any())
+  - code: answer(vitals("{fever}"){when_recent}.any())
     weight: 1
     say: "(|any|any|has {he} had (a|any)|did {he} have (a|any)) {fever}"
-  - {code: 'answer(vitals("{febrile}"){when_recent}.at_least(38).any())', say: "(|was {he}|has {he} been) {febrile}", weight: 0.6}
-  - {code: 'answer(vitals("spike"){when_recent}.at_least(38).any())', say: "did {he} spike", weight: 0.2}
-  - {code: 'answer(vitals("{febrile}").last().at_least(38).any())', say: "(|still|is {he}|is {he} still) {febrile} (||now)", weight: 0.3}
-  - {code: 'answer(vitals("afebrile"){when_recent}.max().below(38).any())', say: "(|has {he} been|was {he}|remained) afebrile", weight: 0.4}
-  - {code: 'answer(vitals("afebrile").last().below(38).any())', say: "(|is {he}) afebrile (|now)", weight: 0.15}
-  - {code: 'answer(vitals("{fever}").at_least(38).last().time)', say: "(when was {his}|time of|) last {fever}", weight: 0.4}
+  - {code: 'answer(vitals("{febrile}"){when_recent}.any())', say: "(|was {he}|has {he} been) {febrile}", weight: 0.6}
+  - {code: 'answer(vitals("spike"){when_recent}.any())', say: "did {he} spike", weight: 0.2}
+  - {code: 'answer(vitals("temp").last())', say: "(|still|is {he}|is {he} still) ({febrile}|afebrile) (||now)", weight: 0.4}
+  - {code: 'answer(vitals("fever"){when_recent}.count() == 0)', say: "(|has {he} been|was {he}|remained) afebrile", weight: 0.4}
+  - {code: 'answer(vitals("{fever}").last().time)', say: "(when was {his}|time of|) last {fever}", weight: 0.4}
 
   # Trends and changes
   - code: answer({short_measure}{when_short}.trend())

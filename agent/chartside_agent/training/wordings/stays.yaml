@@ -6,7 +6,7 @@ note:
     say: |-
       (when|what day|what date|what time) (was {he} (|last) (admitted|hospitalized|hospitalised)|did {he} (come in|get admitted|get here))
       (|{whats} {his}) (admit date|admission date|date of admission|DOA|adm date|admit time)
-      ({date_of} (|his|her) (last|most recent|latest) {admission}|(admitted|here since|in since) when|when was {he} last (in hospital|in the hospital|an inpatient))
+      ({date_of} (|his|her) (last|most recent|latest) {admission}|admitted when|when was {he} last (in hospital|in the hospital|an inpatient))
   - {code: "answer({stay_of}.last())", say: "(|{whats} {his}|details of the) (last|most recent|latest) {stay_of}", weight: 0.9}
   - {code: "answer({stay_of}.last().time)", say: "({date_of} (|his|her) (last|most recent) {stay_of}|last {stay_of}(| -|,) (when|date))", weight: 1.3}
   - {code: "answer({stay_of}.first().time)", say: "{date_of} (|his|her) (first|earliest) {stay_of}", weight: 0.4}

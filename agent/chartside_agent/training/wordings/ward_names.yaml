@@ -43,7 +43,7 @@ procedure:
 screening: ["(colonoscopy|colonoscopy|colo|pap|Pap smear|smear|DEXA|bone density scan|spirometry|PFTs|depression screening|eye exam|foot exam|med rec|sigmoidoscopy)"]
 operation_time: ["(post-op|postop|post op)"]
 before_operation: ["(pre-op|preop|pre op)"]
-allergen: ["(PCN|pcn|penicillins|amoxicillin|sulfa drugs|sulfa|cephalosporin|iodine|IV contrast|contrast dye|morphine|aspirin|opioids|statins|ACE inhibitors|nuts|peanut|egg|bees|tape|latex|abx|food|drug)"]
+allergen: ["(PCN|pcn|penicillins|amoxicillin|sulfa drugs|sulfa|cephalosporin|iodine|IV contrast|contrast dye|morphine|aspirin|opioids|statins|ACE inhibitors|nuts|peanut|egg|bees|tape|latex|abx|food)"]
 vaccine: ["(flu|flu|Flu|influenza|tetanus|Td|tdap|pneumonia|pneumo|zoster|shingles|COVID|hep A|hepatitis B|varicella|meningococcal|polio|DTaP)"]
 vaccine_brand: ["(Tdap|tdap|Td|MMR|Shingrix|shingrix|Pneumovax|pneumovax|Prevnar|PCV13|PPSV23|Gardasil|DTaP)"]
 shot: [{say: "(shot|vaccine)", weight: 3}, "(jab|vax|vaccination|booster|immunization|vacc)"]

@@ -33,7 +33,7 @@ when_clinic:
   - {code: '.during("{calendar_year}")', say: "{calendar_year}", weight: 3}
   - {code: '.during("{year}")', say: "(in|in|in|from|for|during|back in) {year}", weight: 3}
   - {code: '.during("{open_years}")', say: "{open_years}", weight: 2.5}
-  - {code: '.during("{rolling_year}")', say: "{rolling_year}", weight: 1.2}
+  - {code: '.during("{rolling_year}")', say: "{rolling_year}", weight: 2.5}
   - {code: '.during("{month} {year}")', say: "in {month} {year}", weight: 0.5}
 clinic_span: ["((last|past) (6 months|12 months|12 mo|3 months|{few} years|{few} years|{few} yrs|10 years|10 yrs|two years|five years)|past year)"]
 calendar_year: ["(this year|this year|last year)"]

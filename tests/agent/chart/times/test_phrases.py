@@ -46,7 +46,7 @@ def test_a_word_left_over_is_refused(form):
     [
         ("in 2024", "2024-01-01", "2025-01-01"),
         ("throughout this year", "2025-01-01", "2026-01-01"),
-        ("in the last year", "2024-01-01", "2025-01-01"),
+        ("during last year", "2024-01-01", "2025-01-01"),
         ("during the previous month", "2025-02-01", "2025-03-01"),
         ("on last month/14", "2025-02-14", "2025-02-15"),
         ("06/23/last year", "2024-06-23", "2024-06-24"),
@@ -135,7 +135,7 @@ def test_since_reaches_records_dated_ahead_of_the_clock_but_a_rolling_span_does_
 @pytest.mark.parametrize(
     "text",
     [
-        *("", "since", "recently", "last few days", "post-op", "this shift", "3 hours ago", "last 3m"),
+        *("", "since", "a few days ago", "last several days", "post-op", "last 12", "3 hours ago", "last 3m"),
         *("02/30/2024", "13/13/2024", "2024-13", "2024-02-30", "last month/30", "25:00", "13pm", "Tue 3/10"),
         *("March and May", "last 2 admissions", "last 0 days", "last 999999 years", "today " * 50),
     ],

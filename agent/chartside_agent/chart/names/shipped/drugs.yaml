@@ -118,8 +118,10 @@
 
 # Clotting
 - {name: antithrombotic, also: [blood thinner], includes: [anticoagulant, antiplatelet]}
-- {name: anticoagulant, also: [anticoagulation, anticoag], includes: [warfarin, heparin, low molecular weight heparin, DOAC, fondaparinux,
-   argatroban, bivalirudin], unlike: [flush, lock, dwell, priming]}
+- {name: anticoagulant, also: [anticoagulation, anticoag, anticoagulated], includes: [warfarin, heparin, low molecular weight heparin, DOAC,
+   fondaparinux, argatroban, bivalirudin], unlike: [flush, lock, dwell, priming]}
+- {name: VTE prophylaxis, also: [DVT prophylaxis, DVT ppx, VTE ppx, thromboprophylaxis], includes: [heparin, low molecular weight heparin,
+   fondaparinux], akin: [anticoagulant], unlike: [flush, lock, dwell, priming]}
 - {name: DOAC, also: [NOAC, direct oral anticoagulant], includes: [apixaban, rivaroxaban, edoxaban, dabigatran]}
 - {name: low molecular weight heparin, also: [LMWH], includes: [enoxaparin, dalteparin]}
 - {name: warfarin, also: [Coumadin, Jantoven]}
@@ -152,9 +154,9 @@
 - {name: aminocaproic acid, also: [Amicar]}
 
 # Heart and circulation
-- {name: antihypertensive, also: [blood pressure medication, BP med, blood pressure med, BP medication], includes: [ACE inhibitor,
-   angiotensin receptor blocker, beta blocker, calcium channel blocker, thiazide, spironolactone, hydralazine, clonidine, doxazosin,
-   prazosin, minoxidil, methyldopa, nitroprusside], unlike: [ophthalmic, ophth]}
+- {name: antihypertensive, also: [blood pressure medication, BP med, blood pressure med, BP medication, for BP, for blood pressure, for HTN,
+   for hypertension], includes: [ACE inhibitor, angiotensin receptor blocker, beta blocker, calcium channel blocker, thiazide, spironolactone,
+   hydralazine, clonidine, doxazosin, prazosin, minoxidil, methyldopa, nitroprusside], unlike: [ophthalmic, ophth]}
 - {name: ACE inhibitor, also: [ACEi, ACE, angiotensin-converting enzyme inhibitor], includes: [lisinopril, enalapril, enalaprilat, captopril,
    ramipril, benazepril, quinapril, perindopril]}
 - {name: lisinopril, also: [Zestril, Prinivil]}
@@ -176,7 +178,7 @@
 - {name: sacubitril/valsartan, also: [Entresto, ARNI]}
 - {name: beta blocker, also: [BB, beta blockade, b-blocker], includes: [metoprolol, atenolol, carvedilol, bisoprolol, propranolol, labetalol,
    nadolol, nebivolol, esmolol, sotalol, timolol]}
-- {name: metoprolol, also: [Lopressor, Toprol, Toprol XL]}
+- {name: metoprolol, also: [Lopressor, Toprol, Toprol XL, metop]}
 - {name: atenolol, also: [Tenormin]}
 - {name: carvedilol, also: [Coreg]}
 - {name: bisoprolol}
@@ -246,17 +248,19 @@
 - {name: vasopressor, also: [pressor], includes: [norepinephrine, epinephrine, vasopressin, phenylephrine, dopamine, angiotensin II],
    unlike: [nasal, ophthalmic, ophth, oral, tablet, rectal, auto-injector, EpiPen, lidocaine, bupivacaine]}
 - {name: inotrope, includes: [dobutamine, milrinone, dopamine, epinephrine, isoproterenol], unlike: [auto-injector, EpiPen, lidocaine, bupivacaine]}
-- {name: norepinephrine, also: [Levophed, noradrenaline, norepi]}
+- {name: norepinephrine, also: [Levophed, noradrenaline, norepi, norad]}
+- {name: levo, includes: [norepinephrine], akin: [levofloxacin, levothyroxine]}
 - {name: epinephrine, also: [adrenaline, epi, EpiPen]}
 - {name: vasopressin, also: [vaso, Vasostrict]}
-- {name: phenylephrine, also: [Neo-Synephrine]}
+- {name: phenylephrine, also: [Neo-Synephrine, neo]}
 - {name: dopamine}
 - {name: angiotensin II, also: [Giapreza], unlike: [receptor]}
 - {name: dobutamine}
 - {name: milrinone}
 - {name: isoproterenol, also: [isoprenaline]}
 - {name: midodrine}
-- {name: lipid-lowering, also: [cholesterol medication, cholesterol med], includes: [statin, ezetimibe, fenofibrate, gemfibrozil, niacin, evolocumab]}
+- {name: lipid-lowering, also: [cholesterol medication, cholesterol med, for cholesterol], includes: [statin, ezetimibe, fenofibrate,
+   gemfibrozil, niacin, evolocumab]}
 - {name: statin, also: [HMG-CoA reductase inhibitor], includes: [atorvastatin, simvastatin, rosuvastatin, pravastatin, lovastatin, pitavastatin]}
 - {name: atorvastatin, also: [Lipitor]}
 - {name: simvastatin, also: [Zocor, simvistatin]}
@@ -271,12 +275,12 @@
 - {name: evolocumab, also: [Repatha]}
 
 # Pain, sedation and anesthesia
-- {name: analgesic, also: [pain medication, pain med, painkiller, pain reliever, analgesia], includes: [opioid, NSAID, acetaminophen]}
+- {name: analgesic, also: [pain medication, pain med, painkiller, pain reliever, analgesia, for pain], includes: [opioid, NSAID, acetaminophen]}
 - {name: opioid, also: [opiate, narcotic], includes: [morphine, hydromorphone, oxycodone, hydrocodone, oxymorphone, fentanyl, remifentanil,
    methadone, codeine, tramadol, tapentadol, meperidine, buprenorphine, opium]}
 - {name: morphine, also: [MS Contin, MSIR]}
 - {name: hydromorphone, also: [Dilaudid]}
-- {name: oxycodone, also: [OxyContin, Roxicodone]}
+- {name: oxycodone, also: [OxyContin, Roxicodone, oxy]}
 - {name: oxycodone/acetaminophen, also: [Percocet, Endocet]}
 - {name: hydrocodone}
 - {name: hydrocodone/acetaminophen, also: [Norco, Vicodin, Lortab]}
@@ -319,7 +323,7 @@
 - {name: chlordiazepoxide, also: [Librium]}
 - {name: temazepam, also: [Restoril]}
 - {name: oxazepam}
-- {name: sleep aid, also: [hypnotic, sleeping pill], includes: [zolpidem, melatonin, ramelteon, temazepam]}
+- {name: sleep aid, also: [hypnotic, sleeping pill, for sleep], includes: [zolpidem, melatonin, ramelteon, temazepam]}
 - {name: zolpidem, also: [Ambien]}
 - {name: melatonin}
 - {name: ramelteon, also: [Rozerem]}
@@ -341,8 +345,8 @@
 - {name: tizanidine, also: [Zanaflex]}
 
 # Mind and nerves
-- {name: anticonvulsant, also: [antiepileptic, AED, AEDs, seizure medication, seizure med, antiseizure], includes: [levetiracetam, phenytoin,
-   fosphenytoin, valproate, carbamazepine, oxcarbazepine, lamotrigine, lacosamide, topiramate, phenobarbital, gabapentin, pregabalin]}
+- {name: anticonvulsant, also: [antiepileptic, AED, AEDs, seizure medication, seizure med, antiseizure, for seizures], includes: [levetiracetam,
+   phenytoin, fosphenytoin, valproate, carbamazepine, oxcarbazepine, lamotrigine, lacosamide, topiramate, phenobarbital, gabapentin, pregabalin]}
 - {name: levetiracetam, also: [Keppra]}
 - {name: phenytoin, also: [Dilantin]}
 - {name: fosphenytoin, also: [Cerebyx]}
@@ -355,7 +359,7 @@
 - {name: phenobarbital, also: [phenobarb, phenobarbitone]}
 - {name: gabapentin, also: [Neurontin]}
 - {name: pregabalin, also: [Lyrica]}
-- {name: antidepressant, includes: [SSRI, SNRI, tricyclic antidepressant, bupropion, mirtazapine, trazodone]}
+- {name: antidepressant, also: [for depression], includes: [SSRI, SNRI, tricyclic antidepressant, bupropion, mirtazapine, trazodone]}
 - {name: SSRI, also: [selective serotonin reuptake inhibitor], includes: [sertraline, fluoxetine, citalopram, escitalopram, paroxetine, fluvoxamine]}
 - {name: sertraline, also: [Zoloft]}
 - {name: fluoxetine, also: [Prozac]}
@@ -403,8 +407,8 @@
 - {name: varenicline, also: [Chantix]}
 
 # Diabetes and hormones
-- {name: antidiabetic, also: [diabetes medication, diabetes med, diabetic medication, hypoglycemic, glucose-lowering], includes: [insulin,
-   metformin, sulfonylurea, SGLT2 inhibitor, GLP-1 agonist, DPP-4 inhibitor, pioglitazone]}
+- {name: antidiabetic, also: [diabetes medication, diabetes med, diabetic medication, hypoglycemic, glucose-lowering, for diabetes],
+   includes: [insulin, metformin, sulfonylurea, SGLT2 inhibitor, GLP-1 agonist, DPP-4 inhibitor, pioglitazone]}
 - {name: insulin, includes: [basal insulin, insulin lispro, insulin aspart, regular insulin]}
 - {name: basal insulin, also: [long-acting insulin], includes: [insulin glargine, insulin detemir, insulin degludec, NPH insulin]}
 - {name: insulin glargine, also: [glargine, Lantus, Basaglar, Toujeo]}
@@ -438,6 +442,7 @@
    hydrocortisone, fludrocortisone, triamcinolone, betamethasone, clobetasol, inhaled corticosteroid]}
 - {name: prednisone, also: [Deltasone]}
 - {name: prednisolone}
+- {name: pred, includes: [prednisone, prednisolone]}
 - {name: methylprednisolone, also: [Solu-Medrol, Medrol, methylpred]}
 - {name: dexamethasone, also: [Decadron]}
 - {name: hydrocortisone, also: [Solu-Cortef]}
@@ -470,6 +475,7 @@
 
 # Lungs and allergy
 - {name: bronchodilator, includes: [albuterol, levalbuterol, ipratropium, tiotropium, salmeterol, formoterol, umeclidinium, vilanterol, theophylline]}
+- {name: inhaler, also: [puffer, MDI], includes: [bronchodilator, inhaled corticosteroid], unlike: [nasal, cream, ointment, tablet, capsule]}
 - {name: albuterol, also: [salbutamol, Ventolin, ProAir, Proventil]}
 - {name: levalbuterol, also: [Xopenex]}
 - {name: ipratropium, also: [Atrovent]}
@@ -517,7 +523,7 @@
 - {name: ranitidine, also: [Zantac]}
 - {name: cimetidine}
 - {name: sucralfate, also: [Carafate]}
-- {name: antiemetic, also: [nausea medication, nausea med], includes: [ondansetron, metoclopramide, prochlorperazine, promethazine,
+- {name: antiemetic, also: [nausea medication, nausea med, for nausea], includes: [ondansetron, metoclopramide, prochlorperazine, promethazine,
    scopolamine, aprepitant, dronabinol]}
 - {name: ondansetron, also: [Zofran]}
 - {name: metoclopramide, also: [Reglan]}
@@ -611,9 +617,9 @@
 - {name: Plasma-Lyte}
 - {name: albumin}
 - {name: blood product, akin: [transfusion],
-   also: [blood transfusion, transfusion], includes: [packed red blood cells, fresh frozen plasma, platelets, cryoprecipitate]}
+   also: [blood transfusion, transfusion, transfused], includes: [packed red blood cells, fresh frozen plasma, platelets, cryoprecipitate]}
 - {name: packed red blood cells, akin: [transfusion],
-   also: [PRBC, pRBCs, packed RBC, packed cells, red blood cells, RBC]}
+   also: [PRBC, pRBCs, packed RBC, packed cells, red blood cells, RBC, packed red cells]}
 - {name: fresh frozen plasma, also: [FFP]}
 - {name: platelets}
 - {name: cryoprecipitate, also: [cryo]}

@@ -156,7 +156,8 @@
    531.4, 532.0, 532.4, 456.0, 456.20, 562.12, 569.3]}}
 - {name: liver disease, also: [hepatic disease], codes: {icd10: [K70, K72, K73, K74, K75, K76], icd9: [570, 571, 572]}, includes: [cirrhosis,
    hepatitis, fatty liver]}
-- {name: cirrhosis, also: [liver cirrhosis], codes: {snomed: [19943007], icd10: [K70.3, K74.3, K74.4, K74.5, K74.6], icd9: [571.2, 571.5, 571.6]}}
+- {name: cirrhosis, also: [liver cirrhosis, cirrhotic], codes: {snomed: [19943007], icd10: [K70.3, K74.3, K74.4, K74.5, K74.6], icd9: [571.2,
+   571.5, 571.6]}}
 - {name: fatty liver, also: [NAFLD, MASLD, hepatic steatosis], codes: {icd10: [K76.0, K75.81, K70.0], icd9: [571.0]}}
 - {name: hepatitis, codes: {icd10: [B15, B16, B17, B18, B19, K70.1, K73, K75.4], icd9: [070, 571.1, 571.4]}, includes: [hepatitis B, hepatitis C]}
 - {name: hepatitis B, also: [hep B, HBV], codes: {icd10: [B16, B18.0, B18.1, B19.1], icd9: [070.2, 070.3]}}
@@ -196,7 +197,7 @@
 - {name: subdural hematoma, also: [SDH, subdural hemorrhage], codes: {icd10: [I62.0, S06.5], icd9: [432.1, 852.2]}}
 - {name: transient ischemic attack, also: [TIA, mini-stroke], codes: {snomed: [266257000], icd10: [G45.8, G45.9], icd9: [435.8, 435.9]}}
 - {name: seizure, also: [convulsions], codes: {snomed: [91175000], icd10: [R56], icd9: [780.3]}, includes: [epilepsy]}
-- {name: epilepsy, also: [seizure disorder], codes: {snomed: [84757009, 128613002], icd10: [G40], icd9: [345]}}
+- {name: epilepsy, also: [seizure disorder, epileptic], codes: {snomed: [84757009, 128613002], icd10: [G40], icd9: [345]}}
 - {name: dementia, codes: {snomed: [52448006], icd10: [F01, F02, F03], icd9: [290, 294.1, 294.2]}, includes: ["Alzheimer's disease"]}
 - {name: "Alzheimer's disease", also: ["Alzheimer's"], codes: {snomed: [26929004], icd10: [G30], icd9: [331.0]}}
 - {name: delirium, codes: {snomed: [2776000], icd10: [F05], icd9: [293.0, 293.1]}}

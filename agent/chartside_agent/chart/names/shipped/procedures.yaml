@@ -1,6 +1,12 @@
 # Procedures and imaging. Model-written; no clinician has reviewed it. The fields are those of Concept (../concepts.py).
 # ICD codes are those of ICD-10-PCS and ICD-9-CM volume 3, and each covers the codes that it begins.
 
+- {name: surgery, also: [operation, post-op, pre-op], open_ended: true, includes: [cardiac surgery, carotid endarterectomy,
+   tracheostomy, lobectomy, nephrectomy, prostatectomy, kidney transplant, liver transplant, heart transplant, appendectomy, cholecystectomy,
+   colectomy, laparotomy, hernia repair, splenectomy, hysterectomy, cesarean section, tubal ligation, vasectomy, joint replacement,
+   open reduction and internal fixation, spinal fusion, laminectomy, amputation, craniotomy, cataract surgery, tonsillectomy, thyroidectomy,
+   mastectomy]}
+
 # Heart and vessels
 - {name: cardiac surgery, also: [heart surgery, open heart surgery], includes: [coronary artery bypass graft, valve replacement], unlike: [auxiliary]}
 - {name: coronary artery bypass graft, also: [CABG, coronary artery bypass grafting, coronary artery bypass, coronary bypass, bypass surgery,
@@ -9,14 +15,15 @@
    codes: {snomed: [415070008], icd10: [02703, 02713, 02723, 02733], icd9: [00.66, 36.06, 36.07]}}
 - {name: cardiac catheterization, also: [cardiac cath, heart cath, cath, cardiac catheterisation], codes: {snomed: [41976001],
    icd10: [4A023N], icd9: [37.21, 37.22, 37.23]}, includes: [coronary angiography], unlike: [urinary, straight, Foley, port]}
-- {name: coronary angiography, also: [coronary angiogram, coronary arteriography], codes: {snomed: [33367005], icd10: [B210, B211],
+- {name: coronary angiography, also: [coronary angiogram, coronary arteriography, coronary angio], codes: {snomed: [33367005], icd10: [B210, B211],
    icd9: [88.55, 88.56, 88.57]}}
 - {name: valve replacement, codes: {icd10: [02RH, 02RJ], icd9: [35.2]}, includes: [aortic valve replacement, mitral valve replacement]}
 - {name: aortic valve replacement, also: [AVR], codes: {snomed: [26212005], icd10: [02RF], icd9: [35.21, 35.22]},
    includes: [transcatheter aortic valve replacement]}
 - {name: transcatheter aortic valve replacement, also: [TAVR, TAVI], codes: {icd10: [02RF3], icd9: [35.05, 35.06]}}
 - {name: mitral valve replacement, also: [MVR], codes: {icd10: [02RG], icd9: [35.23, 35.24]}}
-- {name: cardioversion, also: [DCCV, electrical cardioversion], codes: {snomed: [180325003, 250980009], icd10: [5A2204Z], icd9: [99.61, 99.62]}}
+- {name: cardioversion, also: [DCCV, electrical cardioversion, cardioverted], codes: {snomed: [180325003, 250980009], icd10: [5A2204Z],
+   icd9: [99.61, 99.62]}}
 - {name: cardiac ablation, also: [catheter ablation], codes: {snomed: [18286008], icd10: [02583], icd9: [37.34]}}
 - {name: pacemaker insertion, also: [pacemaker, pacemaker placement, pacemaker implantation, PPM], codes: {icd10: [0JH604Z, 0JH605Z,
    0JH606Z], icd9: [37.81, 37.82, 37.83]}, unlike: [discontinued, removal]}
@@ -69,14 +76,14 @@
 - {name: endoscopy, includes: [upper endoscopy, colonoscopy, sigmoidoscopy, ERCP]}
 - {name: upper endoscopy, also: [EGD, OGD, esophagogastroduodenoscopy, gastroscopy], codes: {snomed: [76009000], icd10: [0DJ08ZZ],
    icd9: [45.13, 45.16]}}
-- {name: colonoscopy, codes: {snomed: [73761001], icd10: [0DJD8ZZ], icd9: [45.23]}}
+- {name: colonoscopy, also: [c-scope, colo], codes: {snomed: [73761001], icd10: [0DJD8ZZ], icd9: [45.23]}}
 - {name: sigmoidoscopy, also: [flex sig], codes: {icd9: [45.24]}}
 - {name: ERCP, also: [endoscopic retrograde cholangiopancreatography], codes: {icd9: [51.10]}}
 - {name: polypectomy, codes: {snomed: [274031008], icd9: [45.42]}}
 - {name: paracentesis, also: [ascitic tap], codes: {icd10: [0W9G3Z], icd9: [54.91]}}
 - {name: gastrostomy, also: [PEG, PEG tube, G-tube], codes: {icd10: [0DH63UZ], icd9: [43.1]}}
 - {name: appendectomy, also: [appendicectomy, appy], codes: {snomed: [80146002], icd10: [0DTJ], icd9: [47.0]}}
-- {name: cholecystectomy, also: [gallbladder removal, chole], codes: {snomed: [38102005, 45595009], icd10: [0FT4], icd9: [51.2]}}
+- {name: cholecystectomy, also: [gallbladder removal, chole, lap chole], codes: {snomed: [38102005, 45595009], icd10: [0FT4], icd9: [51.2]}}
 - {name: colectomy, also: [colon resection, hemicolectomy], codes: {icd10: [0DTE, 0DTF, 0DTG, 0DTN], icd9: [45.7, 45.8, 17.3]}}
 - {name: laparotomy, also: [ex lap], codes: {icd9: [54.1]}}
 - {name: hernia repair, also: [herniorrhaphy], codes: {icd9: [53]}}
@@ -87,11 +94,12 @@
 - {name: childbirth, codes: {snomed: [66348005, 236974004]}}
 - {name: tubal ligation, codes: {snomed: [287664005]}}
 - {name: vasectomy, codes: {snomed: [22523008]}}
-- {name: Pap smear, also: [Pap, Pap test, cervical smear, cervical cytology], codes: {snomed: [90226004]}}
+- {name: Pap smear, also: [Pap, Pap test, cervical smear, cervical cytology, smear test], codes: {snomed: [90226004]}}
 
 # Bones, brain and cancer
 - {name: joint replacement, also: [arthroplasty], includes: [hip replacement, knee replacement]}
-- {name: hip replacement, also: [THA, THR, hip arthroplasty], codes: {snomed: [52734007], icd10: [0SR9, 0SRB], icd9: [81.51, 81.52]}}
+- {name: hip replacement, also: [THA, THR, hip arthroplasty, hip hemiarthroplasty], codes: {snomed: [52734007], icd10: [0SR9, 0SRB],
+   icd9: [81.51, 81.52]}}
 - {name: knee replacement, also: [TKA, TKR, knee arthroplasty], codes: {snomed: [609588000], icd10: [0SRC, 0SRD], icd9: [81.54]}}
 - {name: open reduction and internal fixation, also: [ORIF], codes: {icd9: [79.3]}}
 - {name: spinal fusion, codes: {icd9: [81.0]}}
@@ -120,7 +128,8 @@
 - {name: abdominal X-ray, also: [KUB, AXR, XR abdomen]}
 - {name: computed tomography, also: [CT, CT scan, CAT scan], codes: {snomed: [77477000]}, includes: [head CT, chest CT, abdominal CT]}
 - {name: head CT, also: [CT brain, CTH, NCHCT, computed tomography of head], codes: {icd9: [87.03]}}
-- {name: chest CT, also: [CT thorax, computed tomography of chest], codes: {icd9: [87.41]}}
+- {name: chest CT, includes: [CT pulmonary angiogram], also: [CT thorax, computed tomography of chest], codes: {icd9: [87.41]}}
+- {name: CT pulmonary angiogram, also: [CTPA, CT-PE], akin: [chest CT]}
 - {name: abdominal CT, also: [CT abdomen, CT abdomen and pelvis, CT A/P, computed tomography of abdomen], codes: {icd9: [88.01]}}
 - {name: magnetic resonance imaging, also: [MRI, MR], codes: {snomed: [113091000], icd9: [88.91, 88.92, 88.93, 88.94, 88.95, 88.97]}}
 - {name: ultrasound, also: [US, ultrasonography, sonogram, ultrasound scan], codes: {snomed: [16310003, 169230002], icd9: [88.7]}}
@@ -128,7 +137,7 @@
    icd9: [88.72]}, includes: [transthoracic echocardiogram, transesophageal echocardiogram]}
 - {name: transthoracic echocardiogram, also: [TTE, transthoracic echo, transthoracic echocardiography], codes: {snomed: [433236007]}}
 - {name: transesophageal echocardiogram, also: [TEE, transesophageal echo, transesophageal echocardiography], codes: {snomed: [105376000]}}
-- {name: mammogram, also: [mammography], codes: {snomed: [71651007]}}
+- {name: mammogram, also: [mammography, mammo], codes: {snomed: [71651007]}}
 - {name: PET scan, also: [PET, PET-CT, positron emission tomography]}
 - {name: bone density scan, also: [DEXA, DXA, DEXA scan, bone densitometry], codes: {snomed: [312681000]}}
 - {name: electrocardiogram, also: [ECG, EKG, 12-lead, electrocardiography], codes: {snomed: [29303009], loinc: [11524-6], icd9: [89.52]}}

@@ -2,8 +2,8 @@
 # Case, punctuation, word order, plurals, British spellings and words such as "serum" and "level" need no entry.
 
 # Panels
-- {name: basic metabolic panel, also: [BMP, chem 7, chem 8, basic metabolic profile, chemistry, chem], codes: {loinc: [51990-0, 24321-2]},
-   includes: [sodium, potassium, chloride, bicarbonate, urea nitrogen, creatinine, glucose, calcium], panel: true, kind: labs}
+- {name: basic metabolic panel, also: [BMP, chem 7, chem 8, basic metabolic profile, chemistry, chem, metabolic panel], codes: {loinc: [51990-0,
+   24321-2]}, includes: [sodium, potassium, chloride, bicarbonate, urea nitrogen, creatinine, glucose, calcium], panel: true, kind: labs}
 - {name: comprehensive metabolic panel, also: [CMP, chem 14, complete metabolic panel], codes: {loinc: [24323-8]},
    includes: [basic metabolic panel, liver function tests], panel: true, kind: labs}
 - {name: chem 10, includes: [basic metabolic panel, magnesium, phosphate], panel: true, kind: labs}
@@ -30,7 +30,8 @@
    thyroxine, triiodothyronine, free triiodothyronine], panel: true, kind: labs}
 - {name: iron studies, also: [iron panel], includes: [iron, ferritin, total iron binding capacity, transferrin, transferrin saturation],
    panel: true, kind: labs}
-- {name: blood gas, also: [blood gases, ABG, ABGs, arterial blood gas, gas], includes: [blood pH, pCO2, pO2, base excess], panel: true, kind: labs}
+- {name: blood gas, also: [blood gases, ABG, ABGs, arterial blood gas, gas, VBG, venous blood gas], includes: [blood pH, pCO2, pO2, base excess],
+   panel: true, kind: labs}
 - {name: cardiac enzymes, also: [cardiac markers, cardiac biomarkers], includes: [troponin, creatine kinase, creatine kinase MB],
    panel: true, kind: labs}
 - {name: inflammatory markers, includes: [C-reactive protein, erythrocyte sedimentation rate, procalcitonin], panel: true, kind: labs}
@@ -270,7 +271,7 @@
 - {name: oral temperature, codes: {loinc: [8331-1]}, kind: vitals}
 - {name: temperature Celsius, kind: vitals}
 - {name: temperature Fahrenheit, kind: vitals}
-- {name: oxygen saturation, also: [SpO2, sat, sats, O2 sat, O2 sats, O2 saturation, oxygen sat, pulse ox, pulse oximetry, saturation],
+- {name: oxygen saturation, also: [SpO2, sat, sats, O2 sat, O2 sats, O2 saturation, oxygen sat, pulse ox, pulse oximetry, saturation, satting],
    codes: {loinc: [59408-5, 2708-6]}, unlike: [venous, iron, transferrin], kind: vitals}
 - {name: mixed venous oxygen saturation, also: [SvO2, mixed venous sat], kind: vitals}
 - {name: central venous oxygen saturation, also: [ScvO2, central venous sat], kind: vitals}
@@ -294,19 +295,19 @@
 - {name: cardiac index, also: [CI], kind: vitals}
 - {name: ejection fraction, also: [EF, LVEF, left ventricular ejection fraction], codes: {loinc: [10230-1]}, kind: vitals}
 - {name: QTc, also: [corrected QT, QTc interval], codes: {loinc: [8636-3]}, kind: vitals}
-- {name: weight, also: [wt, body weight], codes: {loinc: [29463-7, 3141-9]}, includes: [daily weight, admission weight], unlike: [ideal,
-   birth, feeding, dosing, length, loss, gain, change, molecular], kind: vitals}
+- {name: weight, also: [wt, body weight, weigh, weighed], codes: {loinc: [29463-7, 3141-9]}, includes: [daily weight, admission weight],
+   unlike: [ideal, birth, feeding, dosing, length, loss, gain, change, molecular], kind: vitals}
 - {name: daily weight, kind: vitals}
 - {name: admission weight, kind: vitals}
-- {name: height, also: [ht, body height, stature, body length], codes: {loinc: [8302-2, 8306-3]}, unlike: [fundal, bed], kind: vitals}
-- {name: body mass index, also: [BMI], codes: {loinc: [39156-5]}, kind: vitals}
+- {name: height, also: [ht, body height, stature, body length, tall], codes: {loinc: [8302-2, 8306-3]}, unlike: [fundal, bed], kind: vitals}
+- {name: body mass index, also: [BMI, BMIs], codes: {loinc: [39156-5]}, kind: vitals}
 - {name: body surface area, also: [BSA], codes: {loinc: [8277-6, 3140-1]}, kind: vitals}
 - {name: head circumference, also: [OFC, head occipital-frontal circumference], codes: {loinc: [9843-4]}, kind: vitals}
 - {name: waist circumference, codes: {loinc: [8280-0]}, kind: vitals}
 - {name: FEV1/FVC, also: [FEV1/FVC ratio], codes: {loinc: [19926-5]}, kind: vitals}
 - {name: FEV1, codes: {loinc: [20150-9]}, kind: vitals}
 
-- {name: urine output, also: [UOP, UO, urine, urinary output, urine out], codes: {loinc: [9187-6, 9192-6]}, includes: [Foley, void,
+- {name: urine output, also: [UOP, UO, urine, urinary output, urine out, urine volume], codes: {loinc: [9187-6, 9192-6]}, includes: [Foley, void,
    straight cath, condom cath], kind: outputs}
 - {name: Foley, also: [Foley output, Foley catheter], kind: outputs}
 - {name: void, also: [voided urine, voided], kind: outputs}
@@ -342,6 +343,7 @@
 - {name: Morse fall scale, also: [Morse, fall risk], codes: {loinc: [59460-6]}, kind: scores}
 - {name: NIH Stroke Scale, also: [NIHSS], codes: {loinc: [70182-1]}, kind: scores}
 - {name: PHQ-9, also: [Patient Health Questionnaire 9, depression score], codes: {loinc: [44261-6]}, kind: scores}
+- {name: PHQ, includes: [PHQ-9, PHQ-2], panel: true, kind: scores}
 - {name: PHQ-2, also: [Patient Health Questionnaire 2], codes: {loinc: [55758-7]}, kind: scores}
 - {name: GAD-7, also: [anxiety score], codes: {loinc: [70274-6]}, kind: scores}
 - {name: AUDIT-C, codes: {loinc: [75626-2]}, kind: scores}
@@ -352,12 +354,12 @@
 - {name: NYHA class, also: [NYHA], kind: scores}
 - {name: triage acuity, also: [acuity, ESI, Emergency Severity Index], kind: scores}
 
-- {name: smoking status, also: [smoking, smoker, smoke, tobacco, tobacco use, tobacco smoking status, smoking history],
-   codes: {loinc: [72166-2]}, kind: social}
+- {name: smoking status, also: [smoking, smoker, smoke, tobacco, tobacco use, tobacco smoking status, smoking history, smoked, ever smoked,
+   cigarettes], codes: {loinc: [72166-2]}, kind: social}
 - {name: pack-years, also: [cigarette pack-years], codes: {snomed: [401201003]}, kind: social}
-- {name: vaping, also: [e-cigarette, electronic cigarette status], codes: {loinc: [105045-9]}, kind: social}
-- {name: alcohol use, also: [alcohol, drinking, alcohol intake, alcohol history, alcoholic drinks per day], codes: {loinc: [11331-6,
-   74013-4]}, kind: social}
+- {name: vaping, also: [e-cigarette, electronic cigarette status, vape], codes: {loinc: [105045-9]}, kind: social}
+- {name: alcohol use, also: [alcohol, drinking, alcohol intake, alcohol history, alcoholic drinks per day, drink, drinker, EtOH use],
+   codes: {loinc: [11331-6, 74013-4]}, kind: social}
 - {name: drug use, also: [substance use, recreational drugs, illicit drugs], codes: {snomed: [228366006]}, kind: social}
 - {name: housing status, also: [housing, homelessness, living situation], codes: {loinc: [71802-3]}, kind: social}
 - {name: occupation, also: [job], codes: {loinc: [11341-5]}, kind: social}
