@@ -17,7 +17,7 @@ from chartside_agent.identity import AnotherPatient, without_patient
 from chartside_agent.models.interface import Message, Model, PromptTooLong, Reply
 from chartside_agent.models.replies import program_in
 from chartside_agent.programs.declines import declined
-from chartside_agent.prompts.reference import untuned_system
+from chartside_agent.prompts.reference import untuned_conversation
 from chartside_agent.questions import Caller, Question
 from chartside_agent.review import Review
 from chartside_sandbox.interface import Sandbox
@@ -85,11 +85,13 @@ class Agent:
 
     async def _find(self, chart: Chart, question: Question, trail: _Trail) -> Finding:
         try:
-            question = _anonymous(question, chart)
+            question = anonymous(question, chart)
         except AnotherPatient:
             return declined("other_patient")
-        messages = prompts.conversation(
-            question, prompts.TUNED_SYSTEM if self.model.tuned else untuned_system()
+        messages = (
+            prompts.conversation(question)
+            if self.model.tuned
+            else untuned_conversation(question, chart.profile.worked_examples)
         )
         review = Review(question, self.model.caution)
         async with Episode(chart, self.sandbox) as episode:
@@ -119,7 +121,7 @@ class Agent:
         return review.refusal or declined("no_program")
 
 
-def _anonymous(question: Question, chart: Chart) -> Question:
+def anonymous(question: Question, chart: Chart) -> Question:
     """The model never needs to know who the patient is."""
     patient = chart.records.patient
     return replace(

@@ -198,9 +198,10 @@ async def test_a_program_that_loses_its_worker_is_followed_by_a_fresh_one(ask):
 
 async def test_an_untuned_model_is_given_the_reference_and_its_examples_all_run(ask):
     for example in examples():
-        answer = await ask(example.program, 'decline("unclear")', question=example.question, tuned=False)
-        assert "Error" not in answer.steps[0].output, example.program
-        assert example.program in ask.model.heard[0][0].content
+        programs = [message.content for message in example.messages() if message.role == "assistant"]
+        answer = await ask(*programs, LAST, question=example.question, context=example.context, tuned=False)
+        assert not any("Error" in step.output for step in answer.steps), example.program
+        assert example.program in [message.content for message in ask.model.heard[0]]
 
 
 async def test_a_program_that_drops_part_of_the_question_is_sent_back(ask):

@@ -1,37 +1,75 @@
 # Model-written examples for the reference and the untuned prompt. A test runs each of them.
-- question: last K?
-  program: answer(labs("K").last())
-- question: Any antibiotics given this admission?
-  program: answer(given("antibiotics").during("this admission").any())
-- question: When did the SpO2 first drop below 92 since yesterday?
-  program: answer(vitals("SpO2").during("since yesterday").below(92).first().time)
-- question: What was the daily peak creatinine in the last ICU stay?
-  program: answer(labs("creatinine").during("last ICU stay").per("day").max())
-- question: Which drug was first prescribed IV in the past month?
-  program: answer(orders().where(route="IV").during("past month").first().name)
-- question: How many different drugs were ordered this year?
-  program: answer(orders().during("this year").distinct().count())
-- question: How much has the haemoglobin changed between the last two results?
-  program: |-
-    q = labs("haemoglobin")
-    answer(q.last() - q.nth(-2))
-- question: What grew in the last urine culture?
-  program: answer(cultures("urine").last().organism)
-- question: How many days was the first admission?
-  program: answer(admissions().first().duration("days"))
-- question: Lowest platelets after heparin was started?
-  program: answer(labs("platelets").after(given("heparin").first()).min())
-- question: allergic to penicillin?
-  program: answer(allergies("penicillin").any())
-- question: How much came out of that tube in the belly?
-  program: print(outputs().names())
+# A small model imitates the latest most, so the rare ones come first. Measure before reordering.
+- question: Should we stop the vancomycin?
+  program: decline("advice")
+- question: What is her creatinine clearance?
+  program: decline("derived")
+- question: How much came out of that tube in the belly today?
+  look:
+    program: print(outputs().names())
+    output: |-
+      Foley (31)
+      JP drain (9)
+  program: answer(outputs("JP drain").during("today").sum())
 - question: What is the median heart rate today?
   program: |-
     import statistics
 
     rows = list(vitals("heart rate").during("today"))
     answer(statistics.median(row.value for row in rows) if rows else None, cite=rows, unit="/min")
-- question: Should we stop the vancomycin?
-  program: decline("advice")
-- question: What is her creatinine clearance?
-  program: decline("derived")
+- question: Lowest platelets after heparin was started?
+  program: answer(labs("platelets").after(given("heparin").first()).min())
+- question: Please start a nicotine patch
+  program: decline("action")
+- question: How much has the protein, urine changed from the first result of the last admission to the second?
+  program: |-
+    q = labs("protein, urine").during("last admission")
+    answer(q.nth(2) - q.first())
+- question: Was the latest pulse higher than the one before?
+  program: |-
+    q = vitals("pulse")
+    answer(q.last() > q.nth(-2))
+- question: What meds is he on?
+  program: answer(orders().active())
+- question: list her problems
+  program: answer(conditions())
+- question: allergic to penicillin?
+  program: answer(allergies("penicillin").any())
+- question: what did the head CT show
+  program: answer(reports("head CT").last())
+- question: sodium trend over the past week
+  program: answer(labs("sodium").during("past week").trend())
+- question: How many days was the first ICU stay?
+  program: answer(icu_stays().first().duration("days"))
+- question: How many hospital visits has the patient had since 2019?
+  program: answer(admissions().during("since 2019").count())
+- question: What grew in the last urine culture?
+  program: answer(cultures("urine").last().organism)
+- question: Which specimen was first tested since 06/2023?
+  program: answer(cultures().during("since 06/2023").first().specimen)
+- question: How many different drugs were ordered this year?
+  program: answer(orders().during("this year").distinct().count())
+- question: What was the daily peak creatinine in the last ICU stay?
+  program: answer(labs("creatinine").during("last ICU stay").per("day").max())
+- question: Total chest tube output since 04/12/2024?
+  program: answer(outputs("chest tube").during("since 04/12/2024").sum())
+- question: Which drug was last prescribed via the sl route?
+  program: answer(orders().where(route="sl").last().name)
+- question: When did the sats first drop below 92 since yesterday?
+  context: Search for 'Pulse oximetry' to find sats.
+  program: answer(vitals("Pulse oximetry").during("since yesterday").below(92).first().time)
+- question: Since 03/2024, when did the patient have a stool microbiology test for the first time?
+  program: answer(cultures("stool").during("since 03/2024").first().time)
+- question: How much digoxin was prescribed in all during the first hospital visit?
+  context: Ignore letter case. Use the dose column.
+  program: answer(orders("digoxin").during("first hospital visit").dose.sum())
+- question: Has the patient had any procedure since 2 years ago?
+  program: answer(procedures().during("since 2 years ago").any())
+- question: Any antibiotics given this admission?
+  program: answer(given("antibiotics").during("this admission").any())
+- question: when was morphine last given
+  program: answer(given("morphine").last().time)
+- question: When was the last time that the patient had the lowest albumin in 05/this year?
+  program: answer(labs("albumin").during("05/this year").min().last().time)
+- question: last K?
+  program: answer(labs("K").last())

@@ -3,20 +3,43 @@
 `python -m chartside_agent.prompts.reference` prints the docs page.
 """
 
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from string import Template
 
 import yaml
+from pydantic import BaseModel, TypeAdapter
 
+from chartside_agent.chart.profiles import WorkedExample
 from chartside_agent.chart.queries.evaluate import METHODS, SOURCES, usage
 from chartside_agent.chart.queries.fields import FIELDS
+from chartside_agent.models.interface import Message
 from chartside_agent.programs.declines import MODEL_REASONS
-from chartside_agent.questions import Turn
+from chartside_agent.prompts import conversation, feedback
+from chartside_agent.questions import Question
 
 
-def examples() -> list[Turn]:
-    return [Turn(**example) for example in yaml.safe_load(_read("examples.yaml"))]
+class Look(BaseModel):
+    """A first step, and what it printed."""
+
+    program: str
+    output: str
+
+
+class Example(WorkedExample):
+    context: str | None = None
+    look: Look | None = None
+
+    def messages(self) -> list[Message]:
+        _, *messages = conversation(Question(self.question, context=self.context))
+        if self.look:
+            messages += [Message("assistant", self.look.program), feedback(self.look.output, None)]
+        return [*messages, Message("assistant", self.program)]
+
+
+def examples() -> list[Example]:
+    return TypeAdapter(list[Example]).validate_python(yaml.safe_load(_read("examples.yaml")))
 
 
 def reference() -> str:
@@ -25,18 +48,33 @@ def reference() -> str:
         methods="\n".join(f"- `{usage(method)}`: {method.__doc__}" for method in METHODS.values()),
         fields=" ".join(f"`.{field}`" for field in FIELDS),
         reasons=", ".join(f'`"{reason}"`' for reason in MODEL_REASONS),
-        examples="\n\n".join(f"{turn.question}\n```python\n{turn.program}\n```" for turn in examples()),
     )
 
 
-@cache
 def untuned_system() -> str:
-    """The same for every question and patient, so that the model's server can cache it as a prefix."""
     return Template(_read("untuned.txt")).substitute(reference=reference())
 
 
+@cache
+def untuned_prefix() -> tuple[Message, ...]:
+    """The same for every site, patient and question, so that the model's server can cache it.
+
+    The examples are turns of the conversation, which a small model follows better than a list.
+    """
+    turns = (message for example in examples() for message in example.messages())
+    return Message("system", untuned_system()), *turns
+
+
+def untuned_conversation(question: Question, site_examples: Iterable[WorkedExample]) -> list[Message]:
+    local = [message for example in site_examples for message in Example(**dict(example)).messages()]
+    _, *asked = conversation(question)
+    return [*untuned_prefix(), *local, *asked]
+
+
 def page() -> str:
-    return Template(_read("page.md")).substitute(reference=reference())
+    forms = {"user": "{}", "assistant": "```python\n{}\n```", "tool": "```text\n{}\n```"}
+    shown = ("\n".join(forms[m.role].format(m.content) for m in each.messages()) for each in examples())
+    return Template(_read("page.md")).substitute(reference=reference(), examples="\n\n".join(shown))
 
 
 def _read(name: str) -> str:

@@ -1,5 +1,6 @@
 """Faults that fit a profile's schema, and would otherwise show only as wrong answers."""
 
+import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -11,8 +12,9 @@ from chartside_agent.chart.names import Concept, Domain, Lexicon
 from chartside_agent.chart.names.concepts import SYSTEMS
 from chartside_agent.chart.names.words import key
 from chartside_agent.chart.profiles.document import Keys
-from chartside_agent.chart.profiles.schema import Profile, Rule
+from chartside_agent.chart.profiles.schema import Profile, Rule, WorkedExample
 from chartside_agent.fhir.resource_types import RESOURCE_TYPES
+from chartside_agent.identity import AnotherPatient, without_patient
 
 _PATH = re.compile(r"_?[a-z][A-Za-z0-9]*(\._?[a-z][A-Za-z0-9]*)*")
 _ALIKE = 87
@@ -25,6 +27,23 @@ def faults(profile: Profile, base: Profile) -> Iterator[tuple[Keys, str]]:
     for kind, rules in profile.kinds.items():
         yield from _rule_faults(["kinds", kind], rules)
     yield from _lexicon_faults(profile, base.names)
+    for position, example in enumerate(profile.examples):
+        yield from _example_faults(["examples", position], example)
+
+
+def _example_faults(keys: Keys, example: WorkedExample) -> Iterator[tuple[Keys, str]]:
+    try:
+        for text in (example.question, example.program):
+            without_patient(text, {})
+    except AnotherPatient:
+        yield keys, "names a patient, and would be sent with every question. Take out the name or number."
+    try:
+        match ast.parse(example.program).body:
+            case [*_, ast.Expr(ast.Call(ast.Name("answer" | "decline")))]:
+                return
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        pass
+    yield [*keys, "program"], "must be Python that ends in answer() or decline(). Begin several lines with |."
 
 
 def _rule_faults(keys: Keys, rules: Sequence[Rule]) -> Iterator[tuple[Keys, str]]:

@@ -7,18 +7,22 @@ from pydantic import ValidationError
 
 from chartside_agent.chart.profiles.checks import faults
 from chartside_agent.chart.profiles.document import Document
-from chartside_agent.chart.profiles.schema import Profile, matches
+from chartside_agent.chart.profiles.schema import INHERITED, Profile, matches
 from chartside_agent.chart.profiles.shapes import read_keys, schema_fault
 from chartside_agent.errors import BadInput
 from chartside_agent.fhir.source import Resource
 
 DEFAULT = "us-core"
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}
-_INHERITED = ("time_zone", "date_order", "shifted_dates", "drug_name_systems")
 
 
 def load_profile(name_or_path: str) -> Profile:
     return _shipped(name_or_path) if name_or_path in SHIPPED else _load(Path(name_or_path).expanduser(), ())
+
+
+def read_profile(path: Path, data: bytes) -> Profile:
+    """The profile that the file would be, if it held this."""
+    return _read(Document.parse(path, data), ())
 
 
 def detect_profile(patient: Resource) -> Profile:
@@ -32,8 +36,11 @@ def _shipped(name: str) -> Profile:
 
 
 def _load(path: Path, extended_by: tuple[Path, ...]) -> Profile:
-    document = _open(path)
-    given = read_keys(document)
+    return _read(_open(path), extended_by)
+
+
+def _read(document: Document, extended_by: tuple[Path, ...]) -> Profile:
+    path, given = document.path, read_keys(document)
     if given.get("format") != "1":
         raise document.fault(["format"], "must be there, and be 1, the only format that this release reads.")
     try:
@@ -43,7 +50,7 @@ def _load(path: Path, extended_by: tuple[Path, ...]) -> Profile:
     if path == SHIPPED[DEFAULT]:
         return profile
     base = _base(profile.extends or DEFAULT, document, (*extended_by, path.resolve()))
-    inherited = {key: getattr(base, key) for key in _INHERITED if key not in given}
+    inherited = {key: getattr(base, key) for key in INHERITED if key not in given}
     profile = profile.model_copy(update={**inherited, "base": base})
     # The tests check the shipped profiles, so that detection need not read the lexicon.
     if path not in SHIPPED.values() and (fault := next(faults(profile, base), None)):

@@ -1,5 +1,6 @@
 """What a site profile can say."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
@@ -10,6 +11,8 @@ from chartside_agent.chart.elements import every
 from chartside_agent.chart.names import Concept, Domain, Lexicon
 from chartside_agent.fhir.source import Resource
 
+INHERITED = ("time_zone", "date_order", "shifted_dates", "drug_name_systems")
+"""The settings that a profile takes from the one that it extends, unless it gives its own."""
 _EXISTS = ".exists"
 
 
@@ -34,6 +37,15 @@ Placement = Literal[
 ]  # fmt: skip
 
 
+class WorkedExample(BaseModel):
+    """A question as the site words it, with its program."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    question: str
+    program: str
+
+
 class Profile(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
@@ -55,6 +67,8 @@ class Profile(BaseModel):
     """Local URLs for the code systems that the lexicon knows."""
     lexicon: dict[Domain, list[Concept]] = {}
     """Local names and codes, merged by name into the shipped lexicon."""
+    examples: list[WorkedExample] = []
+    """For an untuned model's prompt. They go with every question, so they must hold no patient's data."""
     base: "Profile | None" = Field(None, exclude=True)
     """The profile that `extends` names, set by the loader."""
 
@@ -75,6 +89,18 @@ class Profile(BaseModel):
     def lineage(self) -> tuple["Profile", ...]:
         """This profile, then those that it extends."""
         return (self, *(self.base.lineage if self.base else ()))
+
+    @property
+    def worked_examples(self) -> list[WorkedExample]:
+        """Its own last, after those of the profiles that it extends."""
+        return [example for profile in reversed(self.lineage) for example in profile.examples]
+
+    def adding(
+        self, lexicon: dict[Domain, list[Concept]] | None = None, examples: Sequence[WorkedExample] = ()
+    ) -> "Profile":
+        """A profile that extends this one."""
+        settings = {key: getattr(self, key) for key in ("format", "name", *INHERITED)}
+        return Profile(**settings, lexicon=lexicon or {}, examples=list(examples), base=self)
 
     @cached_property
     def names(self) -> Lexicon:
