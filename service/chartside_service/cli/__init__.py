@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from chartside_agent.errors import BadInput, ChartsideError
-from chartside_service.cli import ask, bench, certify, demo, serve, survey, train, worker
+from chartside_service.cli import ask, bench, certify, demo, improve, serve, survey, train, worker
 from chartside_service.cli.help import PlainSwitches
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ app.add_typer(bench.app, name="bench")
 app.command()(certify.certify)
 app.command()(worker.worker)
 app.command()(survey.survey)
+app.command()(improve.improve)
 app.add_typer(train.app, name="train")
 
 

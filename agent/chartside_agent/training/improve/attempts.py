@@ -1,0 +1,90 @@
+"""Questions that were answered and then judged, and the split that keeps some of them unseen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from random import Random
+
+from chartside_agent.answers import Step
+from chartside_agent.errors import BadInput
+from chartside_agent.evals.cases import Case, Gold
+from chartside_agent.evals.results import Result
+from chartside_agent.programs.misreadings.written import Written
+from chartside_agent.questions import Question
+
+_FOR_MEASURING = ("valid", "test")
+_HELD_OUT_SHARE = 1 / 3
+
+
+@dataclass(frozen=True)
+class Attempt:
+    id: str
+    patient: str
+    """As given: a FHIR id, or `system|value`."""
+    question: Question
+    right: bool
+    program: str | None
+    """The last that the model answered with. None if it only declined."""
+    gold: Gold | None = None
+    """None where a clinician gave no value."""
+    known_program: str | None = None
+    """One that is said to give the gold."""
+    note: str = ""
+    """A clinician's own words."""
+
+    @property
+    def case(self) -> Case | None:
+        return self.gold and Case(self.id, self.patient, self.question, self.gold)
+
+
+def from_results(results: Sequence[Result]) -> list[Attempt]:
+    """Less the disputed golds, and the questions that a part's failure left unanswered."""
+    refuse_measures([result.case for result in results], "results")
+    return [
+        Attempt(
+            result.id,
+            result.patient,
+            result.case.question,
+            result.grade == "right",
+            _answering(result.answer.steps),
+            result.gold,
+            result.program,
+        )
+        for result in results
+        if result.answer and result.answer.status != "incomplete" and not result.dispute
+    ]
+
+
+def refuse_measures(cases: Sequence[Case], what: str) -> None:
+    for split in _FOR_MEASURING:
+        if any(case.annotation.split == split for case in cases):
+            raise BadInput(
+                f"The {what} are of the {split} split, which measures nothing once it has been learned from. "
+                "Use the train split, or questions of your own."
+            )
+
+
+def hold_out(attempts: Sequence[Attempt], seed: int) -> tuple[list[Attempt], list[Case]]:
+    """Those to learn from, and the questions of a third of the patients."""
+    patients = sorted({attempt.patient for attempt in attempts if attempt.gold})
+    apart = set(Random(seed).sample(patients, round(len(patients) * _HELD_OUT_SHARE)))
+    cases = [case for attempt in attempts if attempt.patient in apart and (case := attempt.case)]
+    return [attempt for attempt in attempts if attempt.patient not in apart], cases
+
+
+def unseen(cases: Sequence[Case], attempts: Sequence[Attempt]) -> list[Case]:
+    """The undisputed cases that are not also being learned from."""
+    seen = {(attempt.patient, replace(attempt.question, as_of=None)) for attempt in attempts}
+    return [c for c in cases if not c.dispute and (c.patient, replace(c.question, as_of=None)) not in seen]
+
+
+def _answering(steps: Sequence[Step]) -> str | None:
+    """The last program that gives an answer, after the earlier steps whose variables it may use."""
+    answering = [number for number, step in enumerate(steps) if Written.read(step.code)]
+    if not answering:
+        return None
+    groundwork = [
+        step.code
+        for number, step in enumerate(steps[: answering[-1]])
+        if number not in answering and "=" in step.code and "Error: " not in step.output
+    ]
+    return "\n".join([*groundwork, steps[answering[-1]].code])

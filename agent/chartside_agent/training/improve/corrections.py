@@ -1,0 +1,110 @@
+"""Clinicians' verdicts on answers: JSON Lines, one `Correction` a line."""
+
+import codecs
+import re
+from pathlib import Path
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from chartside_agent.chart.names import fold, tidy
+from chartside_agent.chart.times import read_as_of
+from chartside_agent.errors import BadInput
+from chartside_agent.evals.cases import Gold, GoldValue
+from chartside_agent.programs.misreadings.written import Written
+from chartside_agent.questions import Question, Turn
+from chartside_agent.training.improve.attempts import Attempt
+
+_YES_OR_NO = {"yes": True, "true": True, "no": False, "false": False}
+_NOTHING = ("none", "none found")
+# A comma before three digits marks thousands. Any other can only be a decimal comma.
+_QUANTITY = re.compile(
+    r"(?P<whole>-?(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+|(?=\.\d)))(?:[.,](?P<decimals>\d+))?"
+    r" ?(?:(?:[^\W\d]|[%°/])\S*)?",
+    re.ASCII,
+)
+
+
+class Correction(BaseModel):
+    """It holds patient data."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    format: Literal[1]
+    patient: str = Field(min_length=1)
+    question: str = Field(min_length=1)
+    as_of: str
+    """When the question was asked. The chart has moved on since."""
+    context: str | None = None
+    follows: tuple[Turn, ...] = ()
+    program: str | None = None
+    """The answer's."""
+    verdict: Literal["right", "wrong"]
+    value: GoldValue | list[GoldValue] | None = None
+    """What the answer should have been."""
+    note: str | None = None
+
+
+def read_corrections(path: Path) -> list[Attempt]:
+    """An error names the line, and never quotes it. Of two verdicts on one question, the later stands."""
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise BadInput(f"Can't read the corrections in {path}: {error.strerror}.") from None
+    attempts = {}
+    for number, line in enumerate(content.removeprefix(codecs.BOM_UTF8).splitlines(), start=1):
+        if line.strip():
+            attempt = _attempt(_correction(line, f"{path}, line {number}"), f"line-{number}")
+            attempts[attempt.patient, attempt.question] = attempt
+    if not attempts:
+        raise BadInput(f"{path} holds no corrections.")
+    return list(attempts.values())
+
+
+def gold_from(value: GoldValue | list[GoldValue] | None) -> Gold | None:
+    """A value as a person types it: "4.1 mmol/L", "yes", "none". A number may have been rounded."""
+    if value is None or (isinstance(value, str) and not tidy(value)):
+        return None
+    if isinstance(value, str) and fold(value) in _NOTHING:
+        return Gold("values")
+    read = [_read(item) for item in (value if isinstance(value, list) else [value])]
+    values = tuple(item for item, _ in read)
+    shape: Literal["yes_no", "values"] = "yes_no" if [*map(type, values)] == [bool] else "values"
+    return Gold(shape, values, tolerance=min((slack for _, slack in read), default=0))
+
+
+def _read(value: GoldValue) -> tuple[GoldValue, float]:
+    """The value, and how far rounding may have moved it."""
+    text = fold(str(value))
+    if text in _YES_OR_NO:
+        return _YES_OR_NO[text], 0
+    if not (quantity := _QUANTITY.fullmatch(text.replace("°", "deg").replace("μ", "u"))):
+        return tidy(value) if isinstance(value, str) else value, 0
+    decimals = quantity["decimals"] or ""
+    number = float(f"{quantity['whole'].replace(',', '')}.{decimals or 0}")
+    # A whole number is taken as exact: 4 for 3.5 to 4.5 would fit half of a chart's results.
+    return number, 0.5 * 10 ** -len(decimals) if decimals else 0
+
+
+def _correction(line: bytes, where: str) -> Correction:
+    try:
+        correction = Correction.model_validate_json(line)
+        read_as_of(correction.as_of, ZoneInfo("UTC"))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise BadInput(
+            f"{where}: {fault['loc'][0] if fault['loc'] else 'the line'}: {fault['msg']}. Write each on one "
+            'line of UTF-8, as {"format": 1, "patient": ..., "question": ..., "as_of": ..., "verdict": ...}.'
+        ) from None
+    except BadInput as error:
+        raise BadInput(f"{where}: {error}") from None
+    return correction
+
+
+def _attempt(correction: Correction, name: str) -> Attempt:
+    question = Question(correction.question, correction.as_of, correction.context, correction.follows)
+    program = correction.program if Written.read(correction.program or "") else None
+    right, note = correction.verdict == "right", correction.note or ""
+    gold = gold_from(correction.value)
+    return Attempt(name, correction.patient.strip(), question, right, program, gold, note=note)

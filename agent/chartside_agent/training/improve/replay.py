@@ -1,0 +1,103 @@
+"""Answers again, under another profile, without fetching or generating anything twice."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from chartside_agent.answers import Finding
+from chartside_agent.chart.chart import Chart
+from chartside_agent.chart.profiles import Profile
+from chartside_agent.episode import Episode, Outcome
+from chartside_agent.evals.cases import Case
+from chartside_agent.fhir.source import ChartSource, Fetched, Resource
+from chartside_agent.loop import Agent
+from chartside_agent.models.interface import Caution, Message, Model, Reply
+from chartside_agent.questions import Caller
+from chartside_agent.training.improve.attempts import Attempt
+
+_WHO = "improve"
+
+
+class Replay:
+    """Quickest when it is given one patient's questions together."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        self._model = _Remembering(agent.model)
+        self._source = _OnePatient(agent.source)
+
+    async def patient(self, key: str) -> Resource:
+        return await self._source.patient(key)
+
+    async def chart(self, attempt: Attempt, profile: Profile) -> Chart:
+        return await Chart.open(self._source, Caller(_WHO, attempt.patient), profile, attempt.question.as_of)
+
+    async def run(self, program: str, chart: Chart) -> Outcome:
+        """With no model."""
+        async with Episode(chart, self._agent.sandbox) as episode:
+            return await episode.step(program)
+
+    async def ask(self, case: Case, profile: Profile) -> Finding:
+        """Through the production loop. The model writes only where the profile changed what it is told."""
+        agent = Agent(self._model, self._agent.sandbox, self._source, profile, self._agent.budget)
+        return await agent.ask(Caller(_WHO, case.patient), case.question)
+
+
+@dataclass(frozen=True)
+class _Remembering:
+    """One reply to each conversation, which also keeps a sampling model's luck out of a comparison."""
+
+    model: Model
+    _replies: dict[tuple[Message, ...], Reply] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    @property
+    def tuned(self) -> bool:
+        return self.model.tuned
+
+    @property
+    def caution(self) -> Caution:
+        return self.model.caution
+
+    async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
+        if (heard := tuple(messages)) not in self._replies:
+            self._replies[heard] = await self.model.reply(messages, max_tokens)
+        return self._replies[heard]
+
+    async def check(self) -> None:
+        await self.model.check()
+
+
+class _OnePatient:
+    """Keeps the latest patient's resources. A site's whole sample would not fit in memory."""
+
+    def __init__(self, source: ChartSource) -> None:
+        self._source = source
+        self._patients: dict[str, Resource] = {}
+        self._whose: str | None = None
+        self._searched: dict[str, Fetched] = {}
+        self._read: dict[frozenset[str], Mapping[str, Resource]] = {}
+
+    async def patient(self, key: str) -> Resource:
+        if key not in self._patients:
+            self._patients[key] = await self._source.patient(key)
+        return self._patients[key]
+
+    async def search(self, resource_type: str, patient_id: str) -> Fetched:
+        if patient_id != self._whose:
+            self._whose, self._searched, self._read = patient_id, {}, {}
+        searched = self._searched
+        if resource_type not in searched:
+            searched[resource_type] = await self._source.search(resource_type, patient_id)
+        return searched[resource_type]
+
+    async def read(self, references: Collection[str]) -> Mapping[str, Resource]:
+        read, wanted = self._read, frozenset(references)
+        if wanted not in read:
+            read[wanted] = await self._source.read(references)
+        return read[wanted]
+
+    async def check(self) -> None:
+        await self._source.check()
