@@ -9,7 +9,6 @@ from chartside_agent.evals.cases import Annotation, Case, Gold
 from chartside_agent.evals.causes import Cause
 from chartside_agent.evals.ceiling import render, run_references
 from chartside_agent.questions import Question
-from chartside_sandbox.placements import local_sandbox
 from tests.agent.chart.bedside import (
     Held,
     at,
@@ -84,12 +83,6 @@ def case(shape, sql, value, *sources, as_of=None):
     gold = Gold("values", () if value is None else (value,), frozenset(map(ref, sources)))
     annotation = Annotation(shape[1], {}, sql, shape[0], frozenset())
     return Case("q", "p", Question("Made up?", as_of), gold, annotation)
-
-
-@pytest.fixture
-async def sandbox():
-    async with local_sandbox(outer_wall=False) as opened:
-        yield opened
 
 
 async def causes(asked, sandbox):

@@ -1,0 +1,9 @@
+import pytest
+
+from chartside_sandbox.placements import local_sandbox
+
+
+@pytest.fixture
+async def sandbox():
+    async with local_sandbox(outer_wall=False) as opened:
+        yield opened
