@@ -12,8 +12,8 @@ from chartside_agent.errors import BadInput, PartFailed, PartMisbehaved, PartTim
 from chartside_agent.models.completions import Completion, ModelList
 from chartside_agent.models.interface import Caution, Message, PromptTooLong, Reply
 from chartside_agent.models.manifest import Manifest
-from chartside_agent.models.provenance import Provenance
 from chartside_agent.models.plain_text import plain_text
+from chartside_agent.models.provenance import Provenance
 from chartside_agent.models.spacing import spaced, unspaced
 
 # Qwen3's recommended sampling for each mode. Its makers warn that greedy decoding loops.
