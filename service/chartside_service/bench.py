@@ -108,7 +108,7 @@ def _written(order: Order, settings: Settings) -> Suite | None:
 
 
 def _from_file(path: Path, order: Order, settings: Settings) -> Suite:
-    if _is_json_lines(path):
+    if is_json_lines(path):
         if order.split:
             raise BadInput("A questions file has no splits. Leave out --split.")
         every = read_cases(path)
@@ -132,7 +132,7 @@ def _from_file(path: Path, order: Order, settings: Settings) -> Suite:
     return Suite(about=about, cases=cases)
 
 
-def _is_json_lines(path: Path) -> bool:
+def is_json_lines(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:  # the reader says what is wrong
         if file.read(4096).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
             return True
