@@ -131,7 +131,7 @@ note:
   # Habits, wishes and plans
   - {code: 'answer(social("{habit}").last())', say: "(|{whats} {his}|current|any) {habit} (status|hx|history|use)", weight: 1}
   - {code: 'answer(social("smoker").last())', say: "(|is {he} a|is {he} still a) (|current|former|ex|active) smoker", weight: 0.6}
-  - {code: 'answer(social("{smokes}").last())', say: "((does {he}|did {he} ever|does {he} still|do they) {smokes})", weight: 0.7}
+  - {code: 'answer(social("{smokes}").last())', say: "(does {he}|did {he} ever|does {he} still|do they) {smokes}", weight: 0.7}
   - {code: 'answer(social("{lifestyle}").last())', say: "(|{whats} {his}) {lifestyle}", weight: 0.6}
   - {code: answer(social()), say: "(|{whats} {his}) (social hx|soc hx|social history|SH|social background|social situation)", weight: 0.3}
   - code: answer(code_status().last())
@@ -161,7 +161,7 @@ note:
   # Who the patient is
   - {code: 'answer(demographics("age"))', say: "(how old (is {he}|is {he} now|are they|)|(|{whats} {his}|current) age|age of {him}|what age is {he})", weight: 1.4}
   - {code: 'answer(demographics("date of birth"))', say: "((|{whats} {his}) (DOB|dob|d.o.b.|birthday|birthdate|birth date)|when was {he} born)", weight: 0.7}
-  - {code: 'answer(demographics("sex"))', say: "((|is {he}|is this pt) (male or female|M or F|a man or a woman))", weight: 0.2}
+  - {code: 'answer(demographics("sex"))', say: "(|is {he}|is this pt) (male or female|M or F|a man or a woman)", weight: 0.2}
   - {code: 'answer(demographics("language"))', say: "(what language (|does {he} speak)|(preferred|primary|spoken) language|(does {he} need an|need an|) interpreter(|, what language)|does {he} speak English)", weight: 0.6}
   - {code: 'answer(demographics("marital status"))', say: "(|is {he}) (married|married or single|widowed)", weight: 0.25}
   - {code: 'answer(demographics("date of death"))', say: "(when did {he} (die|pass away|pass)|date of death)", weight: 0.25}

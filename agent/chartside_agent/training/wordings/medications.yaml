@@ -98,7 +98,7 @@ note:
   - code: answer(orders("{medicine}").stopped().last().end)
     weight: 1.2
     say: |-
-      when (did (we|{he}|they) (stop|d/c|discontinue|finish|come off)) (|the) {medicine}
+      when did (we|{he}|they) (stop|d/c|discontinue|finish|come off) (|the) {medicine}
       (when (was|were) (the|) {medicine} (stopped|dc'd|ceased|discontinued)|when did (the|) {medicine} (stop|end|finish)|{medicine} (stop date|end date|stopped when))
   - {code: 'answer(orders("{medicine}").stopped().last().reason)', say: "(why (was (|the) {medicine} (stopped|discontinued|d/c'd|switched|changed)|did (we|{he}|they) (stop|d/c|come off) (|the) {medicine})|reason (for stopping {medicine}|{medicine} was stopped))", weight: 0.7}
   - {code: 'answer(orders("{medicine}"){when_seldom}.stopped().any())', say: "((was|has) (|the) {medicine} (|been) (stopped|discontinued|d/c'd|dc'd)|did we (stop|d/c) (|the) {medicine}|{medicine} (stopped|discontinued))", weight: 0.7}

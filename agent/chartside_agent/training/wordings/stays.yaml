@@ -61,7 +61,7 @@ note:
   - {code: "answer(ed_visits(){when_history}.count())", say: "how (many times|often) (has {he} been (to|in)|did {he} (go to|come to|visit)|in) (the|) {emergency}", weight: 0.5}
   - {code: answer(ed_visits().last().time), say: "when (was {he} last (in|seen in)|did {he} (last go to|last come to|get to|arrive in|present to)) (the|) {emergency}", weight: 0.5}
   - {code: answer(ed_visits().last().reason), say: "(why|what) (did {he} (go|come) to|was {he} (|last) in) (the|) {emergency} (|for)", weight: 0.3}
-  - {code: "answer(icu_stays(){when_here}.any())", say: "((has {he} (|ever) been (in|to)|was {he} (|ever) in|did {he} (go to|need|require)|ever in|ever been in) (the|) (ICU|icu|ITU|intensive care))", weight: 0.7}
+  - {code: "answer(icu_stays(){when_here}.any())", say: "(has {he} (|ever) been (in|to)|was {he} (|ever) in|did {he} (go to|need|require)|ever in|ever been in) (the|) (ICU|icu|ITU|intensive care)", weight: 0.7}
   - {code: answer(icu_stays().active().any()), say: "(is {he} (|still|currently)|still) in (the|) (ICU|icu|ITU|unit)", weight: 0.3}
   - {code: answer(icu_stays().last().time), say: "when (did {he} (go|get|move) to|was {he} (transferred|moved|admitted) to) (the|) (ICU|icu|ITU|unit)", weight: 0.4}
   - {code: answer(icu_stays().last().end), say: "when (did {he} (leave|come out of|get out of|step down from)|was {he} (transferred|moved) out of) (the|) (ICU|icu|ITU|unit)", weight: 0.5}
