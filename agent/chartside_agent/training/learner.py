@@ -10,6 +10,7 @@ import torch
 from peft import LoraConfig, PeftModel, get_peft_model, get_peft_model_state_dict
 from safetensors.torch import save_file
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+from transformers.utils import cached_file
 
 from chartside_agent.errors import BadInput
 from chartside_agent.models.interface import Message
@@ -127,14 +128,19 @@ def _load_base(recipe: Recipe, folder: Path | None) -> tuple[PreTrainedTokenizer
             f"Can't load {source}. Without access to the Hugging Face hub, give a folder that holds a "
             f"copy of {recipe.base_model}. The cause: {error}"
         ) from error
+    # Given a hub name, peft would call the hub at each checkpoint, and trl's vLLM would drop the revision.
+    config_file = cached_file(source, "config.json", revision=recipe.base_revision, local_files_only=True)
+    model.name_or_path = str(Path(config_file).parent)
     return tokenizer, model
 
 
 def _with_adapter(model: PreTrainedModel, recipe: Recipe, start_from: Path | None) -> PeftModel:
     if start_from:
-        if (rank := LoraConfig.from_pretrained(str(start_from)).r) != recipe.rank:
-            raise BadInput(f"The adapter in {start_from} has rank {rank}. Set the recipe's rank to that.")
-        return PeftModel.from_pretrained(model, start_from, is_trainable=True)
+        config = LoraConfig.from_pretrained(str(start_from))
+        if config.r != recipe.rank:
+            raise BadInput(f"The adapter in {start_from} has rank {config.r}. Set the recipe's rank to that.")
+        config.base_model_name_or_path = model.name_or_path
+        return PeftModel.from_pretrained(model, start_from, is_trainable=True, config=config)
     config = LoraConfig(
         task_type="CAUSAL_LM", r=recipe.rank, lora_alpha=2 * recipe.rank, target_modules=_PROJECTIONS
     )
