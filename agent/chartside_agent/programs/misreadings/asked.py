@@ -17,6 +17,7 @@ NAME, PERIOD = "\N{OBJECT REPLACEMENT CHARACTER}", "\N{HOURGLASS}"
 _BREAK = re.compile(
     r"[;?!()\n]|(?<!\d):|:(?!\d)|(?<!\d),|,(?! ?\d{3})|(?<!\bvs)(?<!\b[a-z])\.(?= |$)| [-\u2013\u2014]+ "
     r"| (?=(?:because|bc|b/c|as s?he|since s?he|given (?:his|her|that)|in (?:a|this) (?:pt|patient))\b)"
+    r"| (?=(?:whats?|when|how (?:many|much))\b)"
 )
 _ASKS = re.compile(r"(?:what|whats|when|which|how|did|does|has|have|is|are|any|show|list|tell)\b")
 _TIMELY = re.compile(

@@ -57,7 +57,9 @@ def misreading(
         return None
     if copies and (objection := _invented(question, written, seen)):
         return objection
-    asked = Asked.read(question.text, written.quotes)
+    # "Today's, or else the last one": an earlier step may have taken up the time phrase, and found nothing.
+    looked = Written.read("\n".join([*earlier, program])) or written
+    asked = Asked.read(question.text, looked.quotes)
     # A quote from the context, the chart or the model itself leaves the asker's words for it unclaimed.
     reworded = {quote.call for quote in written.quotes if not quoted(quote.text).search(fold(question.text))}
     left_out = _cue(asked, written, "during" in reworded, question.context or "")
@@ -100,11 +102,12 @@ def _nearest(quote: str, question: str) -> str:
 
 def _time_phrase(asked: Asked, written: Written) -> str | None:
     # "How long was the last admission" picks a stay, and "meds before admission" are the home ones.
-    about_stays = not written.uses.isdisjoint((*STAYS, "home_meds"))
+    about_stays = not written.uses.isdisjoint((*STAYS, "home_meds", "retrieve"))
     for phrase in asked.time_phrases():
         numbers = {float(number) for number in _NUMBER.findall(phrase.replace(",", ""))}
         is_a_limit = numbers & written.limits and not re.search(r"\d ?[hdwmy]", phrase)
-        if not is_a_limit and not (about_stays and _OF_A_STAY.search(phrase)):
+        is_a_frequency = "frequency" in written.uses and phrase.startswith("a ")
+        if not is_a_limit and not is_a_frequency and not (about_stays and _OF_A_STAY.search(phrase)):
             return phrase
     return None
 
@@ -137,6 +140,7 @@ def _name(asked: Asked, written: Written) -> str | None:
     domains = {KINDS[name].domain for name in written.uses if name in KINDS}.intersection(_NAMED_DOMAINS)
     for run in asked.runs(_LONGEST_NAME):
         could_be = NAME not in run and PERIOD not in run and run not in _cues().not_names
+        could_be = could_be and not (run == "mg" and "dose" in written.uses)
         if could_be and any(shipped_lexicon().lists(run, domain) for domain in domains):
             return run
     return None

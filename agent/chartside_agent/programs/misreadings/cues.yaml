@@ -9,19 +9,19 @@ needs:
   - {say: "without|except|excluding|besides|other than|apart from|aside from", uses: [without]}
   - {say: "(?:not|never|\\w+n't) (?:been |yet )?(?:given|administered|received)", uses: [held, any]}
   - {say: "(?<!or )not|never|\\w+n't", uses: [any, compare, stopped, without, held, abnormal, active, status]}
-  - {say: "held|withheld|refused|missed", uses: [held]}
+  - {say: "held|withheld|refused|missed", uses: [held, cultures, procedures, visits]}
   # Thresholds
-  - {say: "(?:>=|\u2265|at least) ?[\\d.]+", uses: [at_least, compare]}
-  - {say: "(?:<=|\u2264|at most) ?[\\d.]+", uses: [at_most, compare]}
-  - {say: "(?:>|above|(?:greater|higher|more) than) ?[\\d.]+", uses: [above, compare]}
-  - {say: "(?:<|below|under|(?:less|lower) than) ?[\\d.]+", uses: [below, compare]}
+  - {say: "(?:>=|\u2265|at least|at or above|no (?:less|lower) than) ?[\\d.]+", uses: [at_least, compare]}
+  - {say: "(?:<=|\u2264|at most|at or below|no (?:more|higher) than) ?[\\d.]+", uses: [at_most, compare]}
+  - {say: "(?:>|(?<!at or )above|(?<!no )(?:greater|higher|more) than) ?[\\d.]+", uses: [above, compare]}
+  - {say: "(?:<|(?<!at or )below|under|(?<!no )(?:less|lower) than) ?[\\d.]+", uses: [below, compare]}
   - {say: "abnormal|out of range", uses: [abnormal, flag]}
   # Time
   - {say: "(?:since|before|after|prior to|until|till) ⌛", uses: []}
-  - {say: "since", uses: [ago, after, until, minus, trend, nth, compare, first]}
+  - {say: "since", uses: [ago, after, until, minus, trend, nth, compare, first, duration, time]}
   - {say: "after|following|post-?op", uses: [after, until, ago, nth, disposition]}
   - {say: "before|prior to|pre-?op", uses: [before, until, nth, any, home_meds, source, count, stopped]}
-  - {say: "daily|monthly|yearly|(?:per|each|by) (?:day|month|year)", uses: [per, dose, frequency, social]}
+  - {say: "daily|monthly|yearly|(?:per|each|by) (?:day|month|year)", uses: [per, dose, frequency, social, fluid_balance]}
   # Which of them
   - {say: "max|maximum|highest|peak|peaked", uses: [max]}
   - {say: "minimum|lowest|nadir", uses: [min]}
@@ -36,7 +36,7 @@ needs:
 
 # Where a question opens so, its program may not end in any of these.
 results:
-  - {say: "when|(?:at )?what (?:time|date)", wants: a time, not: [any, count, sum, mean, name, dose, route, compare]}
+  - {say: "when(?! (?:you|u|first|last|second))|(?:at )?what (?:time|date)", wants: a time, not: [any, count, sum, mean, name, dose, route, compare]}
   - {say: "how (?:many|much|long)|# ?of|number of", wants: a number, not: [any, time, end, name, compare]}
   - {say: "which|what(?! about)|why|where", wants: more than yes or no, not: [any, compare]}
   - {say: "did|does|(?:has|have|is|are|was|were) (?:there|(?:the |this )?(?:patient|pt)|s?he|they)", wants: yes or no, not: [count, sum, mean]}
@@ -45,7 +45,7 @@ results:
 idle_numbers: "\\d+ ?(?:yo|y/o|y\\.o|(?:years?|yr)[- ]old|[mf]\\b)|(?:bed|room|pod|day|#) ?\\d+"
 
 # The lexicon lists these, but in a question they seldom name a second thing.
-not_names: [pt, vs, vitals, vital signs, obs, as, "on", "no", or, at, in, it, so, am, pm, for pain, for bp, for blood pressure,
+not_names: [c/o, pt, vs, vitals, vital signs, obs, as, "on", "no", or, at, in, it, so, am, pm, for pain, for bp, for blood pressure,
   for htn, for hypertension, for diabetes, for cholesterol, for nausea, for sleep, for seizures, for depression]
 
 # The embedded model may quote these though the question only implies them.
