@@ -1,7 +1,7 @@
 """A recipe is all that differs between fine-tuning one model and another."""
 
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -34,6 +34,7 @@ class RlRecipe(Schedule):
     reply_tokens: int = Field(ge=1)
     temperature: float = Field(default=1, gt=0)
     thinking: bool = False
+    reward: Literal["strict", "judge"] = "strict"
     wrong_penalty: float = Field(default=1, gt=0)
     """A right answer earns 1, a decline 0, and a wrong answer loses this."""
     vllm_memory: float | None = Field(default=None, gt=0, lt=1)
@@ -59,6 +60,11 @@ class Recipe(Schedule):
     """Of a prompt and its reply. A longer example is an error: cut short, it would teach half a program."""
     activation_checkpointing: bool = False
     rl: RlRecipe | None = None
+
+    def require_rl(self) -> RlRecipe:
+        if self.rl is None:
+            raise BadInput("The recipe has no `rl` section. Add one: the shipped recipes show its keys.")
+        return self.rl
 
 
 def load_recipe(name_or_path: str) -> Recipe:

@@ -10,14 +10,15 @@ from chartside_service.cli import options, train_examples
 app = typer.Typer(no_args_is_help=True, help="Specialise a model to your own charts.")
 app.command()(train_examples.examples)
 
+_Out = Annotated[Path, typer.Option(metavar="FOLDER", help="Where the adapter goes.")]
+_Recipe = Annotated[str, typer.Option(metavar="NAME", help="smollm2-135m, qwen3-8b, or a YAML file.")]
+
 
 @app.command()
 def sft(
     examples: Annotated[Path, typer.Option(metavar="FILE", help="What `train examples` wrote.")],
-    out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the adapter goes.")],
-    recipe: Annotated[
-        str, typer.Option(metavar="NAME", help="smollm2-135m, qwen3-8b, or a YAML file.")
-    ] = "smollm2-135m",
+    out: _Out,
+    recipe: _Recipe = "smollm2-135m",
     start_from: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="An adapter to go on training.")
     ] = None,
@@ -31,6 +32,42 @@ def sft(
     base = load_settings().base_model
     train_sft(examples, out, load_recipe(recipe), seed=seed, base=base, start_from=start_from)
     typer.echo(f"The adapter is in {out}.")
+
+
+@app.command()
+def rl(
+    questions: Annotated[
+        Path,
+        typer.Option(
+            metavar="PATH",
+            help="A questions file (JSON Lines), or FHIR-AgentBench's CSV file for its train split.",
+        ),
+    ],
+    start_from: Annotated[Path, typer.Option(metavar="FOLDER", help="What `train sft` wrote.")],
+    out: _Out,
+    recipe: _Recipe = "smollm2-135m",
+    seed: options.Seed = 0,
+    fhir: options.Fhir = None,
+    data: options.Data = None,
+    profile: options.Profile = None,
+) -> None:
+    """Improve an adapter by rewarding its right answers. The same command resumes an interrupted run."""
+    from chartside_agent.training.recipe import load_recipe
+    from chartside_agent.training.rl import train_rl
+    from chartside_service.cli.running import run
+    from chartside_service.settings import load_settings
+    from chartside_service.training import open_arena, training_cases
+
+    settings = load_settings(fhir=fhir, data=data, profile=profile)
+    chosen = load_recipe(recipe)
+    arena = open_arena(settings, chosen.require_rl())
+    cases = run(training_cases(questions, settings))
+    manifest = train_rl(cases, out, chosen, arena, start_from=start_from, seed=seed, base=settings.base_model)
+    if left_out := len(cases) - manifest.examples:
+        typer.echo(
+            f"{left_out:,} of {len(cases):,} questions had an empty or disputed gold, and were left out."
+        )
+    typer.echo(f"The adapter, and a plot of the run, are in {out}.")
 
 
 @app.command()

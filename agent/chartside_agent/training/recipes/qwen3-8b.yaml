@@ -6,3 +6,11 @@ batch_size: 16
 epochs: 2
 max_tokens: 4096
 activation_checkpointing: true
+rl:
+  learning_rate: 1.0e-5
+  epochs: 1
+  questions_per_step: 32
+  group_size: 8
+  batch_size: 4
+  reply_tokens: 512
+  vllm_memory: 0.4

@@ -7,3 +7,12 @@ batch_size: 8
 epochs: 3
 minutes: 55
 max_tokens: 1024
+rl:
+  learning_rate: 2.0e-5
+  epochs: 1
+  minutes: 10
+  questions_per_step: 8
+  group_size: 8
+  batch_size: 64
+  episode_steps: 3
+  reply_tokens: 96

@@ -1,0 +1,25 @@
+"""Which questions may earn a reward."""
+
+from collections.abc import Sequence
+
+from chartside_agent.errors import BadInput
+from chartside_agent.evals.cases import Case, Gold
+
+
+def rewardable(cases: Sequence[Case]) -> list[Case]:
+    """All but those whose gold is disputed, or is met by any program that finds nothing."""
+    if measured := {case.annotation.split for case in cases} & {"valid", "test"}:
+        raise BadInput(
+            f"Some questions are from a benchmark's {min(measured)} split, which is for measuring. "
+            "Train on its train split."
+        )
+    return [
+        case
+        for case in cases
+        if not case.dispute and not any(map(_is_nothing, (case.gold, *case.gold.alternatives)))
+    ]
+
+
+def _is_nothing(gold: Gold) -> bool:
+    """None found, "no" or a count of 0. A reward for those would teach looking in the wrong place."""
+    return gold.empty or (gold.values == (0,) and (gold.shape != "values" or not gold.references))

@@ -1,0 +1,70 @@
+"""Samples from a model with torch, computing once whatever several samples have in common.
+
+A group's samples share their prompt, and a trained model's mostly share their tokens too. So the batch has
+one row for each distinct text so far, and a row splits only when its samples draw different tokens.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch.nn.utils.rnn import pad_sequence
+
+from chartside_agent.training.flat_batches import FLAT_ATTENTION
+
+
+def sample(
+    model: Any, prompts: Sequence[Sequence[int]], limit: int, temperature: float, ends: Collection[int]
+) -> list[list[int]]:
+    """For each prompt, up to `limit` tokens. One of `ends` is the last."""
+    distinct = list(dict.fromkeys(map(tuple, prompts)))
+    rows = {number: distinct.index(tuple(prompt)) for number, prompt in enumerate(prompts)}
+    written: list[list[int]] = [[] for _ in prompts]
+    padded = pad_sequence([torch.tensor(prompt) for prompt in distinct], True, -1, "left").to(model.device)
+    tokens, mask, cache = padded.clamp(min=0), (padded >= 0).long(), None
+    with _generating(model):
+        for _ in range(limit):
+            positions = (mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
+            output = model(
+                input_ids=tokens,
+                attention_mask=mask,
+                position_ids=positions,
+                cache=cache,
+                use_cache=True,
+                logits_to_keep=1,
+            )
+            drawn = _draw(output.logits[:, -1].float() / temperature, list(rows.values()))
+            branches: dict[tuple[int, int], int] = {}  # (row, token) -> its row in the next batch
+            for (number, row), token in zip(list(rows.items()), drawn, strict=True):
+                written[number].append(token)
+                if token in ends:
+                    del rows[number]
+                else:
+                    rows[number] = branches.setdefault((row, token), len(branches))
+            if not rows:
+                break
+            parents, latest = torch.tensor(list(branches), device=model.device).unbind(1)
+            cache = output.cache
+            if parents.tolist() != list(range(len(mask))):
+                cache.reorder_cache(parents)
+            tokens, mask = latest[:, None], torch.nn.functional.pad(mask[parents], (0, 1), value=1)
+    return written
+
+
+def _draw(logits: torch.Tensor, rows: Sequence[int]) -> list[int]:
+    """A token for each of `rows`. torch.multinomial would draw a random number for every word of each."""
+    cumulative = logits.softmax(-1).cumsum(-1)[list(rows)]
+    points = torch.rand(len(rows), 1, device=logits.device) * cumulative[:, -1:]
+    return list(torch.searchsorted(cumulative, points).flatten().tolist())
+
+
+@contextmanager
+def _generating(model: Any) -> Iterator[None]:
+    training = model.training
+    model.eval().set_attn_implementation("sdpa")
+    try:
+        with torch.no_grad():
+            yield
+    finally:
+        model.train(training).set_attn_implementation(FLAT_ATTENTION)
