@@ -1,9 +1,11 @@
 """Draws examples about a handful of charts, and runs each to find its answer."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from random import Random
+from typing import TypeVar
 
+from chartside_agent.chart.chart import Chart
 from chartside_agent.evals.grading import gold_of
 from chartside_agent.questions import Question
 from chartside_agent.training.examples import scenes, steps
@@ -15,11 +17,30 @@ from chartside_agent.training.examples.runner import Runner
 from chartside_agent.training.examples.scenes import IndexedChart, Scene, in_outline, set_scene
 from chartside_agent.training.examples.shapes import pairs
 
-QUESTIONS = {"shorthand": 52, "composed": 20, "sentence": 6, "decline": 8, "follow_up": 4}
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    slot: str
+    ways: frozenset[str] = frozenset()
+    """In which it is held out."""
+    pair: tuple[str, str] | None = None
+
+
+_QUESTIONS = {"shorthand": 52, "composed": 20, "sentence": 6, "decline": 9.5, "follow_up": 4}
 """The slots that are whole questions, each with its share."""
-LESSONS = {**QUESTIONS, "stepwise": 2.2, "recovery": 3.3}
-"""A recovery is a question of another sort, after a mistake."""
-HELD_OUT = {"combination": 50, "wording": 35, "name": 15}
+_LESSONS = {**_QUESTIONS, "stepwise": 2.2, "recovery": 3.5}
+_RECOVERIES = {"shorthand": 5, "composed": 4, "sentence": 1}
+"""A recovery is one of these, after a mistake."""
+_HELD_OUT = {
+    _Wanted("composed", frozenset({"combination"})): 48,
+    _Wanted("shorthand", frozenset({"wording"})): 25,
+    _Wanted("decline", frozenset({"wording"})): 15,
+    _Wanted("shorthand", frozenset({"name"})): 8,
+    _Wanted("composed", frozenset({"name"})): 4,
+}
+_HELD_OUT_WEIGHT = 3
 
 _PRONOUNS = ("patient", "them", "whose")
 _IDLE_CONTEXT = {"sentence": 0.25}
@@ -52,14 +73,10 @@ class Drawing:
 
     async def lesson(self) -> Example | None:
         """For training."""
-        register = self._one_of(LESSONS)
+        register = self._one_of(_LESSONS)
         for _ in range(_TRIES):
-            slot = (
-                self._one_of({"shorthand": 5, "composed": 4, "sentence": 1})
-                if register == "recovery"
-                else register
-            )
-            scene = self._scene(self._grammar(slot), slot, frozenset())
+            slot = self._one_of(_RECOVERIES) if register == "recovery" else register
+            scene = self._scene(_Wanted(slot))
             if scene and (scene.has_subject or self._random.random() < _UNCHARTED_LESSONS):
                 example = await self._example(scene, slot, recovers=register == "recovery")
                 if example and not example.held_out:
@@ -68,66 +85,44 @@ class Drawing:
 
     async def question(self) -> Example | None:
         """For measuring: of the sort that training has, and seldom with an empty answer."""
-        slot = self._one_of(QUESTIONS)
-        return await self._answerable(self._grammar(slot), slot, frozenset())
+        return await self._answerable(_Wanted(self._one_of(_QUESTIONS)))
 
     async def held_out(self) -> Example | None:
         """For measuring: held out of training in one way alone."""
-        way = self._one_of(HELD_OUT)
-        if way == "combination":
-            pair = self._random.choice(COMBINATIONS)
-            if not any(chart.entries[pair[0]] for chart in self._charts):
+        wanted = self._one_of(_HELD_OUT)
+        if "combination" in wanted.ways:
+            kind, operation = self._random.choice(COMBINATIONS)
+            if not any(chart.entries[kind] for chart in self._charts):
                 return None
-            return await self._answerable(
-                self._informal, "composed", frozenset({way}), lambda program: pair in pairs(program)
-            )
-        slot = self._one_of(
-            {"shorthand": 3, "decline": 1} if way == "wording" else {"shorthand": 2, "composed": 1}
-        )
-        grammar = replace(self._informal, held_out_weight=3 if way == "wording" else 0)
-        return await self._answerable(grammar, slot, frozenset({way}))
+            wanted = replace(wanted, pair=(kind, operation))
+        return await self._answerable(wanted)
 
-    async def _answerable(
-        self, grammar: Grammar, slot: str, ways: frozenset[str], fits: Callable[[str], bool] = bool
-    ) -> Example | None:
+    async def _answerable(self, wanted: _Wanted) -> Example | None:
         for _ in range(_TRIES):
-            if (scene := self._scene(grammar, slot, ways, fits)) is None:
+            if (scene := self._scene(wanted)) is None:
                 return None
-            example = await self._example(scene, slot) if scene.has_subject else None
-            if example and example.held_out == ways:
+            example = await self._example(scene, wanted.slot) if scene.has_subject else None
+            if example and example.held_out == wanted.ways:
                 proves_something = example.gold.references or example.gold.shape == "decline"
                 if proves_something or self._random.random() < _EMPTY_QUESTIONS:
                     return example
         return None
 
-    def _scene(
-        self, grammar: Grammar, slot: str, ways: frozenset[str], fits: Callable[[str], bool] = bool
-    ) -> Scene | None:
+    def _scene(self, wanted: _Wanted) -> Scene | None:
+        grammar = self._formal if wanted.slot == "sentence" else self._informal
+        if "wording" in wanted.ways:
+            grammar = replace(grammar, held_out_weight=_HELD_OUT_WEIGHT)
         for _ in range(_MOST_DRAWS):
-            phrase = grammar.draw(slot, self._random)
-            outline = in_outline(phrase)
-            if fits(outline.code) and self._ways(outline) == ways:
+            phrase = grammar.draw(wanted.slot, self._random)
+            if (wanted.pair is None or _has_pair(phrase, wanted.pair)) and self._ways(phrase) == wanted.ways:
                 return set_scene(phrase, self._charts, self._random)
         return None
 
     async def _example(self, scene: Scene, slot: str, recovers: bool = False) -> Example | None:
-        chart, phrase = scene.chart.chart.at(scene.as_of), scene.phrase
-        ways = self._ways(in_outline(phrase))
-        earlier: Step | None = None
-        if phrase.first:
-            if (looked := await steps.look(phrase, chart, self._runner, self._random)) is None:
-                return None
-            phrase, earlier = looked
-            question, program = (
-                self._question(replace(phrase, text=f"{phrase.text}?"), scene, slot),
-                phrase.code,
-            )
-        else:
-            phrase = (as_sentence if slot == "sentence" else as_note)(phrase, self._random)
-            question = self._question(phrase, scene, slot)
-            if (worded := as_worded(phrase.code, question)) is None:
-                return None
-            program = worded
+        chart = scene.chart.chart.at(scene.as_of)
+        if (written := await self._written(scene, slot, chart)) is None:
+            return None
+        question, program, earlier = written
         outcome = await self._runner.run(program, chart)
         if recovers and (moved := steps.refiled(program, outcome.error)):
             earlier, program = Step(program, error=outcome.error, mistaken=True), moved
@@ -137,8 +132,23 @@ class Drawing:
         gold = gold_of(outcome.finding) if outcome.finding else None
         if gold is None or (recovers and earlier is None):
             return None
-        ways |= self._holdouts.of([program, *([earlier.program] if earlier else [])])
-        return Example(scene.chart.patient, question, program, gold, (earlier,) if earlier else (), ways)
+        before = (earlier,) if earlier else ()
+        ways = self._ways(scene.phrase) | self._holdouts.of([program, *(step.program for step in before)])
+        return Example(scene.chart.patient, question, program, gold, before, ways)
+
+    async def _written(
+        self, scene: Scene, slot: str, chart: Chart
+    ) -> tuple[Question, str, Step | None] | None:
+        """The question as it is typed, its program, and any look at the chart that comes first."""
+        if scene.phrase.first:  # its output may quote the question, which therefore stays as it is
+            if (looked := await steps.look(scene.phrase, chart, self._runner, self._random)) is None:
+                return None
+            phrase, step = looked
+            return self._question(replace(phrase, text=f"{phrase.text}?"), scene, slot), phrase.code, step
+        phrase = (as_sentence if slot == "sentence" else as_note)(scene.phrase, self._random)
+        question = self._question(phrase, scene, slot)
+        program = as_worded(phrase.code, question)
+        return (question, program, None) if program else None
 
     def _question(self, phrase: Phrase, scene: Scene, slot: str) -> Question:
         context = phrase.context
@@ -147,11 +157,13 @@ class Drawing:
         return Question(phrase.text, scene.as_of, context, (phrase.follows,) if phrase.follows else ())
 
     def _ways(self, phrase: Phrase) -> frozenset[str]:
-        programs = (phrase.code, phrase.follows and phrase.follows.program)
+        outline = in_outline(phrase)
+        programs = (outline.code, outline.follows and outline.follows.program)
         return self._holdouts.of(filter(None, programs), phrase.held_out)
 
-    def _grammar(self, slot: str) -> Grammar:
-        return self._formal if slot == "sentence" else self._informal
-
-    def _one_of(self, shares: dict[str, float] | dict[str, int]) -> str:
+    def _one_of(self, shares: Mapping[_T, float]) -> _T:
         return self._random.choices(list(shares), list(shares.values()))[0]
+
+
+def _has_pair(phrase: Phrase, pair: tuple[str, str]) -> bool:
+    return f"{pair[0]}(" in phrase.code and pair in pairs(in_outline(phrase).code)

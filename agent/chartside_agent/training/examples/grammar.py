@@ -109,11 +109,10 @@ class Grammar:
         return replace(self, slots={**self.slots, **slots})
 
     def spellings(self) -> frozenset[str]:
-        """Each choice in each wording, in lower case."""
-        wordings = (wording for rules in self.slots.values() for rule in rules for wording in rule.say)
-        return frozenset(
-            part.strip() for wording in wordings for part in re.split("[(|)]", wording.casefold())
-        )
+        """Each choice in a wording and each quote in a program, in lower case."""
+        rules = [rule for rules in self.slots.values() for rule in rules]
+        written = "|".join(text for rule in rules for text in (*rule.say, rule.code or ""))
+        return frozenset(part.strip() for part in re.split('[(|)"]', written.casefold()))
 
     def choose(self, slot: str, random: Random) -> Rule:
         rules = self.slots[slot]

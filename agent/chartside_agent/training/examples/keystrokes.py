@@ -52,7 +52,7 @@ def slip(word: str, random: Random) -> str:
     """Two letters change places, or one is dropped or doubled. The first is always right."""
     at = random.randrange(1, len(word) - 1)
     before, letter, following, after = word[:at], word[at], word[at + 1], word[at + 2 :]
-    slips = [following + letter, letter + letter + following, *([following] if len(word) > 4 else [])]
+    slips = [following + letter, letter + letter + following, *([following] if len(word) > 5 else [])]
     return before + random.choice(slips) + after
 
 

@@ -20,7 +20,7 @@ _DATE_PARTS = {"year": "%Y", "mm": "%m", "dd": "%d", "hh": "%H"}
 BLANKS = {
     **{slot: [Rule([blank(slot)])] for slot in (*_DATE_PARTS, "month", "weekday")},
     # One question may hold two of these, which must differ.
-    **{slot: [Rule([blank(f"{slot}{n}") for n in range(12)])] for slot in ("moment", "number")},
+    **{slot: [Rule([blank(f"{slot}{n}") for n in range(50)])] for slot in ("moment", "number")},
 }
 """The slots that a scene fills, once it is known what the question is about."""
 
@@ -86,7 +86,7 @@ def set_scene(phrase: Phrase, charts: Sequence[IndexedChart], random: Random) ->
     outline = in_outline(phrase)
     queries = chains(outline.first or outline.code)
     # The smaller a chart, the sooner it is tried, as its queries cost less.
-    order = sorted(charts, key=lambda chart: random.random() * (chart.size + 500) ** 0.5)
+    order = sorted(charts, key=lambda chart: random.random() * (chart.size + 1000))
     holding = (chart for chart in order if queries and all(map(chart.about, queries)))
     chart = next(holding, None) or order[0]
     entries = chart.about(queries[0]) if queries else []
@@ -118,7 +118,7 @@ class _Words(dict[str, str]):
         if slot.startswith("moment"):
             earlier = self._time - timedelta(minutes=self._random.randrange(3000))
             time = entry.time.start.astimezone(self._time.tzinfo) if entry and entry.time else earlier
-            self[slot] = time.strftime("%Y-%m-%d %H:%M:%S")
+            self[slot] = f"{earlier if f'{time:%F %T}' in self.values() else time:%F %T}"
         elif slot.startswith("number"):
             self[slot] = self._limit(entry.number if entry else None)
         return self.get(slot, blank(slot))

@@ -13,11 +13,12 @@ from chartside_agent.training.examples.grammar import Phrase, Rule, blank, fille
 from chartside_agent.training.examples.keystrokes import slip
 from chartside_agent.training.examples.runner import Runner
 
-BLANKS = {slot: [Rule([blank(slot)])] for slot in ("commonest", "recalled", "initials")}
-"""Filled from the names that `first` printed: the first of them, and any one with its opening letters."""
+BLANKS = {slot: [Rule([blank(slot)])] for slot in ("commonest", "recalled", "initials", "dated")}
+"""Filled from what `first` printed: the first name, any name with its opening letters, an element of time."""
 
-_LONGEST_OUTPUT = 240
+_LONGEST_OUTPUT = 260
 _TALLY = re.compile(r'^([^"\\\n]+) \((\d+)\)$', re.MULTILINE)
+_DATED = re.compile(r"'(\w+DateTime|authoredOn|recordedDate|created|whenHandedOver)'")
 _MEASURED = ("labs", "vitals", "outputs", "intake", "scores")
 _MEASUREMENT = re.compile(rf'\b({"|".join(_MEASURED)})\("[^"]+"\)')
 _FILED_ELSEWHERE = re.compile(r'(".*") is not in (\w+)\(\)\. It is in (\w+)\(\)\.')
@@ -33,6 +34,8 @@ _MISREADINGS = (
     (r'\.per\("\w+"\)', ""),
     (r', "[^"]*"\)', ")"),
     (r"\bheld\(", "given("),
+    (r"\breports\(", "procedures("),
+    (r"\bprocedures\(", "reports("),
     (r"\borders\(", "given("),
     (r"\.count\(\)", ".any()"),
     (r"\.any\(\)", ".count()"),
@@ -51,7 +54,7 @@ async def look(phrase: Phrase, chart: Chart, runner: Runner, random: Random) -> 
     if outcome.output.startswith("Nothing found.") and phrase.if_empty:
         phrase = replace(phrase, code=phrase.if_empty)
     try:
-        decided = filled(phrase, _names_in(outcome.output, random))
+        decided = filled(phrase, _words_in(outcome.output, random))
     except KeyError:
         return None
     return decided, Step(program, outcome.output, outcome.error)
@@ -78,10 +81,10 @@ def refiled(program: str, error: str | None) -> str | None:
     return None if moved == program else moved
 
 
-def _names_in(output: str, random: Random) -> dict[str, str]:
+def _words_in(output: str, random: Random) -> dict[str, str]:
     """Only those blanks that the output settles beyond doubt."""
     tally = _TALLY.findall(output)
-    words = {}
+    words = {"dated": dated[0]} if len(dated := _DATED.findall(output)) == 1 else {}
     if tally and [count for _, count in tally].count(tally[0][1]) == 1:
         words["commonest"] = tally[0][0]
     openings = [name[:3].lower() for name, _ in tally]

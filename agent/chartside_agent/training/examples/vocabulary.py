@@ -110,6 +110,8 @@ def _can_be_quoted(name: str) -> bool:
 
 def _means_another_kind(name: str, slot: str, lexicon: Lexicon) -> bool:
     """A blood gas has a "Temperature", yet "last temperature?" must always be a vital sign."""
+    if slot == "report":  # labs and cultures come in reports too
+        return "culture" in name.casefold() or lexicon.concept(name, "results") is not None
     concept = lexicon.concept(name, "results") if slot in _RESULTS.values() else None
     return concept is not None and (concept.kind != _NAMES[slot] or concept.name in _DECLINED)
 

@@ -41,8 +41,6 @@ composed:
       (|how many) {unit} since (the|{whose}|) {end} {thing}
       how many {unit} ago was the {end} {thing}
       {end} {thing} (was|) how many {unit} ago
-  - code: answer({thing}.last().ago())
-    say: (how long (since|ago was)|time since) (the|) (last|latest) {thing}
   - code: answer({thing}{when_mixed}{per}.count())
     weight: 1.5
     say: (how many|number of|# of|count) {thing}s {per}

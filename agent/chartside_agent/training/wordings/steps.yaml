@@ -4,7 +4,7 @@ stepwise:
   # Look at the names, then decide
   - first: print({tallied}(){when_short}.names())
     code: answer({tallied}("{commonest}"){when_short}{of_it})
-    if_empty: answer({tallied}(){when_short})
+    if_empty: answer({tallied}(){when_short}{of_it})
     say: "{of_it} (the most frequent|the commonest|the most often recorded) {tallied}"
     weight: 2.5
   - first: print({tallied}().names())
@@ -54,12 +54,12 @@ stepwise:
       answer(len(rs), cite=rs)
     say: how many (raw|FHIR) {resource_type} resources
     weight: 0.5
-  - first: print([sorted(r) for r in retrieve("{resource_type}")[:1]])
+  - first: print([key for r in retrieve("{dated_type}")[:1] for key in r])
     code: |-
-      rs = retrieve("{resource_type}")
-      answer(sorted({r["{element}"] for r in rs if "{element}" in r}), cite=rs)
-    say: (which|what) {element} values do the (raw|FHIR) {resource_type} resources have
-    weight: 0.6
+      rs = [r for r in retrieve("{dated_type}") if "{dated}" in r]
+      answer({end_of_range}(r["{dated}"] for r in rs), cite=rs)
+    say: "{end_of_range} date (in|among|of) the (raw|FHIR) {dated_type} resources"
+    weight: 1.2
 
 tallied:
   - {code: outputs, say: "(output|output|drain)", weight: 2}
@@ -75,5 +75,6 @@ of_it:
   - {code: .first().time, say: "first time (of|for)", weight: 0.5}
   - {code: .count(), say: "(count of|how many of)", weight: 0.7}
 vague_time: ["(this shift|last shift|since rounds|since handover|a while ago|the other day|since lunch|around Christmas|since I left)"]
-resource_type: ["(CarePlan|Specimen|Encounter|MedicationRequest|ServiceRequest|Procedure|Immunization|Device|Goal)"]
-element: ["(status|status|intent|priority)"]
+resource_type: ["(CarePlan|Specimen|MedicationRequest|ServiceRequest|Procedure|Immunization|Device|Goal)"]
+dated_type: ["(CarePlan|MedicationRequest|MedicationDispense|ServiceRequest|Procedure|Immunization|DiagnosticReport|Condition)"]
+end_of_range: [{code: max, say: "(latest|newest)"}, {code: min, say: "(earliest|oldest)"}]
