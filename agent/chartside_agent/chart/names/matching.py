@@ -194,7 +194,10 @@ class _Search:
             reading
             for reading in holding
             if self.concept in reading.identity
-            or (reading.mentions <= alone and _PRODUCT.search(fold(reading.label.text)))
+            or (
+                {c for c in reading.mentions if not c.includes} <= alone
+                and _PRODUCT.search(fold(reading.label.text))
+            )
         }
 
     def _is_mentioned(self, reading: Reading) -> bool:

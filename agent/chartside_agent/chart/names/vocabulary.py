@@ -14,7 +14,7 @@ _FILLERS: Mapping[Domain, Words] = {
     "results": words("level value result reading measurement test count automated auto mcnc scnc score"),
     "problems": words("unspecified nos"),
     "procedures": words("unspecified nos procedure"),
-    "vaccines": words("vaccine vaccination immunization immunisation shot jab booster"),
+    "vaccines": words("vaccine vaccination immunization immunisation shot jab booster vax vacc"),
     "drugs": words("drug medication medicine med therapy agent"),
     "allergens": words("allergy allergic intolerance product containing drug medication"),
     "organisms": words("species sp spp"),

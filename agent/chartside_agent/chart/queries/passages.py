@@ -18,6 +18,12 @@ _REACH = 160
 _PASSAGES_A_NOTE = 5
 _NOTE_LENGTH = 4000
 _DOMAINS: tuple[Domain, ...] = ("problems", "drugs", "procedures", "results", "organisms", "devices")
+_TITLES = (
+    ("history and physical", "h&p", "h and p"),
+    ("discharge summary", "d/c summary", "dc summary", "discharge letter"),
+    ("operative note", "op note", "operation note", "operative report"),
+    ("emergency department note", "ed note", "er note"),
+)
 
 
 async def search_notes(chart: Chart, terms: Sequence[str]) -> Selection:
@@ -49,7 +55,7 @@ async def search_notes(chart: Chart, terms: Sequence[str]) -> Selection:
 
 
 def _spellings(term: str, lexicon: Lexicon) -> Iterator[str]:
-    yield fold(term)
+    yield from next((titles for titles in _TITLES if fold(term) in titles), [fold(term)])
     for concept in filter(None, (lexicon.concept(term, domain) for domain in _DOMAINS)):
         # An abbreviation of one or two letters would match all manner of things in prose.
         yield from (

@@ -12,7 +12,7 @@ from chartside_agent.chart.times.hours import hours_in
 from chartside_agent.chart.times.moments import TICK, Clock
 from chartside_agent.chart.times.spans import span_in
 from chartside_agent.chart.times.spelling import spell_between
-from chartside_agent.chart.times.stays import Stays
+from chartside_agent.chart.times.stays import Stays, arrival
 from chartside_agent.chart.times.windows import Missing, Period, Stay, Window
 from chartside_agent.chart.times.words import LONGEST_PHRASE, LOOSE_COUNTS, UnreadablePhrase, plain
 
@@ -20,7 +20,8 @@ _EXAMPLES = '"03/2150", "since 2 months ago", "last 48h", "overnight", "this adm
 
 _LEAD = r"(?:(?:in|on|at|upon|during|throughout|for|over|within|from|of|all of|all) )*"
 _ALWAYS = re.compile(
-    r"ever|always|any ?time|time|to date|so far|past|previously|lifetime|(?:whole|entire) (?:record|chart)"
+    r"ever|always|any ?time|time|to date|(?:so|thus) far|past|previously|lifetime"
+    r"|record|file|(?:whole|entire) (?:record|chart)"
 )
 _IDIOMS = {
     **dict.fromkeys(("pta", "pre admission", "preadmission"), "before admission"),
@@ -28,11 +29,12 @@ _IDIOMS = {
     **dict.fromkeys(("admission to discharge", "between admission and discharge"), "before discharge"),
     **dict.fromkeys(("ytd", "year to date"), "this year"),
     "month to date": "this month",
-    "earlier today": "today",
+    **dict.fromkeys(("yesterday and today", "today and yesterday", "today or yesterday"), "since yesterday"),
+    **dict.fromkeys(("last decade", "past decade"), "past 10 years"),
     **dict.fromkeys(("recently", "lately", "of late"), "past 30 days"),
     **{f"{last} {hours}": f"past {hours} hours" for last in ("last", "past") for hours in (24, 48, 72)},
     **dict.fromkeys(("while admitted", "while inpatient", "while hospitalized"), "latest admission"),
-    **dict.fromkeys(("while in hospital", "while here", "while in house"), "latest admission"),
+    **dict.fromkeys(("while here", "as an inpatient"), "latest admission"),
 }
 _RELATIONS = {
     **dict.fromkeys(("since", "ever since", "starting from", "starting", "on or after"), "since"),
@@ -73,6 +75,7 @@ class _Reader:
 
     def read(self, phrase: str) -> Window:
         words = re.sub(r"(?<=.) (?:so far|thus far)$|^so far (?=.)", "", phrase)
+        words = re.sub(r"^earlier (?=today|this )|^while (?=in )", "", words)
         words = re.sub(r"^(?:from )?(.+) (?:onwards?|on)$", r"since \1", words)
         bare = re.sub(rf"^(?!on or ){_LEAD}", "", words)
         lead = words.removesuffix(bare).split()
@@ -169,6 +172,10 @@ class _Reader:
         if edge.stay and edge.stay.start < edge.start:
             # "Before discharge" speaks of that stay, not of the years before it.
             return Window(edge.stay.start, edge.start + TICK, f"in the stay before {edge.name}", edge.stay)
+        if relation == "before" and edge.stay and edge.start != edge.end:
+            # The work-up in the emergency department is part of the stay that it led to.
+            door = arrival(edge.stay, self.stays.stays)
+            return Window(None, door, description + " and its emergency visit" * (door < edge.start))
         return Window(None, edge.start if relation == "before" else edge.end, description)
 
     def _range(self, words: str) -> Window | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from chartside_agent.chart.times.moments import DAY, TICK, Clock
 from chartside_agent.chart.times.spans import Span, span_in
@@ -39,7 +39,7 @@ _CHOICES = {
 }
 _WHICH = rf"(?:(?P<which>{'|'.join(_CHOICES)}|{ORDINAL}(?: (?:to )?last)?) )?"
 _ARRIVAL = re.compile(
-    r"(?:being |(?:s?he|they) (?:was|were) )?admitted|arrival|presentation"
+    r"(?:being |(?:s?he|they) (?:was|were) )?admitted|arrival|presentation|coming in|(?:s?he|they) came in"
     rf"|(?:hospital |inpatient )?(?:admission|admit|adm)(?: to hospital)?|(?P<ed>{_ED} arrival|triage)"
     rf"|(?P<icu>{_ICU} (?:admission|admit|arrival|transfer)|(?:admission|transfer|arrival) (?:to|in) {_ICU})"
 )
@@ -81,7 +81,7 @@ class Stays:
             start, end = max(event.start - DAY, stay.start if stay else event.start - DAY), event.start
         else:
             # The tests that admit a patient are done in the emergency department.
-            start = min([stay.start, *(ed.start for ed in self.stays if _led_to(ed, stay))])
+            start = arrival(stay, self.stays)
             end = min(stay.start + DAY, stay.end or stay.start + DAY)
         noun = event.name.partition(" (")[0]
         return Period(start, end + TICK, f"{noun} ({spell_between(start, end, self.clock)})", "at")
@@ -190,10 +190,14 @@ def from_arrival(window: Window, stays: Sequence[Stay]) -> Window:
     stay = window.stay
     if stay is None or window.start != stay.start:
         return window
-    arrival = min((ed.start for ed in stays if _led_to(ed, stay)), default=stay.start)
-    if arrival >= stay.start:
+    if (door := arrival(stay, stays)) == stay.start:
         return window
-    return replace(window, start=arrival, description=f"{window.description} with its emergency visit")
+    return replace(window, start=door, description=f"{window.description} with its emergency visit")
+
+
+def arrival(stay: Stay, stays: Sequence[Stay]) -> datetime:
+    """When a stay began, or the emergency visit that led to it."""
+    return min([stay.start, *(ed.start for ed in stays if _led_to(ed, stay))])
 
 
 def _led_to(ed: Stay, admission: Stay) -> bool:

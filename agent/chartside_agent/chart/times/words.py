@@ -32,6 +32,7 @@ LOOSE_COUNTS = {"couple of": 2, "couple": 2, "few": 3}
 ORDINAL = rf"(?:{'|'.join(_ORDINALS)}|[1-9]\d?(?:st|nd|rd|th))"
 """A pattern for "second" and "2nd"."""
 
+_SHORT_UNITS = {"year": "yr", "month": "mo|mth", "week": "wk", "hour": "hr"}
 _RESPELLINGS = (
     (r"[\u2010-\u2015\u2212]", "-"),
     (r"\u2019", "'"),
@@ -40,11 +41,9 @@ _RESPELLINGS = (
     (r"(?<=[a-z])-(?=(?:to|last|date|four|six|eight|two|admission|discharge)\b)", " "),
     (r"@", " at "),
     (r"\s*/\s*", "/"),
-    (r"\b(this|last|past)\s+yr\b", r"\1 year"),
-    (r"\b(this|last|past)\s+(?:mo|mth)\b", r"\1 month"),
-    (r"\b(this|last|past)\s+wk\b", r"\1 week"),
+    *((rf"\b(this|last|past)\s+(?:{short})\b", rf"\1 {unit}") for unit, short in _SHORT_UNITS.items()),
     (r"\bhosp\b", "hospital"),
-    (r"\bnite\b", "night"),
+    (r"nite\b", "night"),
     # "Last year" is on the calendar, but "in the last year" reaches up to now.
     (r"\b(?:in|during)\s+the\s+last\s+(?=(?:year|month)\s*$)", "past "),
     # Elsewhere, articles and possessives never change which time is meant.

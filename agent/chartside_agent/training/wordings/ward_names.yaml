@@ -24,13 +24,13 @@ ward_drug:
   - "(pip-tazo|pip/tazo|tazocin|meropenem|mero|CTX|rocephin|ancef|cefazolin|azithro|doxy|cipro|flagyl|augmentin|co-amoxiclav|amoxicillin|amox|bactrim|vancomycin|keflex)"
   - "(furosemide|frusemide|bumex|spironolactone|HCTZ|hctz|amlodipine|losartan|ramipril|bisoprolol|coreg|metop|amio|dilt|digoxin|hydralazine|entresto|nitro)"
   - "(apixaban|eliquis|xarelto|coumadin|warfarin|enoxaparin|clexane|plavix|clopidogrel|aspirin|atorvastatin|lipitor|simvastatin|crestor|metformin|lantus|glargine|lispro|jardiance|ozempic)"
-  - {say: "(sertraline|zoloft|lexapro|gabapentin|seroquel|levothyroxine|synthroid|omeprazole|protonix|albuterol|salbutamol|flovent|pred|dex|solumedrol|naproxen|alendronate|iron|senna)", weight: 0.8}
+  - {say: "(sertraline|zoloft|lexapro|gabapentin|seroquel|levothyroxine|synthroid|omeprazole|protonix|albuterol|salbutamol|flovent|pred|solumedrol|naproxen|alendronate|iron|senna)", weight: 0.8}
   - {say: "{prn_drug}", weight: 0.7}
 prn_drug: ["(tylenol|Tylenol|APAP|paracetamol|acetaminophen|oxy|oxycodone|dilaudid|morphine|ativan|lorazepam|zofran|ondansetron|haldol|ibuprofen|toradol|lasix|benadryl)"]
 drug_class:
   - "(abx|antibiotic|anticoagulation|anticoag|anticoagulant|blood thinner|DOAC|statin|ACEi|ACE|ARB|BB|beta-blocker|CCB|diuretic|steroid|opiates|narcotics|NSAID|benzo|SGLT2|GLP-1)"
   - "(BP meds|antihypertensives|diabetes meds|pain meds|antidepressants|antidepressant|seizure meds|inhalers|sedation|vasopressors|laxatives|bowel regimen|antiemetics|birth control|DVT prophylaxis|DVT ppx|VTE prophylaxis|IV fluids)"
-infusion: ["(levo|norad|noradrenaline|neo|phenylephrine|vaso|epi|dobutamine|milrinone|prop|propofol|versed|midazolam|dilt|amio|nitro|lasix|heparin|insulin|LR|NS)"]
+infusion: ["(levo|norad|noradrenaline|neo|phenylephrine|vaso|epi|dobutamine|milrinone|propofol|versed|midazolam|dilt|amio|nitro|lasix|heparin|insulin|LR|NS)"]
 blood_product: ["(PRBCs|pRBC|packed red cells|FFP|cryo|transfusion|blood products)"]
 given_by: ["(IV|IV|iv|PO|po|oral|subq|SC|IM|inhaled)"]
 

@@ -6,8 +6,11 @@ from chartside_agent.chart.queries.syntax import QueryError
 from tests.agent.chart.bedside import (
     allergy,
     at,
+    attachment,
+    condition,
     find,
     named,
+    note,
     order,
     potassium,
     pressure,
@@ -115,3 +118,30 @@ def test_a_study_filed_as_a_procedure_is_pointed_out_to_the_model():
 def test_a_panel_has_one_time():
     found = find('vitals("BP").last().time', pressure(120, 80, at(9)), pressure(130, 85, at(10)))
     assert (found.kind, found.value) == ("time", at(10))
+
+
+@pytest.mark.parametrize(
+    ("query", "record"),
+    [
+        ('conditions("hip fracture")', condition("Fracture of left femoral neck")),
+        ('conditions("high cholesterol")', condition("Hyperlipidemia")),
+        ('procedures("colon cancer screening")', done("Colonoscopy", 9)),
+        ('orders("OAC")', order("Apixaban", at(9))),
+        (
+            'orders("rescue inhaler")',
+            order("200 ACTUAT Albuterol 0.09 MG/ACTUAT Metered Dose Inhaler", at(9)),
+        ),
+    ],
+)
+def test_the_wards_name_finds_the_charts(query, record):
+    assert find(f"{query}.any()", record).value is True
+
+
+def test_an_inhaler_is_a_product_of_its_drug():
+    chart = [order("Albuterol", at(8)), order("Albuterol 0.09 MG/ACTUAT Metered Dose Inhaler", at(9))]
+    assert find('orders("albuterol").count()', *chart).value == 2
+
+
+def test_a_note_is_found_by_the_wards_name_for_it():
+    admitted = note(attachment("Three days of cough."), at(9), "History and physical")
+    assert [row.name for row in find('notes("H&P")', admitted).value] == ["History and physical"]

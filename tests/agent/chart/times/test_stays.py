@@ -113,3 +113,24 @@ def test_part_of_a_stay_has_the_edges_worked_out_on_a_calendar(text, start, end)
 
 def test_part_of_a_stay_ends_with_the_stay():
     assert holds(window("first week of the first admission"), "2023-06-05T08:00") is False
+
+
+def test_before_a_stay_ends_at_the_door_and_before_admission_at_the_admission():
+    assert window("before last admission").end == local("2024-11-03T09:00")
+    assert window("before admission", now="2024-11-05T12:00", stays=STAYS[1:]).end == local(
+        "2024-11-03T14:00"
+    )
+
+
+@pytest.mark.parametrize(
+    ("phrase", "now", "start", "end"),
+    [
+        ("this shift", "2025-03-12T07:00", "2025-03-12T07:00", "2025-03-12T19:00"),
+        ("this shift", "2025-03-12T23:00", "2025-03-12T19:00", "2025-03-13T07:00"),
+        ("this shift", "2025-03-12T02:00", "2025-03-11T19:00", "2025-03-12T07:00"),
+        ("last shift", "2025-03-12T02:00", "2025-03-11T07:00", "2025-03-11T19:00"),
+    ],
+)
+def test_shifts_change_at_seven(phrase, now, start, end):
+    found = window(phrase, now=now)
+    assert (found.start, found.end) == (local(start), local(end))

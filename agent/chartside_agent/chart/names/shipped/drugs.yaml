@@ -120,6 +120,7 @@
 - {name: antithrombotic, also: [blood thinner], includes: [anticoagulant, antiplatelet]}
 - {name: anticoagulant, also: [anticoagulation, anticoag, anticoagulated], includes: [warfarin, heparin, low molecular weight heparin, DOAC,
    fondaparinux, argatroban, bivalirudin], unlike: [flush, lock, dwell, priming]}
+- {name: oral anticoagulant, also: [OAC], includes: [warfarin, DOAC]}
 - {name: VTE prophylaxis, also: [DVT prophylaxis, DVT ppx, VTE ppx, thromboprophylaxis], includes: [heparin, low molecular weight heparin,
    fondaparinux], akin: [anticoagulant], unlike: [flush, lock, dwell, priming]}
 - {name: DOAC, also: [NOAC, direct oral anticoagulant], includes: [apixaban, rivaroxaban, edoxaban, dabigatran]}
@@ -138,7 +139,7 @@
 - {name: bivalirudin, also: [Angiomax]}
 - {name: antiplatelet, includes: [aspirin, P2Y12 inhibitor, dipyridamole, cilostazol, eptifibatide]}
 - {name: P2Y12 inhibitor, includes: [clopidogrel, ticagrelor, prasugrel]}
-- {name: aspirin, also: [ASA, acetylsalicylic acid, Ecotrin], unlike: [5-ASA]}
+- {name: aspirin, also: [ASA, acetylsalicylic acid, Ecotrin, baby aspirin], unlike: [5-ASA]}
 - {name: clopidogrel, also: [Plavix]}
 - {name: ticagrelor, also: [Brilinta]}
 - {name: prasugrel, also: [Effient]}
@@ -262,8 +263,8 @@
 - {name: lipid-lowering, also: [cholesterol medication, cholesterol med, for cholesterol], includes: [statin, ezetimibe, fenofibrate,
    gemfibrozil, niacin, evolocumab]}
 - {name: statin, also: [HMG-CoA reductase inhibitor], includes: [atorvastatin, simvastatin, rosuvastatin, pravastatin, lovastatin, pitavastatin]}
-- {name: atorvastatin, also: [Lipitor]}
-- {name: simvastatin, also: [Zocor, simvistatin]}
+- {name: atorvastatin, also: [Lipitor, atorva]}
+- {name: simvastatin, also: [Zocor, simvistatin, simva]}
 - {name: rosuvastatin, also: [Crestor]}
 - {name: pravastatin, also: [Pravachol]}
 - {name: lovastatin}
@@ -409,6 +410,8 @@
 # Diabetes and hormones
 - {name: antidiabetic, also: [diabetes medication, diabetes med, diabetic medication, hypoglycemic, glucose-lowering, for diabetes],
    includes: [insulin, metformin, sulfonylurea, SGLT2 inhibitor, GLP-1 agonist, DPP-4 inhibitor, pioglitazone]}
+- {name: oral hypoglycemic, also: [oral antidiabetic, OHA], includes: [metformin, sulfonylurea, SGLT2 inhibitor, DPP-4 inhibitor, pioglitazone],
+   akin: [semaglutide]}
 - {name: insulin, includes: [basal insulin, insulin lispro, insulin aspart, regular insulin]}
 - {name: basal insulin, also: [long-acting insulin], includes: [insulin glargine, insulin detemir, insulin degludec, NPH insulin]}
 - {name: insulin glargine, also: [glargine, Lantus, Basaglar, Toujeo]}
@@ -475,6 +478,7 @@
 
 # Lungs and allergy
 - {name: bronchodilator, includes: [albuterol, levalbuterol, ipratropium, tiotropium, salmeterol, formoterol, umeclidinium, vilanterol, theophylline]}
+- {name: short-acting beta agonist, also: [SABA, rescue inhaler, reliever inhaler], includes: [albuterol, levalbuterol]}
 - {name: inhaler, also: [puffer, MDI], includes: [bronchodilator, inhaled corticosteroid], unlike: [nasal, cream, ointment, tablet, capsule]}
 - {name: albuterol, also: [salbutamol, Ventolin, ProAir, Proventil]}
 - {name: levalbuterol, also: [Xopenex]}
@@ -511,7 +515,7 @@
 - {name: pseudoephedrine, also: [Sudafed]}
 
 # Gut
-- {name: acid suppressant, also: [acid suppression], includes: [proton pump inhibitor, H2 blocker]}
+- {name: acid suppressant, also: [acid suppression, GI prophylaxis, GI ppx, stress ulcer prophylaxis], includes: [proton pump inhibitor, H2 blocker]}
 - {name: proton pump inhibitor, also: [PPI, PPIs], includes: [omeprazole, esomeprazole, pantoprazole, lansoprazole, rabeprazole]}
 - {name: omeprazole, also: [Prilosec]}
 - {name: esomeprazole, also: [Nexium]}
@@ -623,6 +627,7 @@
 - {name: fresh frozen plasma, also: [FFP]}
 - {name: platelets}
 - {name: cryoprecipitate, also: [cryo]}
+- {name: prothrombin complex concentrate, also: [PCC, Kcentra, Beriplex, Octaplex]}
 - {name: parenteral nutrition, also: [TPN, total parenteral nutrition]}
 - {name: potassium, also: [K, potassium supplement, potassium repletion], includes: [potassium chloride, potassium phosphate],
    unlike: [losartan, penicillin, diclofenac, clavulanate, sparing]}

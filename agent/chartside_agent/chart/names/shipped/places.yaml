@@ -28,5 +28,5 @@
 - {name: labor and delivery, also: ["L&D", labour ward, delivery suite]}
 - {name: rehabilitation, also: [rehab]}
 - {name: observation, also: [observation unit, obs unit]}
-- {name: check-up, also: [annual, physical, annual physical, annual exam, wellness visit, well visit, general examination],
+- {name: check-up, also: [annual, physical, annual physical, annual exam, wellness visit, well visit, general examination, wellness],
    codes: {snomed: [185349003, 162673000, 410620009]}}

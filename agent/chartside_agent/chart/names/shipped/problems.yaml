@@ -3,7 +3,7 @@
 
 # Heart and circulation
 - {name: heart disease, also: [cardiac disease], includes: [coronary artery disease, heart failure, cardiomyopathy, valve disease, arrhythmia]}
-- {name: hypertension, also: [HTN, high blood pressure, essential hypertension], codes: {snomed: [38341003, 59621000], icd10: [I10, I11, I12,
+- {name: hypertension, also: [HTN, high blood pressure, essential hypertension, high BP], codes: {snomed: [38341003, 59621000], icd10: [I10, I11, I12,
    I13, I15, I16], icd9: [401, 402, 403, 404, 405]}, unlike: [pulmonary, portal, intracranial, ocular, venous, gestational]}
 - {name: pulmonary hypertension, also: [PAH, pulmonary HTN, pHTN, pulmonary arterial hypertension], codes: {snomed: [70995007],
    icd10: [I27.0, I27.2], icd9: [416.0]}}
@@ -58,10 +58,10 @@
 - {name: cardiogenic shock, codes: {icd10: [R57.0], icd9: [785.51]}}
 - {name: syncope, also: [fainting], codes: {snomed: [271594007], icd10: [R55], icd9: [780.2]}}
 - {name: chest pain, codes: {snomed: [29857009], icd10: [R07.2, R07.8, R07.9], icd9: [786.5]}}
-- {name: hyperlipidemia, also: [HLD, dyslipidemia], codes: {snomed: [55822004, 370992007], icd10: [E78.2, E78.4, E78.5], icd9: [272.2,
-   272.4]}, includes: [hypercholesterolemia, hypertriglyceridemia]}
-- {name: hypercholesterolemia, also: [high cholesterol], codes: {snomed: [13644009], icd10: [E78.0], icd9: [272.0]}}
-- {name: hypertriglyceridemia, codes: {snomed: [302870006], icd10: [E78.1], icd9: [272.1]}}
+- {name: hyperlipidemia, also: [HLD, dyslipidemia, high cholesterol], codes: {snomed: [55822004, 370992007], icd10: [E78.2, E78.4, E78.5],
+   icd9: [272.2, 272.4]}, includes: [hypercholesterolemia, hypertriglyceridemia]}
+- {name: hypercholesterolemia, codes: {snomed: [13644009], icd10: [E78.0], icd9: [272.0]}}
+- {name: hypertriglyceridemia, also: [high triglycerides], codes: {snomed: [302870006], icd10: [E78.1], icd9: [272.1]}}
 
 # Hormones and metabolism
 - {name: diabetes, also: [diabetes mellitus, DM, diabetic], codes: {snomed: [73211009], icd10: [E08, E09, E13], icd9: [249, 250]},
@@ -90,8 +90,8 @@
 - {name: fluid overload, also: [volume overload, hypervolemia], codes: {icd10: [E87.7], icd9: [276.6]}}
 - {name: hyponatremia, codes: {icd10: [E87.1], icd9: [276.1]}}
 - {name: hypernatremia, codes: {icd10: [E87.0], icd9: [276.0]}}
-- {name: hypokalemia, codes: {icd10: [E87.6], icd9: [276.8]}}
-- {name: hyperkalemia, codes: {icd10: [E87.5], icd9: [276.7]}}
+- {name: hypokalemia, also: [hypoK], codes: {icd10: [E87.6], icd9: [276.8]}}
+- {name: hyperkalemia, also: [hyperK], codes: {icd10: [E87.5], icd9: [276.7]}}
 - {name: hypocalcemia, codes: {icd10: [E83.51], icd9: [275.41]}}
 - {name: hypercalcemia, codes: {icd10: [E83.52], icd9: [275.42]}}
 - {name: hypomagnesemia, codes: {icd10: [E83.42]}}
@@ -111,7 +111,8 @@
 - {name: cystic fibrosis, also: [CF], codes: {icd10: [E84], icd9: [277.0]}}
 - {name: interstitial lung disease, also: [ILD, pulmonary fibrosis], codes: {icd10: [J84], icd9: [515, 516.3]}}
 - {name: pneumonia, also: [PNA], codes: {snomed: [233604007], icd10: [J12, J13, J14, J15, J16, J18, J95.851], icd9: [480, 481, 482, 483, 485,
-   486, 997.31]}, includes: [aspiration pneumonia]}
+   486, 997.31]}, includes: [aspiration pneumonia, community-acquired pneumonia]}
+- {name: community-acquired pneumonia, also: [CAP], codes: {snomed: [385093006]}}
 - {name: aspiration pneumonia, also: [aspiration pneumonitis], codes: {icd10: [J69.0], icd9: [507.0]}}
 - {name: respiratory failure, also: [resp failure], codes: {snomed: [409622000, 65710008], icd10: [J96, J95.82], icd9: [518.81, 518.83,
    518.84, 518.51, 518.53]}}
@@ -299,7 +300,7 @@
 - {name: osteopenia}
 - {name: fracture, also: [fx, broken bone], codes: {snomed: [58150001], icd10: [S02, S12, S22, S32, S42, S52, S62, S72, S82, S92], icd9: [80,
    81, 82]}, includes: [hip fracture]}
-- {name: hip fracture, also: [fracture of neck of femur], codes: {icd10: [S72.0, S72.1, S72.2], icd9: [820]}}
+- {name: hip fracture, also: [fracture of neck of femur, hip fx, broken hip, femoral neck fracture, fractured neck of femur, intertrochanteric fracture, NOF fracture], codes: {icd10: [S72.0, S72.1, S72.2], icd9: [820]}}
 - {name: back pain, also: [low back pain, lumbago, backache], codes: {icd10: [M54.5, M54.9], icd9: [724.2, 724.5]}}
 - {name: chronic pain, codes: {snomed: [82423001], icd10: [G89.2, G89.4], icd9: [338.2, 338.4]}}
 - {name: fibromyalgia, codes: {icd10: [M79.7]}}

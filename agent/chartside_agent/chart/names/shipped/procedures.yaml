@@ -15,8 +15,8 @@
    codes: {snomed: [415070008], icd10: [02703, 02713, 02723, 02733], icd9: [00.66, 36.06, 36.07]}}
 - {name: cardiac catheterization, also: [cardiac cath, heart cath, cath, cardiac catheterisation], codes: {snomed: [41976001],
    icd10: [4A023N], icd9: [37.21, 37.22, 37.23]}, includes: [coronary angiography], unlike: [urinary, straight, Foley, port]}
-- {name: coronary angiography, also: [coronary angiogram, coronary arteriography, coronary angio], codes: {snomed: [33367005], icd10: [B210, B211],
-   icd9: [88.55, 88.56, 88.57]}}
+- {name: coronary angiography, also: [coronary angiogram, coronary arteriography, coronary angio, cardiac angiogram], codes: {snomed: [33367005],
+   icd10: [B210, B211], icd9: [88.55, 88.56, 88.57]}}
 - {name: valve replacement, codes: {icd10: [02RH, 02RJ], icd9: [35.2]}, includes: [aortic valve replacement, mitral valve replacement]}
 - {name: aortic valve replacement, also: [AVR], codes: {snomed: [26212005], icd10: [02RF], icd9: [35.21, 35.22]},
    includes: [transcatheter aortic valve replacement]}
@@ -92,7 +92,7 @@
 - {name: cesarean section, also: [C-section, caesarean section, cesarean, caesarean], codes: {snomed: [11466000], icd10: [10D00Z],
    icd9: [74.0, 74.1]}}
 - {name: childbirth, codes: {snomed: [66348005, 236974004]}}
-- {name: tubal ligation, codes: {snomed: [287664005]}}
+- {name: tubal ligation, also: [BTL], codes: {snomed: [287664005]}}
 - {name: vasectomy, codes: {snomed: [22523008]}}
 - {name: Pap smear, also: [Pap, Pap test, cervical smear, cervical cytology, smear test], codes: {snomed: [90226004]}}
 
@@ -130,22 +130,30 @@
 - {name: head CT, also: [CT brain, CTH, NCHCT, computed tomography of head], codes: {icd9: [87.03]}}
 - {name: chest CT, includes: [CT pulmonary angiogram], also: [CT thorax, computed tomography of chest], codes: {icd9: [87.41]}}
 - {name: CT pulmonary angiogram, also: [CTPA, CT-PE], akin: [chest CT]}
-- {name: abdominal CT, also: [CT abdomen, CT abdomen and pelvis, CT A/P, computed tomography of abdomen], codes: {icd9: [88.01]}}
+- {name: abdominal CT, also: [CT abdomen, CT abdomen and pelvis, CT A/P, computed tomography of abdomen, CT abd, CT abd/pelvis],
+   codes: {icd9: [88.01]}}
 - {name: magnetic resonance imaging, also: [MRI, MR], codes: {snomed: [113091000], icd9: [88.91, 88.92, 88.93, 88.94, 88.95, 88.97]}}
-- {name: ultrasound, also: [US, ultrasonography, sonogram, ultrasound scan], codes: {snomed: [16310003, 169230002], icd9: [88.7]}}
+- {name: ultrasound, includes: [abdominal ultrasound, renal ultrasound], also: [US, ultrasonography, sonogram, ultrasound scan, USS],
+   codes: {snomed: [16310003, 169230002], icd9: [88.7]}}
+- {name: abdominal ultrasound, also: [abd US, abdominal US, US abdomen, ultrasound of abdomen]}
+- {name: renal ultrasound, also: [renal US, kidney ultrasound, kidney US]}
 - {name: echocardiogram, also: [echo, echocardiography, cardiac ultrasound], codes: {snomed: [40701008], icd10: [B244, B245, B246],
    icd9: [88.72]}, includes: [transthoracic echocardiogram, transesophageal echocardiogram]}
 - {name: transthoracic echocardiogram, also: [TTE, transthoracic echo, transthoracic echocardiography], codes: {snomed: [433236007]}}
 - {name: transesophageal echocardiogram, also: [TEE, transesophageal echo, transesophageal echocardiography], codes: {snomed: [105376000]}}
 - {name: mammogram, also: [mammography, mammo], codes: {snomed: [71651007]}}
 - {name: PET scan, also: [PET, PET-CT, positron emission tomography]}
-- {name: bone density scan, also: [DEXA, DXA, DEXA scan, bone densitometry], codes: {snomed: [312681000]}}
+- {name: bone density scan, also: [DEXA, DXA, DEXA scan, bone densitometry, bone density], codes: {snomed: [312681000]}}
 - {name: electrocardiogram, also: [ECG, EKG, 12-lead, electrocardiography], codes: {snomed: [29303009], loinc: [11524-6], icd9: [89.52]}}
 - {name: electroencephalogram, also: [EEG, electroencephalography], codes: {icd9: [89.14]}}
 - {name: stress test, also: [exercise tolerance test], codes: {icd9: [89.41, 89.44]}}
 
 # Care
-- {name: depression screening, codes: {snomed: [171207006]}}
+- {name: depression screening, also: [depression screen], codes: {snomed: [171207006]}}
+- {name: colon cancer screening, also: [colorectal cancer screening, CRC screening, bowel screening], includes: [colonoscopy, sigmoidoscopy,
+   fecal occult blood test]}
+- {name: fecal occult blood test, also: [FOBT, fecal immunochemical test]}
+- {name: tuberculin skin test, also: [PPD, TB skin test, Mantoux, skin test for tuberculosis]}
 - {name: medication reconciliation, also: [med rec], codes: {snomed: [430193006]}}
 - {name: physical therapy, also: [PT, physiotherapy], codes: {snomed: [91251008]}}
-- {name: pulmonary rehabilitation, also: [pulmonary rehab], codes: {snomed: [15081005]}}
+- {name: pulmonary rehabilitation, also: [pulmonary rehab, pulm rehab], codes: {snomed: [15081005]}}

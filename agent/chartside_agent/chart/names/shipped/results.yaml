@@ -2,8 +2,9 @@
 # Case, punctuation, word order, plurals, British spellings and words such as "serum" and "level" need no entry.
 
 # Panels
-- {name: basic metabolic panel, also: [BMP, chem 7, chem 8, basic metabolic profile, chemistry, chem, metabolic panel], codes: {loinc: [51990-0,
-   24321-2]}, includes: [sodium, potassium, chloride, bicarbonate, urea nitrogen, creatinine, glucose, calcium], panel: true, kind: labs}
+- {name: basic metabolic panel, also: [BMP, chem 7, chem 8, basic metabolic profile, chemistry, chem, metabolic panel, chem panel],
+   codes: {loinc: [51990-0, 24321-2]}, includes: [sodium, potassium, chloride, bicarbonate, urea nitrogen, creatinine, glucose, calcium],
+   panel: true, kind: labs}
 - {name: comprehensive metabolic panel, also: [CMP, chem 14, complete metabolic panel], codes: {loinc: [24323-8]},
    includes: [basic metabolic panel, liver function tests], panel: true, kind: labs}
 - {name: chem 10, includes: [basic metabolic panel, magnesium, phosphate], panel: true, kind: labs}
@@ -86,18 +87,20 @@
 - {name: lactate dehydrogenase, also: [LDH, LD], codes: {loinc: [2532-0, 14804-9]}, kind: labs, specimen: blood}
 - {name: creatine kinase, also: [CK, CPK, creatine phosphokinase], codes: {loinc: [2157-6]}, kind: labs, specimen: blood}
 - {name: creatine kinase MB, also: [CK-MB], codes: {loinc: [13969-1]}, unlike: [fraction], kind: labs, specimen: blood}
-- {name: troponin, also: [trop, trops, cardiac troponin], includes: [troponin T, troponin I], kind: labs, specimen: blood}
+- {name: troponin, also: [trop, trops, cardiac troponin, hs trop, hs troponin, high sensitivity troponin], includes: [troponin T, troponin I],
+   kind: labs, specimen: blood}
 - {name: troponin T, also: [TnT, cTnT, trop T, hs-TnT], codes: {loinc: [6598-7, 67151-1]}, kind: labs, specimen: blood}
 - {name: troponin I, also: [TnI, cTnI, trop I, hs-TnI], codes: {loinc: [10839-9, 89579-7]}, kind: labs, specimen: blood}
 - {name: BNP, also: [brain natriuretic peptide, B-type natriuretic peptide, natriuretic peptide], codes: {loinc: [30934-4]},
    includes: [NT-proBNP], kind: labs, specimen: blood}
 - {name: NT-proBNP, also: [proBNP, N-terminal proBNP], codes: {loinc: [33762-6]}, kind: labs, specimen: blood}
-- {name: total cholesterol, also: [cholesterol, chol], codes: {loinc: [2093-3]}, unlike: [VLDL, non-HDL], kind: labs, specimen: blood}
-- {name: LDL cholesterol, also: [LDL, LDL-C, low density lipoprotein, low density lipoprotein cholesterol], codes: {loinc: [2089-1, 13457-7,
-   18262-6]}, kind: labs, specimen: blood}
-- {name: HDL cholesterol, also: [HDL, HDL-C, high density lipoprotein, high density lipoprotein cholesterol], codes: {loinc: [2085-9]},
-   kind: labs, specimen: blood}
-- {name: triglycerides, also: [TG, trigs], codes: {loinc: [2571-8]}, kind: labs, specimen: blood}
+- {name: total cholesterol, also: [cholesterol, chol, TChol], codes: {loinc: [2093-3]}, unlike: [VLDL, non-HDL], kind: labs, specimen: blood}
+- {name: LDL cholesterol, also: [LDL, LDL-C, low density lipoprotein, low density lipoprotein cholesterol, bad cholesterol],
+   codes: {loinc: [2089-1, 13457-7, 18262-6]}, kind: labs, specimen: blood}
+- {name: HDL cholesterol, also: [HDL, HDL-C, high density lipoprotein, high density lipoprotein cholesterol, good cholesterol],
+   codes: {loinc: [2085-9]}, kind: labs, specimen: blood}
+- {name: triglycerides, also: [TG, trigs, TGs], codes: {loinc: [2571-8]}, kind: labs, specimen: blood}
+- {name: non-HDL cholesterol, also: [non-HDL], codes: {loinc: [43396-1]}, kind: labs, specimen: blood}
 - {name: C-reactive protein, also: [CRP, hs-CRP], codes: {loinc: [1988-5, 30522-7]}, kind: labs, specimen: blood}
 - {name: procalcitonin, also: [procal, PCT], codes: {loinc: [33959-8]}, kind: labs, specimen: blood}
 - {name: iron, also: [Fe], codes: {loinc: [2498-4]}, unlike: [stain], kind: labs, specimen: blood}
@@ -128,7 +131,7 @@
 # Hematology
 - {name: white blood cells, also: [WBC, WBCs, white count, white cells, white cell count, WCC, leukocytes], codes: {loinc: [6690-2,
    26464-8]}, unlike: [esterase, clump, cast], kind: labs, specimen: blood}
-- {name: red blood cells, also: [RBC, RBCs, red cells, erythrocytes], codes: {loinc: [789-8, 26453-1]}, unlike: [nucleated, morphology,
+- {name: red blood cells, also: [RBC, RBCs, red cells, erythrocytes, red count], codes: {loinc: [789-8, 26453-1]}, unlike: [nucleated, morphology,
    distribution, cast, packed], kind: labs, specimen: blood}
 - {name: hemoglobin, also: [Hgb, Hb], codes: {loinc: [718-7]}, unlike: [corpuscular, glycated, fetal, gastrointestinal, electrophoresis,
    free, A, A2, C, F, S], kind: labs, specimen: blood}
@@ -219,7 +222,8 @@
 - {name: urine urea nitrogen, also: [urine urea], codes: {loinc: [3095-7]}, kind: labs, specimen: urine}
 - {name: urine osmolality, also: [UOsm, urine osm], codes: {loinc: [2695-5]}, kind: labs, specimen: urine}
 - {name: urine protein, also: [proteinuria], codes: {loinc: [2888-6, 5804-0, 20454-5]}, kind: labs, specimen: urine}
-- {name: urine albumin, also: [microalbumin, urine microalbumin], codes: {loinc: [14957-5]}, kind: labs, specimen: urine}
+- {name: urine albumin, akin: [urine albumin/creatinine ratio], also: [microalbumin, urine microalbumin], codes: {loinc: [14957-5]}, kind: labs,
+   specimen: urine}
 - {name: urine albumin/creatinine ratio, also: [UACR, ACR, albumin/creatinine ratio, microalbumin/creatinine ratio,
    urine albumin/creatinine], codes: {loinc: [9318-7, 14959-1]}, kind: labs, specimen: urine}
 - {name: urine protein/creatinine ratio, also: [UPCR, protein/creatinine ratio], codes: {loinc: [2890-2]}, kind: labs, specimen: urine}
@@ -236,7 +240,8 @@
 - {name: urobilinogen, codes: {loinc: [20405-7]}, kind: labs, specimen: urine}
 - {name: urine pregnancy test, also: [urine hCG, UPT], codes: {loinc: [2106-3]}, kind: labs, specimen: urine}
 - {name: pregnancy test, includes: [urine pregnancy test, hCG], kind: labs}
-- {name: fecal occult blood, also: [FOBT, occult blood, stool occult blood, guaiac], codes: {loinc: [2335-8, 57905-2]}, kind: labs}
+- {name: fecal occult blood, also: [FOBT, occult blood, stool occult blood, guaiac, FIT, fecal immunochemical test], codes: {loinc: [2335-8,
+   57905-2]}, kind: labs}
 - {name: COVID-19 test, also: [COVID, COVID-19, SARS-CoV-2, COVID PCR, COVID swab], codes: {loinc: [94500-6, 95209-3, 94309-2]}, kind: labs}
 
 # Vital signs and bedside measurements
@@ -266,8 +271,8 @@
    variability, dorsal, tibial, radial, brachial, femoral, popliteal, ulnar, pedal], kind: vitals}
 - {name: heart rhythm, also: [rhythm, cardiac rhythm, heart rate rhythm], codes: {loinc: [8884-9]}, kind: vitals}
 - {name: respiratory rate, also: [RR, resp rate, resps, respirations, breathing rate], codes: {loinc: [9279-1]}, kind: vitals}
-- {name: temperature, also: [temp, temps, body temperature, T, tmax, T max], codes: {loinc: [8310-5]}, includes: [oral temperature, temperature Celsius,
-   temperature Fahrenheit], unlike: [gas, skin, room, water, extremity], kind: vitals}
+- {name: temperature, also: [temp, temps, body temperature, T, tmax, T max, Tm], codes: {loinc: [8310-5]}, includes: [oral temperature,
+   temperature Celsius, temperature Fahrenheit], unlike: [gas, skin, room, water, extremity], kind: vitals}
 - {name: oral temperature, codes: {loinc: [8331-1]}, kind: vitals}
 - {name: temperature Celsius, kind: vitals}
 - {name: temperature Fahrenheit, kind: vitals}
@@ -279,6 +284,7 @@
 - {name: FiO2, also: [inspired oxygen fraction, inspired O2 fraction, fraction of inspired oxygen, inhaled oxygen concentration],
    codes: {loinc: [3150-0]}, kind: vitals}
 - {name: oxygen delivery device, also: [O2 device, O2 delivery device], kind: vitals}
+- {name: oxygen requirement, also: [O2 requirement, O2 req], includes: [oxygen flow rate, FiO2, oxygen delivery device], panel: true, kind: vitals}
 - {name: end-tidal CO2, also: [EtCO2, end-tidal carbon dioxide], kind: vitals}
 - {name: PEEP, also: [positive end-expiratory pressure], kind: vitals}
 - {name: tidal volume, also: [Vt, TV], kind: vitals}
@@ -306,6 +312,7 @@
 - {name: waist circumference, codes: {loinc: [8280-0]}, kind: vitals}
 - {name: FEV1/FVC, also: [FEV1/FVC ratio], codes: {loinc: [19926-5]}, kind: vitals}
 - {name: FEV1, codes: {loinc: [20150-9]}, kind: vitals}
+- {name: peak flow, also: [PEFR, peak expiratory flow rate], unlike: [inspiratory], kind: vitals}
 
 - {name: urine output, also: [UOP, UO, urine, urinary output, urine out, urine volume], codes: {loinc: [9187-6, 9192-6]}, includes: [Foley, void,
    straight cath, condom cath], kind: outputs}
@@ -355,13 +362,13 @@
 - {name: triage acuity, also: [acuity, ESI, Emergency Severity Index], kind: scores}
 
 - {name: smoking status, also: [smoking, smoker, smoke, tobacco, tobacco use, tobacco smoking status, smoking history, smoked, ever smoked,
-   cigarettes], codes: {loinc: [72166-2]}, kind: social}
+   cigarettes, cigs], codes: {loinc: [72166-2]}, kind: social}
 - {name: pack-years, also: [cigarette pack-years], codes: {snomed: [401201003]}, kind: social}
 - {name: vaping, also: [e-cigarette, electronic cigarette status, vape], codes: {loinc: [105045-9]}, kind: social}
 - {name: alcohol use, also: [alcohol, drinking, alcohol intake, alcohol history, alcoholic drinks per day, drink, drinker, EtOH use],
    codes: {loinc: [11331-6, 74013-4]}, kind: social}
 - {name: drug use, also: [substance use, recreational drugs, illicit drugs], codes: {snomed: [228366006]}, kind: social}
-- {name: housing status, also: [housing, homelessness, living situation], codes: {loinc: [71802-3]}, kind: social}
+- {name: housing status, also: [housing, homelessness, living situation, homeless], codes: {loinc: [71802-3]}, kind: social}
 - {name: occupation, also: [job], codes: {loinc: [11341-5]}, kind: social}
 - {name: employment status, also: [employment], codes: {loinc: [67875-5]}, kind: social}
 - {name: education, also: [education level], codes: {loinc: [82589-3]}, kind: social}
