@@ -21,8 +21,7 @@ _NOTHING = ("none", "none found")
 # A comma before three digits marks thousands. Any other can only be a decimal comma.
 _QUANTITY = re.compile(
     r"(?P<whole>-?(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+|(?=\.\d)))(?:[.,](?P<decimals>\d+))?"
-    r" ?(?:(?:[^\W\d]|[%°/])\S*)?",
-    re.ASCII,
+    r" ?(?:(?:/?[^\W\d]|[%°])\S*)?"
 )
 
 
@@ -79,7 +78,7 @@ def _read(value: GoldValue) -> tuple[GoldValue, float]:
     text = fold(str(value))
     if text in _YES_OR_NO:
         return _YES_OR_NO[text], 0
-    if not (quantity := _QUANTITY.fullmatch(text.replace("°", "deg").replace("μ", "u"))):
+    if not (quantity := _QUANTITY.fullmatch(text)):
         return tidy(value) if isinstance(value, str) else value, 0
     decimals = quantity["decimals"] or ""
     number = float(f"{quantity['whole'].replace(',', '')}.{decimals or 0}")

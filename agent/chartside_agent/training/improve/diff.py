@@ -56,7 +56,7 @@ def _additions(aliases: Sequence[Alias], examples: Sequence[WorkedExample]) -> A
 
 
 def _edited(path: Path, data: bytes, additions: Additions) -> bytes | None:
-    if b"\0" in data:  # UTF-16, which patch and git take for binary
+    if re.search(rb"\0|\r(?!\n)", data):  # patch and git read neither UTF-16 nor old Mac line ends
         return None
     newline = b"\r\n" if b"\r\n" in data else b"\n"
     for keys, items in additions.items():
