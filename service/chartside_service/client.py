@@ -1,16 +1,20 @@
-"""Asks a running service, as `Assembly` asks in process."""
+"""Calls a running service."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from typing import Literal, TypeVar
 
 import httpx
-from pydantic import SecretStr, ValidationError
+from pydantic import BaseModel, SecretStr, ValidationError
 
 from chartside_agent.answers import Answer
 from chartside_agent.errors import ChartsideError
 from chartside_agent.questions import Caller, Question
 from chartside_service.api.problems import Problem
+from chartside_service.certification.run import Run, RunRequest
+
+T = TypeVar("T", bound=BaseModel)
 
 _TIMEOUT = httpx.Timeout(600, connect=5)
 _NOT_CHARTSIDE = (
@@ -22,6 +26,10 @@ class ServiceFailed(ChartsideError):
     """The service can't be reached, or replied with a problem."""
 
 
+class ServiceDown(ServiceFailed):
+    """It, or a part of it, may be back shortly."""
+
+
 @dataclass(frozen=True)
 class ServiceClient:
     http: httpx.AsyncClient
@@ -29,10 +37,18 @@ class ServiceClient:
     async def answer(self, caller: Caller, question: Question) -> Answer:
         fields = {"question": question.text, "as_of": question.as_of, "context": question.context}
         reply = await self._send("POST", "v1/answers", {"patient": caller.patient, **fields})
-        try:
-            return Answer.model_validate_json(reply.content)
-        except ValidationError:
-            raise ServiceFailed(_NOT_CHARTSIDE) from None
+        return _read(Answer, reply)
+
+    async def certify(self, asked: RunRequest) -> Run:
+        return _read(
+            Run, await self._send("POST", "v1/certifications", asked.model_dump(exclude_defaults=True))
+        )
+
+    async def certification(self, id: str) -> Run:
+        return _read(Run, await self._send("GET", f"v1/certifications/{id}"))
+
+    async def report(self, id: str, format: Literal["html", "json"]) -> bytes:
+        return (await self._send("GET", f"v1/certifications/{id}/report?format={format}")).content
 
     async def check(self) -> None:
         await self._send("GET", "readyz")
@@ -42,7 +58,7 @@ class ServiceClient:
             reply = await self.http.request(method, path, json=body)
         except httpx.HTTPError as error:
             cause = str(error) or type(error).__name__
-            raise ServiceFailed(f"No reply from the service at {self.http.base_url}: {cause}") from None
+            raise ServiceDown(f"No reply from the service at {self.http.base_url}: {cause}") from None
         if reply.is_success:
             return reply
         try:
@@ -50,7 +66,15 @@ class ServiceClient:
         except ValidationError:
             detail = _NOT_CHARTSIDE
         cure = " Set CHARTSIDE_API_KEY to the key." if reply.status_code == 401 else ""
-        raise ServiceFailed(f"HTTP {reply.status_code}: {detail}{cure}")
+        failure = ServiceDown if reply.status_code in (502, 503, 504) else ServiceFailed
+        raise failure(f"HTTP {reply.status_code}: {detail}{cure}")
+
+
+def _read(model: type[T], reply: httpx.Response) -> T:
+    try:
+        return model.model_validate_json(reply.content)
+    except ValidationError:
+        raise ServiceFailed(_NOT_CHARTSIDE) from None
 
 
 @asynccontextmanager

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic_core import ErrorDetails
@@ -11,6 +11,8 @@ from chartside_agent.errors import BadInput
 from chartside_agent.questions import Caller, Question
 
 MAX_TEXT = 2000
+
+T = TypeVar("T", bound=BaseModel)
 
 # Wider than https://hl7.org/fhir/R4/datatypes.html#id, since some EHRs' ids are longer.
 _FHIR_ID = re.compile(r"(?!\.+$)[A-Za-z0-9._-]+")
@@ -58,19 +60,23 @@ class AnswerRequest(BaseModel):
 
 
 def read_request(sent: bytes | Mapping[str, Any]) -> AnswerRequest:
+    return read_fields(AnswerRequest, sent)
+
+
+def read_fields(model: type[T], sent: bytes | Mapping[str, Any]) -> T:
     """The request in a JSON body or a mapping, or `BadInput` naming each fault."""
     try:
         if isinstance(sent, bytes):
-            return AnswerRequest.model_validate_json(sent.decode("utf-8-sig"))
-        return AnswerRequest.model_validate(sent)
+            return model.model_validate_json(sent.decode("utf-8-sig"))
+        return model.model_validate(sent)
     except UnicodeDecodeError:
         raise BadInput("The body is not valid UTF-8.") from None
     except ValidationError as error:
-        faults = dict.fromkeys(map(_described, error.errors()))
+        faults = dict.fromkeys(_described(fault, model) for fault in error.errors())
         raise BadInput(" ".join(list(faults)[:10])) from None
 
 
-def _described(fault: ErrorDetails) -> str:
+def _described(fault: ErrorDetails, model: type[BaseModel]) -> str:
     """Names the field but never its value, which may be patient data."""
     field = str(fault["loc"][0]) if fault["loc"] else ""
     context = fault.get("ctx", {})
@@ -81,7 +87,7 @@ def _described(fault: ErrorDetails) -> str:
             return "The body must be a JSON object."
         case "extra_forbidden":
             named = f" '{field}'" if re.fullmatch(r"[A-Za-z_-]{1,30}", field) else ""
-            return f"Unknown field{named}: the fields are {', '.join(AnswerRequest.model_fields)}."
+            return f"Unknown field{named}: the fields are {', '.join(model.model_fields)}."
         case "missing":
             return f"'{field}' is missing."
         case "string_too_short":
@@ -89,8 +95,18 @@ def _described(fault: ErrorDetails) -> str:
         case "string_too_long":
             return f"'{field}' is too long: the limit is {context['max_length']:,} characters."
         case "value_error":
-            return f"'{field}' {context['error']}."
+            return f"'{field}' {context['error']}." if field else str(context["error"])
         case "string_unicode":
             return f"'{field}' is not valid Unicode."
+        case "literal_error":
+            return f"'{field}' must be {context['expected']}."
+        case "greater_than_equal":
+            return f"'{field}' must be {context['ge']:,} or more."
+        case "less_than_equal":
+            return f"'{field}' must be {context['le']:,} or less."
+        case "int_type" | "int_parsing" | "int_parsing_size":
+            return f"'{field}' must be a whole number."
+        case "bool_type" | "bool_parsing":
+            return f"'{field}' must be true or false."
         case _:
             return f"'{field}' must be a string."

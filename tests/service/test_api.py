@@ -8,9 +8,11 @@ import httpx
 import pytest
 import pytest_asyncio
 
+from chartside_agent.models.interface import Caution
 from chartside_service.api.access import ApiKeys, ThisMachine
 from chartside_service.api.app import create_app
 from chartside_service.assembly import assemble
+from chartside_service.deployment import deploy
 from chartside_service.settings import load_settings
 from tests.service.ward import dead_address, scripted_server
 
@@ -20,15 +22,17 @@ ASKED = {"patient": "p1", "question": "last potassium?"}
 JSON = {"Content-Type": "application/json"}
 
 
-def client_of(assembly, access=None):
-    transport = httpx.ASGITransport(create_app(assembly, access or ThisMachine()))
-    return httpx.AsyncClient(transport=transport, base_url="http://localhost")
+@asynccontextmanager
+async def client_of(assembly, access=None):
+    async with deploy(load_settings(), assembly) as deployment:
+        transport = httpx.ASGITransport(create_app(deployment, access or ThisMachine()))
+        yield httpx.AsyncClient(transport=transport, base_url="http://localhost")
 
 
 @asynccontextmanager
 async def service(**flags):
-    async with assemble(load_settings(**flags)) as assembly:
-        yield client_of(assembly)
+    async with assemble(load_settings(**flags)) as assembly, client_of(assembly) as client:
+        yield client
 
 
 @pytest.fixture(scope="module")
@@ -43,9 +47,10 @@ async def assembly(data, shared_model):
         yield assembly
 
 
-@pytest.fixture
-def client(assembly):
-    return client_of(assembly)
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def client(assembly):
+    async with client_of(assembly) as client:
+        yield client
 
 
 def problem_in(reply, status):
@@ -179,14 +184,17 @@ async def test_a_wrong_route_or_method_is_a_problem_too(client):
 
 async def test_a_crash_is_a_problem_and_its_message_stays_out_of_the_log(assembly, caplog):
     class Crashing:
-        name, tuned = "crashing", True
+        name, tuned, caution = "crashing", True, Caution()
 
         async def reply(self, messages, max_tokens):
             raise KeyError(messages[-1].content)
 
+        async def check(self):
+            pass
+
     caplog.set_level(logging.INFO, "chartside_service")
-    client = client_of(replace(assembly, model=Crashing()))
-    problem_in(await client.post("/v1/answers?mrn=20417733", json=ASKED), 500)
+    async with client_of(replace(assembly, model=Crashing())) as client:
+        problem_in(await client.post("/v1/answers?mrn=20417733", json=ASKED), 500)
     assert "KeyError" in caplog.text
     assert "POST /v1/answers 500" in caplog.text
     assert "potassium" not in caplog.text
@@ -195,14 +203,14 @@ async def test_a_crash_is_a_problem_and_its_message_stays_out_of_the_log(assembl
 
 async def test_only_a_known_key_may_ask(assembly):
     digest = hashlib.sha256(b"opensesame").hexdigest()
-    client = client_of(assembly, ApiKeys(frozenset({digest})))
-    for authorization in (b"", b"Bearer", b"Bearer Okafor\xff", b"Basic opensesame", f"Bearer {digest}"):
-        reply = await client.post("/v1/answers", content="{", headers={"Authorization": authorization})
-        problem_in(reply, 401)
-        assert reply.headers["www-authenticate"].startswith("Bearer")
-    reply = await client.post("/v1/answers", json=ASKED, headers={"Authorization": "bearer opensesame"})
-    assert reply.json()["value"] == 4.1
-    assert (await client.get("/healthz")).status_code == (await client.get("/readyz")).status_code == 200
+    async with client_of(assembly, ApiKeys(frozenset({digest}))) as client:
+        for authorization in (b"", b"Bearer", b"Bearer Okafor\xff", b"Basic opensesame", f"Bearer {digest}"):
+            reply = await client.post("/v1/answers", content="{", headers={"Authorization": authorization})
+            problem_in(reply, 401)
+            assert reply.headers["www-authenticate"].startswith("Bearer")
+        reply = await client.post("/v1/answers", json=ASKED, headers={"Authorization": "bearer opensesame"})
+        assert reply.json()["value"] == 4.1
+        assert (await client.get("/healthz")).status_code == (await client.get("/readyz")).status_code == 200
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ PATIENT = {
 }
 
 
-def lab(id, name, time, value, unit):
+def lab(id, name, time, value, unit, patient="p1"):
     category = {"system": "http://terminology.hl7.org/CodeSystem/observation-category", "code": "laboratory"}
     return {
         "resourceType": "Observation",
@@ -27,7 +27,7 @@ def lab(id, name, time, value, unit):
         "status": "final",
         "category": [{"coding": [category]}],
         "code": {"text": name},
-        "subject": {"reference": "Patient/p1"},
+        "subject": {"reference": f"Patient/{patient}"},
         "effectiveDateTime": time,
         "valueQuantity": {"value": value, "unit": unit},
     }
@@ -50,11 +50,14 @@ def write_chart(folder):
 
 class _Completions(BaseHTTPRequestHandler):
     def do_GET(self):
-        self._reply({"data": [{"id": "scripted"}]})
+        self._reply({"data": [{"id": "scripted", "root": self.server.root}]})
 
     def do_POST(self):
-        self.server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        message = {"role": "assistant", "content": self.server.program}
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request)
+        program = self.server.program
+        content = program(request["messages"][-1]["content"]) if callable(program) else program
+        message = {"role": "assistant", "content": content}
         usage = {"prompt_tokens": 9, "completion_tokens": 7}
         self._reply({"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage})
 
@@ -73,9 +76,13 @@ class _Completions(BaseHTTPRequestHandler):
 
 @contextmanager
 def scripted_server():
-    """An OpenAI-compatible server that replies with its `program` and `status`, and keeps its `requests`."""
+    """An OpenAI-compatible server that replies with its `program` and `status`, and keeps its `requests`.
+
+    `program` may be a function of the last message.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Completions) as server:
         server.program, server.status, server.requests = LAST_POTASSIUM, 200, []
+        server.root = None
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
@@ -114,7 +121,7 @@ def running(*arguments, **environment):
     ) as process:
         try:
             process.printed = ""
-            while not (line := process.stdout.readline()).startswith("Serving at"):
+            while not (line := process.stdout.readline()).startswith(("Serving at", "Working for")):
                 assert line, process.stderr.read()
                 process.printed += line
             process.address = line.split()[2]

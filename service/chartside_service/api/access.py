@@ -1,9 +1,9 @@
-"""Who may ask: the holder of an API key, or, with no authentication, anyone on this machine."""
+"""Who may do what: the holder of a key, or, with no authentication, anyone on this machine."""
 
 import hashlib
 import ipaddress
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 from fastapi import HTTPException, Request
 
@@ -17,30 +17,50 @@ No authentication is configured, so the service will not start. Make an API key,
 Callers then send "Authorization: Bearer $KEY". To try it on this machine alone, pass --no-auth."""
 
 
+Permission = Literal["ask", "certify"]
+"""To certify is to start and cancel runs, and to read reports that hold the hospital's patient data."""
+
+_LACKS: dict[Permission, str] = {
+    "ask": "This key may not ask questions: its digest is not in CHARTSIDE_API_KEYS.",
+    "certify": "This needs a certifier's key, one whose digest is in CHARTSIDE_CERTIFIER_KEYS.",
+}
+
+
 class Access(Protocol):
-    def who(self, request: Request) -> str:
-        """The caller's name, or an `HTTPException` of 401 or 403."""
+    @property
+    def authenticates(self) -> bool: ...
+
+    def who(self, request: Request, needs: Permission | None) -> str:
+        """The caller's name, or an `HTTPException` of 401 or 403. With None, any known caller will do."""
 
 
 @dataclass(frozen=True)
 class ApiKeys:
-    digests: frozenset[str]
+    """By their digests. A key in both sets has both permissions."""
 
-    def who(self, request: Request) -> str:
+    askers: frozenset[str]
+    certifiers: frozenset[str] = frozenset()
+    authenticates = True
+
+    def who(self, request: Request, needs: Permission | None) -> str:
         scheme, _, key = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             detail = "Send an API key, as 'Authorization: Bearer KEY'."
             raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
         # The time that this look-up takes tells only of digests, from which no key can be worked out.
         digest = hashlib.sha256(key.strip().encode("latin-1")).hexdigest()
-        if digest not in self.digests:
+        if digest not in self.askers and digest not in self.certifiers:
             challenge = {"WWW-Authenticate": 'Bearer error="invalid_token"'}
             raise HTTPException(401, "The API key is not known.", challenge)
+        if needs and digest not in {"ask": self.askers, "certify": self.certifiers}[needs]:
+            raise HTTPException(403, _LACKS[needs])
         return f"key:{digest[:12]}"
 
 
 class ThisMachine:
-    def who(self, request: Request) -> str:
+    authenticates = False
+
+    def who(self, request: Request, needs: Permission | None) -> str:
         # A web page can point its own name at 127.0.0.1 (DNS rebinding), but the browser sends that name.
         host = request.headers.get("host", "")
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
@@ -48,16 +68,21 @@ class ThisMachine:
             raise HTTPException(
                 403, "With --no-auth, the Host header must be localhost or a loopback address."
             )
+        # A page of any site can send a POST with no body, and the browser then says whose page it is.
+        if request.headers.get("origin", f"//{host}").partition("//")[2] != host:
+            raise HTTPException(403, "With --no-auth, a page of another site may not call the service.")
         return "local"
 
 
 def access_for(settings: Settings) -> Access:
+    has_keys = settings.api_keys or settings.certifier_keys
     if not settings.no_auth:
-        if not settings.api_keys:
+        if not has_keys:
             raise BadInput(_NO_AUTHENTICATION)
-        return ApiKeys(settings.api_keys)
-    if settings.api_keys:
-        raise BadInput("Give --no-auth or CHARTSIDE_API_KEYS, not both.")
+        return ApiKeys(settings.api_keys, settings.certifier_keys)
+    if has_keys:
+        keys = "CHARTSIDE_API_KEYS" if settings.api_keys else "CHARTSIDE_CERTIFIER_KEYS"
+        raise BadInput(f"Give --no-auth or {keys}, not both.")
     if not is_loopback(settings.host):
         raise BadInput(
             f"--no-auth is for loopback only, and others could reach {settings.host}. "

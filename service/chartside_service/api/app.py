@@ -1,17 +1,19 @@
 """The routes."""
 
 import logging
+from http import HTTPStatus
 from importlib.metadata import version
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 
 from chartside_agent.answers import Answer
-from chartside_agent.errors import BadInput, ChartsideError, PartFailed
+from chartside_agent.errors import ChartsideError, PartFailed
 from chartside_service.api.access import Access
+from chartside_service.api.bodies import documented_body, json_body
+from chartside_service.api.certifications import certification_routes
 from chartside_service.api.logs import Discreet
 from chartside_service.api.problems import (
     MEDIA_TYPE,
@@ -23,27 +25,26 @@ from chartside_service.api.problems import (
     problem_for,
 )
 from chartside_service.api.readiness import Readiness, readiness
-from chartside_service.assembly import Assembly
+from chartside_service.deployment import Deployment
 from chartside_service.requests import AnswerRequest, read_request
-
-MAX_BODY = 64 * 1024
+from chartside_service.store.errors import StoreFailed
 
 _ANSWER_PROBLEMS = {
     401: "No API key, or an unknown one",
-    403: "With --no-auth, a Host header that is not this machine",
+    403: "A key that may not ask; or, with --no-auth, a Host or Origin that is not this machine",
     404: "No such patient",
     413: "The body is over 64 KiB",
     415: "The body is not sent as application/json",
     422: "The body is not JSON, or a field is missing, unknown or wrong",
     502: "The model, sandbox or FHIR server replied with an error",
-    503: "The model, sandbox or FHIR server is down",
+    503: "The model, sandbox or FHIR server is down; or the service refuses while it is not certified",
     504: "The model, sandbox or FHIR server did not reply in time",
 }
 
 log = logging.getLogger(__name__)
 
 
-def create_app(assembly: Assembly, access: Access) -> FastAPI:
+def create_app(deployment: Deployment, access: Access) -> FastAPI:
     app = FastAPI(
         title="Chartside",
         summary="Cited answers to clinicians' questions, from the hospital's own FHIR server",
@@ -56,19 +57,19 @@ def create_app(assembly: Assembly, access: Access) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.add_middleware(Discreet)
-    body = {"required": True, "content": {"application/json": {"schema": AnswerRequest.model_json_schema()}}}
+    app.include_router(certification_routes(deployment, access))
 
     @app.post(
         "/v1/answers",
         responses=documented(_ANSWER_PROBLEMS),
         # The route reads the key and the body itself, in that order and within a limit. These describe them.
         dependencies=[Depends(HTTPBearer(auto_error=False))],
-        openapi_extra={"requestBody": body},
+        openapi_extra=documented_body(AnswerRequest),
     )
     async def ask(request: Request) -> Answer:
         """Answer one question about one patient."""
-        who = access.who(request)
-        return await assembly.answer(*read_request(await _json_body(request)).asked_by(who))
+        who = access.who(request, "ask")
+        return await deployment.answer(*read_request(await json_body(request)).asked_by(who))
 
     @app.get("/healthz")
     async def alive() -> dict[str, str]:
@@ -78,7 +79,7 @@ def create_app(assembly: Assembly, access: Access) -> FastAPI:
     @app.get("/readyz", response_model=Readiness, responses=documented({503: "A part is down"}))
     async def ready() -> Readiness | Response:
         """The state of the model, the sandbox and the FHIR server."""
-        report = await readiness(assembly)
+        report = await readiness(deployment)
         down = [part for part, state in report.parts.items() if state == "down"]
         if not down:
             return report
@@ -89,27 +90,11 @@ def create_app(assembly: Assembly, access: Access) -> FastAPI:
     return app
 
 
-async def _json_body(request: Request) -> bytes:
-    too_large = HTTPException(413, f"The body is too large: the limit is {MAX_BODY // 1024} KiB.")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY:
-        raise too_large
-    # A web page can send any other type to another site without the browser asking that site first.
-    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
-        raise HTTPException(415, "Send the body as JSON, with 'Content-Type: application/json'.")
-    body = bytearray()
-    try:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > MAX_BODY:
-                raise too_large
-    except ClientDisconnect:
-        raise BadInput("The body was cut short.") from None
-    return bytes(body)
-
-
 async def _on_failure(request: Request, error: ChartsideError) -> Response:
     if isinstance(error, PartFailed):
         log.warning("%s", failure_text(error))
+    elif isinstance(error, StoreFailed):
+        log.warning("%s", error)
     return problem_for(error)
 
 
@@ -118,4 +103,7 @@ async def _on_refusal(request: Request, error: HTTPException) -> Response:
         404: "No such route. Questions go to POST /v1/answers; /openapi.json lists the rest.",
         405: f"This route takes {(error.headers or {}).get('Allow')}.",
     }
-    return problem(error.status_code, details.get(error.status_code, error.detail), headers=error.headers)
+    # The router's own refusals say only "Not Found" and "Method Not Allowed".
+    bare = error.detail == HTTPStatus(error.status_code).phrase
+    detail = details.get(error.status_code, error.detail) if bare else error.detail
+    return problem(error.status_code, detail, headers=error.headers)

@@ -7,7 +7,7 @@ https://www.rfc-editor.org/rfc/rfc9457
 
 from collections.abc import Mapping
 from http import HTTPStatus
-from typing import Any
+from typing import Any, Literal
 
 from fastapi import Response
 from pydantic import BaseModel, ConfigDict
@@ -20,9 +20,13 @@ from chartside_agent.errors import (
     PartUnreachable,
     PatientNotFound,
 )
+from chartside_service.certification.standing import NotCertified
+from chartside_service.store.errors import StoreFailed
 
 MEDIA_TYPE = "application/problem+json"
 PART_NAMES: Mapping[Part, str] = {"model": "model", "sandbox": "sandbox", "fhir": "FHIR server"}
+
+Culprit = Part | Literal["store", "certification"]
 
 
 class Problem(BaseModel):
@@ -33,12 +37,12 @@ class Problem(BaseModel):
     status: int
     detail: str
     """The cause, and the cure where there is one."""
-    part: Part | None = None
+    part: Culprit | None = None
     """With 502, 503 and 504: the part that failed."""
 
 
 def problem(
-    status: int, detail: str, part: Part | None = None, headers: Mapping[str, str] | None = None
+    status: int, detail: str, part: Culprit | None = None, headers: Mapping[str, str] | None = None
 ) -> Response:
     body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, part=part)
     return Response(body.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
@@ -52,6 +56,10 @@ def problem_for(error: ChartsideError) -> Response:
             return problem(504, failure_text(error), error.part)
         case PartFailed():
             return problem(502, failure_text(error), error.part)
+        case StoreFailed():
+            return problem(503, str(error), "store")
+        case NotCertified():
+            return problem(503, str(error), "certification")
         case PatientNotFound():
             return problem(404, str(error))
         case _:

@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict
 
 from chartside_agent.errors import Part, PartFailed
 from chartside_sandbox.interface import Isolation, SandboxUnavailable
-from chartside_service.assembly import Assembly
+from chartside_service.certification.standing import CertificateState
+from chartside_service.deployment import Deployment
 from chartside_service.sandboxes import NO_OUTER_WALL
 
 CHECK_SECONDS = 5
@@ -23,11 +24,15 @@ class Readiness(BaseModel):
     parts: dict[Part, Literal["ready", "down"]]
     isolation: Isolation | None
     """The sandbox's outer wall; null while the sandbox is down."""
+    certification: CertificateState
+    """It has no bearing on readiness: a service must be reachable to be certified."""
     warnings: list[str]
 
 
-async def readiness(assembly: Assembly) -> Readiness:
+async def readiness(deployment: Deployment) -> Readiness:
+    assembly = deployment.assembly
     async with asyncio.TaskGroup() as group:
+        standing = group.create_task(deployment.standing())
         isolation = group.create_task(_outcome("sandbox", assembly.sandbox.isolation()))
         model = group.create_task(_outcome("model", assembly.model.check()))
         fhir = group.create_task(_outcome("fhir", assembly.source.check()))
@@ -40,7 +45,10 @@ async def readiness(assembly: Assembly) -> Readiness:
     return Readiness(
         parts={part: "down" if outcome == "down" else "ready" for part, outcome in outcomes.items()},
         isolation=None if wall == "down" else wall,
-        warnings=[NO_OUTER_WALL] if wall == "none" else [],
+        certification=standing.result().state,
+        warnings=[
+            warning for warning in (wall == "none" and NO_OUTER_WALL, standing.result().caveat) if warning
+        ],
     )
 
 

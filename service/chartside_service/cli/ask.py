@@ -22,6 +22,7 @@ def ask(
 ) -> None:
     """Answer one question about one patient."""
     from chartside_service.assembly import assemble
+    from chartside_service.certification.standing import Standing
     from chartside_service.cli.display import json_of, show_answer
     from chartside_service.cli.running import run
     from chartside_service.requests import read_request
@@ -32,7 +33,14 @@ def ask(
 
     async def work() -> None:
         async with assemble(settings) as assembly:
-            answer = await assembly.answer(*request.asked_by("local"))
+            if settings.store_url or settings.uncertified == "refuse":
+                # Imported late, as the store's client is slow to load.
+                from chartside_service.deployment import deploy
+
+                async with deploy(settings, assembly) as here:
+                    answer = await here.answer(*request.asked_by("local"))
+            else:
+                answer = Standing("uncertified").stamp(await assembly.answer(*request.asked_by("local")))
         if as_json:
             typer.echo(json_of(answer))
         else:

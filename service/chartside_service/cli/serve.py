@@ -16,13 +16,17 @@ def serve(
     host: options.Host = None,
     port: options.Port = None,
     no_auth: Annotated[bool, typer.Option("--no-auth", help="Ask for no API key. Loopback only.")] = False,
+    no_worker: Annotated[
+        bool, typer.Option("--no-worker", help="Leave certification runs to `chartside worker`.")
+    ] = False,
 ) -> None:
     """Serve the REST API."""
     from chartside_service.api.access import access_for
-    from chartside_service.api.app import create_app
-    from chartside_service.api.server import address_of, listen, serve_until_stopped
+    from chartside_service.api.server import address_of, listen
+    from chartside_service.api.service import serve_deployment
     from chartside_service.assembly import assemble
     from chartside_service.cli.running import run
+    from chartside_service.deployment import deploy
     from chartside_service.settings import load_settings
 
     settings = load_settings(
@@ -34,13 +38,14 @@ def serve(
         host=host,
         port=port,
         no_auth=no_auth or None,
+        worker=False if no_worker else None,
     )
     access = access_for(settings)
 
     async def work() -> None:
         with listen(settings.host, settings.port) as listener:
-            async with assemble(settings) as assembly:
+            async with assemble(settings) as assembly, deploy(settings, assembly) as here:
                 typer.echo(f"Serving at {address_of(listener)}")
-                await serve_until_stopped(create_app(assembly, access), listener)
+                await serve_deployment(here, access, listener)
 
     run(work(), timestamps=True)

@@ -3,6 +3,7 @@
 import json
 import shlex
 import socket
+import sys
 from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
@@ -14,9 +15,7 @@ from tzlocal import get_localzone_name
 
 from chartside_agent.errors import BadInput
 from chartside_agent.questions import Caller, Question
-from chartside_service.api.access import ThisMachine
-from chartside_service.api.app import create_app
-from chartside_service.api.server import address_of, listen, serve_until_stopped
+from chartside_service.api.server import address_of, listen
 from chartside_service.assembly import Assembly, assemble
 from chartside_service.cli.display import show_answer
 from chartside_service.demo.hospital import DemoPatient, write_hospital
@@ -25,6 +24,8 @@ from chartside_service.settings import Settings, load_settings
 QUESTIONS = 4
 EVIDENCE_LINES = 3
 _HOST = "127.0.0.1"
+_APART = {"store_url": None, "worker": True, "sentinels": None, "baseline": None, "uncertified": "warn"}
+"""The demo asks for no key, so it never touches a real deployment's store or sentinels."""
 
 
 async def tour(port: int | None, serve: bool) -> None:
@@ -44,8 +45,20 @@ async def tour(port: int | None, serve: bool) -> None:
             )
             await _show_answers(assembly, patients[0])
             if listener:
-                _invite(patients, address_of(listener))
-                await serve_until_stopped(create_app(assembly, ThisMachine()), listener)
+                await _serve(settings, assembly, patients, listener)
+
+
+async def _serve(
+    settings: Settings, assembly: Assembly, patients: list[DemoPatient], listener: socket.socket
+) -> None:
+    # Imported late, so that the first answers don't wait for the job queue.
+    from chartside_service.api.access import ThisMachine
+    from chartside_service.api.service import serve_deployment
+    from chartside_service.deployment import deploy
+
+    async with deploy(settings.model_copy(update=_APART), assembly, demo=True) as here:
+        _invite(patients, address_of(listener))
+        await serve_deployment(here, ThisMachine(), listener)
 
 
 def _machine_zone() -> ZoneInfo:
@@ -79,3 +92,5 @@ def _invite(patients: list[DemoPatient], address: str) -> None:
     body = json.dumps({"patient": patients[1].id, "question": patients[1].questions[0]})
     typer.echo(f"\nServing at {address} until Ctrl-C. Ask with:")
     typer.echo(f"  curl {address}/v1/answers -H 'Content-Type: application/json' -d {shlex.quote(body)}")
+    typer.echo("Have it prove itself, and write a report:")
+    typer.echo(f"  {shlex.quote(sys.argv[0])} certify --url {address}")

@@ -1,0 +1,157 @@
+"""The routes that start, follow, cancel and report certification runs."""
+
+import asyncio
+from typing import Any, Literal
+
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel, ConfigDict, Field
+
+from chartside_service.api.access import Access
+from chartside_service.api.bodies import documented_body, json_body
+from chartside_service.api.problems import documented
+from chartside_service.certification.certificates import Status
+from chartside_service.certification.record import Record
+from chartside_service.certification.report.contents import Report, gather
+from chartside_service.certification.report.page import POLICY, page_of
+from chartside_service.certification.run import Run, RunRequest
+from chartside_service.deployment import Deployment
+from chartside_service.requests import read_fields
+from chartside_service.suites import check_suite
+
+MOST_OPEN = 10
+
+_PROBLEMS = {
+    401: "No API key, or an unknown one",
+    403: "This needs a certifier's key",
+    404: "No such run",
+    409: "The run has ended already, or for a report has not",
+    422: "A field is unknown or wrong, or the suite is not installed",
+    429: f"{MOST_OPEN} runs are waiting already",
+    503: "The store is down",
+}
+
+
+class Listing(Record):
+    certificate: Status | None
+    """This deployment's. Null while its model can't be asked what it is."""
+    runs: list[Run]
+    """The newest first, of every deployment that shares the store."""
+
+
+class _Query(Record):
+    model_config = ConfigDict(extra="forbid")
+
+
+class _ListQuery(_Query):
+    limit: int = Field(30, ge=1, le=1000)
+
+
+class _ReportQuery(_Query):
+    format: Literal["html", "json"] | None = None
+    """By default `html`, unless the Accept header asks for JSON alone."""
+    redacted: bool = False
+    """Leave out the hospital's patient data. Any key may then read the report."""
+
+
+def certification_routes(here: Deployment, access: Access) -> APIRouter:
+    # Each route reads the key itself, before anything else. The dependency only describes it.
+    routes = APIRouter(prefix="/v1/certifications", dependencies=[Depends(HTTPBearer(auto_error=False))])
+
+    async def found(request: Request) -> Run:
+        id = request.path_params["id"]
+        run = next(iter(await here.runs.recent(1)), None) if id == "latest" else await here.runs.get(id)
+        if run is None:
+            raise HTTPException(404, "There is no such run. POST /v1/certifications starts one.")
+        return run
+
+    @routes.post("", status_code=202, **_about(403, 422, 429, extra=documented_body(RunRequest, False)))
+    async def certify(request: Request, response: Response) -> Run:
+        """Start a run. It waits for any that came before it."""
+        who = access.who(request, "certify")
+        asked = _with_defaults(read_fields(RunRequest, await json_body(request, b"{}")), here.demo)
+        if here.settings.worker:  # otherwise the suites' files may lie with the worker alone
+            await asyncio.to_thread(_check_suites, asked, here)
+        if sum(run.open for run in await here.runs.recent()) >= MOST_OPEN:
+            detail = f"{MOST_OPEN} runs are waiting already. Let them end, or cancel some."
+            raise HTTPException(429, detail, {"Retry-After": "60"})
+        run = await here.runs.submit(asked, here.identity.deployment, who, access.authenticates)
+        response.headers["Location"] = f"{routes.prefix}/{run.id}"
+        return run
+
+    @routes.get("", **_about(422, extra=_parameters(_ListQuery)))
+    async def certifications(request: Request) -> Listing:
+        """This deployment's certificate, and the latest runs."""
+        access.who(request, None)
+        runs = await here.runs.recent(read_fields(_ListQuery, dict(request.query_params)).limit)
+        return Listing(certificate=await here.status(), runs=runs)
+
+    @routes.get("/{id}", **_about(404, extra=_parameters(_Query, by_id=True)))
+    async def certification(request: Request) -> Run:
+        """A run's progress, and its verdict once it has one."""
+        access.who(request, None)
+        return await found(request)
+
+    @routes.post("/{id}/cancel", **_about(403, 404, 409, extra=_parameters(_Query, by_id=True)))
+    async def cancel(request: Request) -> Run:
+        """End a run. It changes no certificate."""
+        who = access.who(request, "certify")
+        run = await found(request)
+        if cancelled := await here.runs.end(run.id, state="cancelled", reason=f"Cancelled by {who}."):
+            return cancelled
+        raise HTTPException(409, "The run has ended already.")
+
+    @routes.get(
+        "/{id}/report",
+        response_model=Report,
+        **_about(403, 404, 409, 422, extra=_parameters(_ReportQuery, True)),
+    )
+    async def report(request: Request) -> Response:
+        """One page of HTML that needs nothing else, or the same in JSON with each question's result."""
+        access.who(request, None)
+        query, run = read_fields(_ReportQuery, dict(request.query_params)), await found(request)
+        if run.open:
+            raise HTTPException(409, f"The run is {run.state}. It has a report once it has ended.")
+        contents = await gather(here, run, query.redacted)
+        if contents.patient_data == "included":
+            try:
+                access.who(request, "certify")
+            except HTTPException as refusal:
+                cure = "The report holds patient data: add ?redacted=true for one without."
+                raise HTTPException(refusal.status_code, f"{refusal.detail} {cure}") from None
+        accepted = request.headers.get("accept", "")
+        if query.format == "json" or (not query.format and "json" in accepted and "html" not in accepted):
+            return Response(contents.model_dump_json(), media_type="application/json")
+        headers = {"Content-Security-Policy": POLICY, "X-Content-Type-Options": "nosniff"}
+        return HTMLResponse(await asyncio.to_thread(page_of, contents), headers=headers)
+
+    return routes
+
+
+def _with_defaults(asked: RunRequest, demo: bool) -> RunRequest:
+    about_the_benchmark = asked.split or asked.agentbench_profile
+    suite = asked.suite or ("demo" if demo and not about_the_benchmark else "agentbench")
+    return asked.model_copy(
+        update={"suite": suite, "split": asked.split or ("test" if suite == "agentbench" else None)}
+    )
+
+
+def _check_suites(asked: RunRequest, here: Deployment) -> None:
+    assert asked.suite
+    check_suite(asked.suite, here.settings, asked.split)
+    if here.settings.sentinels and asked.suite != "sentinels":
+        check_suite("sentinels", here.settings)
+
+
+def _about(*statuses: int, extra: dict[str, Any]) -> dict[str, Any]:
+    causes = {status: _PROBLEMS[status] for status in (401, *statuses, 503)}
+    return {"responses": documented(causes), "openapi_extra": extra}
+
+
+def _parameters(query: type[BaseModel], by_id: bool = False) -> dict[str, Any]:
+    """For OpenAPI. The routes read these themselves, so that a fault is worded as in a body."""
+    fields = query.model_json_schema()["properties"]
+    parameters = [{"name": name, "in": "query", "schema": schema} for name, schema in fields.items()]
+    id = {"name": "id", "in": "path", "required": True, "schema": {"type": "string"}}
+    return {"parameters": [id | {"description": "A run's id, or `latest`."}] * by_id + parameters}

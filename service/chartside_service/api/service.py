@@ -1,0 +1,23 @@
+"""Serves a deployment: its API, and unless that runs apart its worker."""
+
+import logging
+import socket
+from contextlib import nullcontext
+
+from chartside_service.api.access import Access
+from chartside_service.api.app import create_app
+from chartside_service.api.server import serve_until_stopped
+from chartside_service.certification.worker import working
+from chartside_service.deployment import Deployment
+
+log = logging.getLogger(__name__)
+
+
+async def serve_deployment(here: Deployment, access: Access, listener: socket.socket) -> None:
+    if not here.demo:
+        kept = (
+            "Redis" if here.settings.store_url else "this process, and end with it: set CHARTSIDE_STORE_URL"
+        )
+        log.info("Deployment %s. Certificates are kept in %s.", here.identity.deployment, kept)
+    async with working(here) if here.settings.worker else nullcontext():
+        await serve_until_stopped(create_app(here, access), listener)

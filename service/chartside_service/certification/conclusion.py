@@ -1,0 +1,127 @@
+"""Turns what a run found into its verdict, and writes that and the certificate in one step."""
+
+from dataclasses import dataclass, field
+
+from chartside_agent.evals.results import Result
+from chartside_agent.evals.summary import Paired, paired, summarise
+from chartside_service.certification import policy
+from chartside_service.certification.certificates import CERTIFICATES, Certificate
+from chartside_service.certification.delivery import added_up, benchmark_server
+from chartside_service.certification.dossier import FINDINGS, LAST_PASSES, QUESTIONS, Findings, LastPass
+from chartside_service.certification.run import (
+    MODEL_CHECKS,
+    SITE_CHECKS,
+    Check,
+    CheckName,
+    Run,
+    RunState,
+    Verdict,
+)
+from chartside_service.deployment import Deployment
+from chartside_service.store.records import Write
+
+
+@dataclass
+class Evidence:
+    """What a run has found so far."""
+
+    findings: Findings
+    checks: dict[CheckName, Check] = field(default_factory=dict)
+    trouble: str | None = None
+    """Why it could not go on."""
+
+    def note(self, **findings: object) -> None:
+        self.findings = self.findings.model_copy(update=findings)
+
+    def add(self, check: Check) -> None:
+        self.checks[check.name] = check
+
+    @property
+    def full(self) -> bool:
+        return bool(self.findings.questions and self.findings.questions.full_benchmark)
+
+    def verdict(self) -> Verdict:
+        why = "The run ended before this check." if self.trouble else "This suite does not test it."
+
+        def check(name: CheckName) -> Check:
+            return self.checks.get(name) or Check(name=name, outcome="not_checked", finding=why)
+
+        return Verdict(model=list(map(check, MODEL_CHECKS)), site=list(map(check, SITE_CHECKS)))
+
+
+async def conclude(here: Deployment, run: Run, evidence: Evidence) -> Run | None:
+    await _judge_the_model(here, run, evidence)
+    findings, verdict = evidence.findings, evidence.verdict()
+    state, reason = _state(evidence, verdict)
+    writes: list[Write] = [(FINDINGS, run.id, findings)]
+    effect = "revoked" if state == "failed" else "granted" if state == "passed" and evidence.full else None
+    if effect and findings.fingerprint:
+        certificate = Certificate(
+            run=run.id,
+            passed=state == "passed",
+            decided=here.runs.now(),
+            suite=run.suite,
+            split=run.split,
+            checksums=findings.questions.checksums if findings.questions else {},
+        )
+        writes.append((CERTIFICATES, findings.fingerprint.id, certificate))
+    if state == "passed" and findings.charts:
+        writes += [(LAST_PASSES, name, LastPass(run=run.id)) for name in here.identity.lineage]
+    return await here.runs.end(
+        run.id,
+        writes,
+        state=state,
+        reason=reason,
+        certificate=effect or "unchanged",
+        verdict=verdict,
+        score=findings.summary.overall if findings.summary and not evidence.trouble else None,
+        fingerprint=findings.fingerprint and findings.fingerprint.id,
+    )
+
+
+def _state(evidence: Evidence, verdict: Verdict) -> tuple[RunState, str]:
+    """A fault that was seen stands, even if the run could not finish."""
+    if verdict.failed:
+        return "failed", " ".join(f"{check.title}: {check.finding}" for check in verdict.failed)
+    if evidence.trouble:
+        return "error", evidence.trouble
+    if (accuracy := evidence.checks.get("accuracy")) and accuracy.outcome == "inconclusive":
+        return "error", f"Too few questions were asked to judge the model: ask more. {accuracy.finding}"
+    if evidence.full:
+        return "passed", "No check failed, on the full benchmark."
+    return "passed", "No check failed. This was not the full benchmark, so it grants no certificate."
+
+
+async def _judge_the_model(here: Deployment, run: Run, evidence: Evidence) -> None:
+    about, rules = evidence.findings.questions, evidence.findings.policy
+    asked = await here.store.group(QUESTIONS, run.id)
+    if about is None or not asked:
+        return
+    results = await here.dossiers.results(QUESTIONS, run.id)
+    summary = summarise(results)
+    evidence.note(summary=summary)
+    if evidence.trouble:
+        return
+    change = paired(results, await here.dossiers.marks(rules.baseline)) if rules.baseline else None
+    evidence.add(policy.accuracy(summary, rules, evidence.full))
+    evidence.add(policy.wrong_answers(results, rules, evidence.full))
+    evidence.add(policy.regression(change, rules))
+    evidence.add(policy.latency(summary, results, rules, evidence.full))
+    if not about.site_data:
+        evidence.add(benchmark_server(added_up([each.delivery for each in asked])))
+        await here.dossiers.keep_marks(run.id, results)
+    if change and change.questions:
+        evidence.note(compared_with=rules.baseline, change=change)
+    else:
+        evidence.note(**await _since_the_last(here, run, results))
+
+
+async def _since_the_last(here: Deployment, run: Run, results: list[Result]) -> dict[str, str | Paired]:
+    """The last run that asked as many of the same suite, or more. It is shown, and decides nothing."""
+    for earlier in await here.runs.before(run):
+        alike = (earlier.suite, earlier.split) == (run.suite, run.split)
+        if alike and earlier.score and earlier.score.questions >= len(results):
+            change = paired(results, await here.dossiers.marks(earlier.id))
+            if change.questions:
+                return {"compared_with": earlier.id, "change": change}
+    return {}

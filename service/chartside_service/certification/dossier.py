@@ -1,0 +1,116 @@
+"""All that a run keeps beside its state.
+
+`Findings` and `Marks` hold none of the hospital's patient data, and stay. The rest expires.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+from pydantic import Field
+
+from chartside_agent.evals.results import Result
+from chartside_agent.evals.suite import About, Suite
+from chartside_agent.evals.summary import Paired, Summary
+from chartside_service.certification.delivery import Delivery
+from chartside_service.certification.fingerprint import Fingerprint
+from chartside_service.certification.panel import Count, Drift, Panel
+from chartside_service.certification.policy import Policy
+from chartside_service.certification.record import Record
+from chartside_service.store.records import Shelf, Store
+
+
+class Plan(Record):
+    """Fixed at the first start, so that a worker that takes over asks the same questions."""
+
+    format: Literal[1] = 1
+    questions: Suite | None
+    sentinels: Suite | None
+
+
+class Asked(Record):
+    format: Literal[1] = 1
+    result: Result
+    delivery: Delivery = Delivery()
+
+
+class Marks(Record):
+    """A public suite's results without their answers: enough to be a baseline."""
+
+    format: Literal[1] = 1
+    results: list[Result]
+
+
+class Findings(Record):
+    format: Literal[1] = 1
+    policy: Policy
+    fingerprint: Fingerprint | None = None
+    questions: About | None = None
+    sentinels: About | None = None
+    summary: Summary | None = None
+    compared_with: str | None = None
+    """The pinned baseline, or else the last run of the same suite."""
+    change: Paired | None = None
+    charts: int = 0
+    """How many of the hospital's were surveyed."""
+    counts: dict[str, Count] = Field(default_factory=dict)
+    drifts: list[Drift] = Field(default_factory=list)
+    results_expire: datetime | None = None
+
+    @property
+    def site_data(self) -> bool:
+        """The run's results hold the hospital's patient data."""
+        return bool(self.sentinels or (self.questions and self.questions.site_data))
+
+
+class LastPass(Record):
+    """The last run that passed, of one deployment or with one source of charts."""
+
+    format: Literal[1] = 1
+    run: str
+
+
+PLANS = Shelf("plan", Plan)
+QUESTIONS = Shelf("result", Asked)
+SENTINELS = Shelf("sentinel's result", Asked)
+PANELS = Shelf("panel", Panel)
+MARKS = Shelf("list of marks", Marks)
+FINDINGS = Shelf("finding", Findings)
+LAST_PASSES = Shelf("last pass", LastPass)
+
+
+@dataclass(frozen=True)
+class Dossiers:
+    store: Store
+    keep: timedelta
+
+    async def results(self, shelf: Shelf[Asked], run: str) -> list[Result]:
+        return sorted((asked.result for asked in await self.store.group(shelf, run)), key=_in_order)
+
+    async def keep_marks(self, run: str, results: list[Result]) -> None:
+        bare = [
+            result.model_copy(update={"answer": None, "gold": replace(result.gold, references=frozenset())})
+            for result in results
+        ]
+        await self.store.put(MARKS, run, Marks(results=bare))
+
+    async def marks(self, run: str) -> list[Result]:
+        kept = await self.store.get(MARKS, run)
+        return kept.results if kept else await self.results(QUESTIONS, run)
+
+    async def panel_to_compare(
+        self, baseline: str | None, lineage: Sequence[str]
+    ) -> tuple[str, Panel] | tuple[None, None]:
+        """With its run: the baseline's, or else the nearest that passed. One in use does not expire."""
+        passes = await self.store.get_many(LAST_PASSES, lineage)
+        for run in filter(None, [baseline, *(last.run for last in passes)]):
+            if (panel := await self.store.get(PANELS, run)) and panel.charts:
+                await self.store.put(PANELS, run, panel, self.keep)
+                return run, panel
+        return None, None
+
+
+def _in_order(result: Result) -> tuple[int, str]:
+    """q9 comes before q10."""
+    return len(result.id), result.id

@@ -1,0 +1,134 @@
+"""What a certificate is for: all that decides how a deployment answers."""
+
+import asyncio
+import hashlib
+import json
+import time
+from collections.abc import Iterable
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+
+from chartside_agent import prompts
+from chartside_agent.chart.profiles import SHIPPED, Profile, load_profile
+from chartside_agent.episode import PRELUDE
+from chartside_agent.errors import BadInput
+from chartside_agent.loop import Budget
+from chartside_agent.models.manifest import CONFIG_FILE, MANIFEST_FILE, WEIGHTS_FILE, sha256_of
+from chartside_agent.models.provenance import Provenance, Traceable
+from chartside_agent.prompts.reference import untuned_prefix
+from chartside_service.assembly import Assembly
+from chartside_service.certification.record import Record
+from chartside_service.settings import Settings
+
+FRESH_SECONDS = 30
+"""A model's server can restart with other weights, so it is asked again this often."""
+_ADAPTER_FILES = (WEIGHTS_FILE, CONFIG_FILE, MANIFEST_FILE)
+
+
+class Fingerprint(Record):
+    """Each digest is a SHA-256."""
+
+    model: str
+    served_from: str | None
+    """What the model's server says that it loaded under that name."""
+    weights: str | None
+    """Null where they can't be read."""
+    adapter: str | None
+    """With its manifest, and so its calibration. Null where there is none, or it can't be read."""
+    prompts: str
+    profile: str
+    profile_name: str
+    sampling: dict[str, object]
+    version: str
+
+    @property
+    def id(self) -> str:
+        return _digest(self.model_dump())[:16]
+
+
+class Identity:
+    """Keeps one deployment's fingerprint up to date."""
+
+    def __init__(self, assembly: Assembly, settings: Settings) -> None:
+        self._model = assembly.model
+        self._profile = assembly.profile
+        self._settings = settings
+        self._digests: dict[object, str] = {}
+        self._turn = asyncio.Lock()
+        self._latest: tuple[float, Fingerprint] | None = None
+        self._hospital = _digest([settings.fhir, settings.data and settings.data.resolve()])[:16]
+        self.deployment = ""
+        """Equal in the processes of one deployment, and known even while the model's server is down."""
+
+    async def prepare(self) -> None:
+        """Reads the weights, which takes a while, before the first question needs them."""
+        fixed = (await asyncio.to_thread(self._read)).model_dump(exclude={"model", "served_from"})
+        if self._settings.model_url:
+            # A server's files can be replaced while this process lives.
+            fixed["weights"] = [self._settings.model_url, self._settings.model]
+        self.deployment = _digest([fixed, self._hospital])[:16]
+
+    @property
+    def lineage(self) -> tuple[str, str]:
+        """Names for this deployment, and for any with the same source of charts."""
+        return self.deployment, self._hospital
+
+    async def fingerprint(self, max_age: float = FRESH_SECONDS) -> Fingerprint:
+        """Raises `PartFailed` if the model's server can't say what it serves."""
+        if self._latest is None or time.monotonic() - self._latest[0] >= max_age:
+            await self._model.check()
+            async with self._turn:
+                self._latest = time.monotonic(), await asyncio.to_thread(self._read)
+        return self._latest[1]
+
+    def _read(self) -> Fingerprint:
+        model, settings = self._model, self._settings
+        origin = model.provenance if isinstance(model, Traceable) else Provenance()
+        folder = settings.adapter if settings.model_url else origin.adapter
+        adapter = [folder / name for name in _ADAPTER_FILES] if folder else []
+        system = prompts.TUNED_SYSTEM if model.tuned else [asdict(turn) for turn in untuned_prefix()]
+        return Fingerprint(
+            model=model.name,
+            served_from=origin.served_from,
+            weights=self._loaded(origin.weights) or self._served(settings.served_weights),
+            adapter=self._loaded(adapter),
+            prompts=_digest([prompts.DIALECT, system, PRELUDE, asdict(Budget())]),
+            profile=_digest_of_profile(self._profile),
+            profile_name=self._profile.name if self._profile else "detected for each patient",
+            sampling=dict(origin.sampling),
+            version=version("chartside"),
+        )
+
+    def _loaded(self, files: Iterable[Path]) -> str | None:
+        """What this process holds in memory stays as it was, whatever becomes of the files."""
+        files = tuple(files)
+        return self._remembered(files, files) if files else None
+
+    def _served(self, path: Path | None) -> str | None:
+        if path is None:
+            return None
+        try:
+            files = sorted(path.iterdir()) if path.is_dir() else [path]
+            files = [file for file in files if file.is_file() and not file.name.startswith(".")]
+            stamps = tuple((file, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
+            if files:
+                return self._remembered(stamps, files)
+        except OSError as error:
+            raise BadInput(f"Can't read the served model's files in {path}: {error.strerror}.") from None
+        raise BadInput(f"{path} holds no files. Name the folder that the model's server loads.")
+
+    def _remembered(self, key: object, files: Iterable[Path]) -> str:
+        if key not in self._digests:
+            self._digests[key] = _digest({file.name: sha256_of(file) for file in files})
+        return self._digests[key]
+
+
+def _digest_of_profile(profile: Profile | None) -> str:
+    profiles = profile.lineage if profile else map(load_profile, SHIPPED)
+    # Not sorted: the order of a profile's rules decides between them.
+    return _digest([each.model_dump_json(exclude={"extends"}) for each in profiles])
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()

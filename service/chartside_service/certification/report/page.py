@@ -1,0 +1,59 @@
+"""The report as one page, which loads nothing and runs nothing."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from chartside_agent.evals.results import Result
+from chartside_service.certification.policy import percent
+from chartside_service.certification.report.contents import Report
+from chartside_service.certification.report.plot import plot_history
+
+POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+"""Chart text is escaped. Were that ever to fail, this still keeps it from running or calling out."""
+
+
+def page_of(report: Report) -> str:
+    findings = report.findings
+    by_id = {result.id: result for result in report.results or []}
+
+    def results_of(ids: Iterable[str]) -> list[Result]:
+        return [by_id[id] for id in ids if id in by_id]
+
+    return (
+        _templates()
+        .get_template("report.html")
+        .render(
+            report=report,
+            run=report.run,
+            findings=findings,
+            summary=findings and findings.summary,
+            plot=findings and plot_history(report.history, findings.policy.min_accuracy),
+            results_of=results_of,
+            security_policy=POLICY,
+        )
+    )
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"share": _share, "bar": percent, "count": "{:,}".format, "moment": _moment}
+    return templates
+
+
+def _share(share: float | None) -> str:
+    return "n/a" if share is None else f"{share:.1%}"
+
+
+def _moment(moment: datetime) -> str:
+    moment = moment.astimezone(UTC)
+    return f"{moment.day} {moment:%b %Y, %H:%M} UTC"

@@ -1,0 +1,121 @@
+"""A certification run, as callers ask for it and see it. None of this is patient data."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from chartside_agent.evals.suite import SuiteName
+from chartside_agent.evals.summary import Score
+from chartside_service.certification.record import Record
+
+RunState = Literal["queued", "running", "passed", "failed", "error", "cancelled"]
+Outcome = Literal["passed", "failed", "inconclusive", "not_checked"]
+CheckName = Literal[
+    "accuracy", "wrong_answers", "regression", "latency", "benchmark_server",
+    "sentinels", "drift", "counts", "gvisor", "authentication",
+]  # fmt: skip
+
+MODEL_CHECKS: dict[CheckName, str] = {
+    "accuracy": "Accuracy",
+    "wrong_answers": "Wrong answers",
+    "regression": "No regression",
+    "latency": "Latency",
+    "benchmark_server": "Benchmark's server",
+}
+SITE_CHECKS: dict[CheckName, str] = {
+    "sentinels": "Sentinels",
+    "drift": "No drift",
+    "counts": "Server's counts",
+    "gvisor": "gVisor",
+    "authentication": "Authentication",
+}
+TITLES = MODEL_CHECKS | SITE_CHECKS
+
+
+class RunRequest(Record):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    suite: SuiteName | None = None
+    """By default `agentbench`, and in the demo `demo`."""
+    split: Literal["test", "valid", "train"] | None = None
+    """For `agentbench`, where it is `test` by default."""
+    sample: int | None = Field(None, ge=1, le=10_000)
+    """Ask this many questions, drawn at random. A sample grants no certificate."""
+    seed: int = Field(0, ge=0, le=2**32)
+    """The same seed draws the same questions."""
+    agentbench_profile: bool = False
+    """Ask each question again under the `agentbench` profile, for a score beside the real one."""
+
+    @model_validator(mode="after")
+    def _fits_the_suite(self) -> Self:
+        if self.suite not in (None, "agentbench") and (self.split or self.agentbench_profile):
+            raise ValueError(f"'{'split' if self.split else 'agentbench_profile'}' is for agentbench alone.")
+        if self.suite == "sentinels" and self.sample:
+            raise ValueError("Every sentinel is asked: leave out 'sample'.")
+        return self
+
+
+class Check(Record):
+    name: CheckName
+    outcome: Outcome
+    """`inconclusive`: a sample's figure misses its bar, by less than chance could explain."""
+    finding: str
+    """What was measured against which bar, or why nothing was."""
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.name]
+
+
+class Verdict(Record):
+    model: list[Check]
+    site: list[Check]
+
+    @property
+    def failed(self) -> list[Check]:
+        return [check for check in self.model + self.site if check.outcome == "failed"]
+
+
+class Progress(Record):
+    stage: Literal["waiting", "preparing", "site", "questions"] = "waiting"
+    done: int = 0
+    """Questions that have a result, sentinels included."""
+    total: int | None = None
+
+
+class Run(Record):
+    format: Literal[1] = 1
+    id: str
+    state: RunState = "queued"
+    suite: SuiteName
+    split: str | None
+    sample: int | None
+    seed: int
+    agentbench_profile: bool
+    progress: Progress = Progress()
+
+    reason: str | None = None
+    """Why it ended as it did, in a sentence or a few."""
+    certificate: Literal["granted", "revoked", "unchanged"] = "unchanged"
+    """What the run did to its fingerprint's certificate. Only the full benchmark grants one."""
+    score: Score | None = None
+    """As the golds stand."""
+    verdict: Verdict | None = None
+    fingerprint: str | None = None
+
+    deployment: str
+    """Only a worker with the same model, profile and source of charts takes the run."""
+    requested_by: str
+    authenticated: bool
+    """The service that took the request asks its callers for a key."""
+    starts: int = 0
+    """More than one if a worker was replaced."""
+    created: datetime
+    started: datetime | None = None
+    finished: datetime | None = None
+    updated: datetime
+
+    @property
+    def open(self) -> bool:
+        return self.state in ("queued", "running")

@@ -1,0 +1,97 @@
+"""Runs, in the store and in the queue. A run that has ended never changes again."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from chartside_service.certification.record import Clock
+from chartside_service.certification.run import Run, RunRequest
+from chartside_service.store.records import Shelf, Store, Write
+
+RUNS = Shelf("run", Run)
+JOB = "certify"
+RECENT = 100
+ABANDONED = timedelta(minutes=15)
+"""With no sign of a worker for so long, a run ends, so that whatever waits for it does too."""
+
+_NO_WORKER = (
+    "No worker has worked on this run for 15 minutes. Start `chartside worker`, "
+    "with the same store, model, profile and source of charts as the service."
+)
+
+
+@dataclass(frozen=True)
+class Runs:
+    store: Store
+    now: Clock
+
+    def __post_init__(self) -> None:
+        self.store.queue.register(_elsewhere, [JOB])
+
+    async def submit(self, request: RunRequest, deployment: str, who: str, authenticated: bool) -> Run:
+        now = self.now()
+        run = Run(
+            id=uuid.uuid4().hex,
+            **dict(request),
+            deployment=deployment,
+            requested_by=who,
+            authenticated=authenticated,
+            created=now,
+            updated=now,
+        )
+        await self.store.put(RUNS, run.id, run)
+        async with self.store.connection() as redis:
+            await redis.zadd(self._index, {run.id: now.timestamp()})
+            await self.store.queue.add(JOB, key=run.id)(run.id)
+        return run
+
+    async def get(self, id: str) -> Run | None:
+        run = await self.store.get(RUNS, id)
+        if run and run.open and self.now() - run.updated > ABANDONED:
+            [run] = await self._without_the_abandoned([run], await self._newest(RECENT))
+        return run
+
+    async def recent(self, limit: int = RECENT) -> list[Run]:
+        """The newest first."""
+        runs = await self._newest(max(limit, RECENT))
+        return await self._without_the_abandoned(runs[:limit], runs)
+
+    async def before(self, run: Run, limit: int = RECENT) -> list[Run]:
+        """The newest first."""
+        async with self.store.connection() as redis:
+            ids = await redis.zrangebyscore(self._index, "-inf", run.created.timestamp())
+        earlier = [id.decode() for id in reversed(ids) if id.decode() != run.id]
+        return await self.store.get_many(RUNS, earlier[:limit])
+
+    async def advance(self, id: str, also: Sequence[Write] = (), **fields: object) -> Run | None:
+        """The run with these fields changed, or None if it has ended."""
+        fields["updated"] = self.now()
+        return await self.store.change(
+            RUNS, id, lambda run: run.model_copy(update=fields) if run.open else None, also
+        )
+
+    async def end(self, id: str, also: Sequence[Write] = (), **fields: object) -> Run | None:
+        """Of two who end a run, one gets it, and the other None."""
+        return await self.advance(id, also, **{"finished": self.now(), **fields})
+
+    @property
+    def _index(self) -> str:
+        return self.store.queue.key("certifications")
+
+    async def _newest(self, limit: int) -> list[Run]:
+        async with self.store.connection() as redis:
+            ids = await redis.zrange(self._index, -limit, -1)
+        return await self.store.get_many(RUNS, [id.decode() for id in reversed(ids)])
+
+    async def _without_the_abandoned(self, runs: list[Run], recent: list[Run]) -> list[Run]:
+        """A run may wait for hours behind another, so a change to any is a sign of life."""
+        if any(self.now() - run.updated <= ABANDONED for run in recent):
+            return runs
+        for run in {run.id: run for run in recent + runs if run.open}.values():
+            await self.end(run.id, state="error", reason=_NO_WORKER)
+        return await self.store.get_many(RUNS, [run.id for run in runs])
+
+
+async def _elsewhere(run_id: str) -> None:
+    """The queue takes only jobs whose name it knows. A worker puts the real one in this one's place."""

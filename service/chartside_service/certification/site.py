@@ -1,0 +1,89 @@
+"""The verdict on the site. It stands apart: a mapping that loses every potassium passes the benchmark."""
+
+from collections.abc import Mapping, Sequence
+
+from chartside_agent.errors import PartUnreachable
+from chartside_agent.evals.results import Result
+from chartside_sandbox.interface import Sandbox, SandboxUnavailable
+from chartside_service.certification.panel import Count, Drift
+from chartside_service.certification.policy import percent
+from chartside_service.certification.run import Check
+from chartside_service.sandboxes import WallMissing
+
+WALL_PROBES = 10
+"""Each may reach another pod of a pool."""
+_DRIFTS_NAMED = 3
+
+
+def sentinels(results: Sequence[Result]) -> Check:
+    if not results:
+        finding = "There are none: set CHARTSIDE_SENTINELS to a file of your own questions and answers."
+        return Check(name="sentinels", outcome="not_checked", finding=finding)
+    right = sum(result.grade == "right" for result in results)
+    return Check(
+        name="sentinels",
+        outcome="passed" if right == len(results) else "failed",
+        finding=f"{right:,} of the hospital's own {len(results):,} questions were right, "
+        "through its own server. All must be.",
+    )
+
+
+def drift(found: Sequence[Drift] | None, charts: int, since: str | None, tolerance: float) -> Check:
+    """`found` is None where there was nothing to compare."""
+    if found is None:
+        first = (
+            f"This is the first survey of {charts:,} charts. Once a run passes, the next compares with it."
+        )
+        return Check(name="drift", outcome="not_checked", finding=first if charts else _NO_CHARTS)
+    opening = f"Since run {(since or '')[:8]}, on the same charts"
+    if not found:
+        finding = f"{opening}, no figure of the survey is worse by more than {percent(tolerance)}."
+        return Check(name="drift", outcome="passed", finding=finding)
+    named = "; ".join(f"{each.what}, {each.before} then, {each.now} now" for each in found[:_DRIFTS_NAMED])
+    more = f"; and {len(found) - _DRIFTS_NAMED} more" if len(found) > _DRIFTS_NAMED else ""
+    cure = "If the change is meant, pin this run as CHARTSIDE_BASELINE."
+    return Check(name="drift", outcome="failed", finding=f"{opening}: {named}{more}. {cure}")
+
+
+def counts(by_type: Mapping[str, Count], charts: int) -> Check:
+    if not by_type:
+        finding = "The FHIR server gives no counts (_summary=count)." if charts else _NO_CHARTS
+        return Check(name="counts", outcome="not_checked", finding=finding)
+    counted, short = sum(c.counted for c in by_type.values()), sum(c.short for c in by_type.values())
+    types = ", ".join(name for name, count in by_type.items() if count.short)
+    fate = f"{short:,} did not come ({types})" if short else "all came"
+    finding = f"The hospital's server counts {counted:,} resources in {charts:,} charts, and {fate}."
+    return Check(name="counts", outcome="failed" if short else "passed", finding=finding)
+
+
+async def gvisor(sandbox: Sandbox, demo: bool) -> Check:
+    try:
+        walled = all([await sandbox.isolation() == "gvisor" for _ in range(WALL_PROBES)])
+    except WallMissing:
+        walled = False
+    except SandboxUnavailable as error:
+        raise PartUnreachable("sandbox", f"The sandbox is not ready: {error}.") from None
+    if walled:
+        return Check(
+            name="gvisor", outcome="passed", finding="The sandbox's own kernel says that it is gVisor."
+        )
+    if demo:
+        finding = "The sandbox does not run under gVisor, which the demo's synthetic patients don't need."
+        return Check(name="gvisor", outcome="not_checked", finding=finding)
+    finding = "The sandbox does not run under gVisor. Install runsc, or give its pods that runtime class."
+    return Check(name="gvisor", outcome="failed", finding=finding)
+
+
+def authentication(on: bool, demo: bool) -> Check:
+    if on:
+        return Check(
+            name="authentication", outcome="passed", finding="The service asks each caller for a key."
+        )
+    if demo:
+        finding = "The demo serves synthetic patients to this machine alone, and asks for no key."
+        return Check(name="authentication", outcome="not_checked", finding=finding)
+    finding = "The service runs with --no-auth. Set CHARTSIDE_API_KEYS and CHARTSIDE_CERTIFIER_KEYS."
+    return Check(name="authentication", outcome="failed", finding=finding)
+
+
+_NO_CHARTS = "No chart was surveyed: CHARTSIDE_SURVEY_CHARTS is 0, or the server lists no patients."

@@ -1,0 +1,114 @@
+"""Takes runs from the queue, one at a time across all workers, and sees each to its end.
+
+The queue delivers at least once: the run of a worker that dies goes to another when its lease runs out.
+"""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import timedelta
+
+from docket import ConcurrencyLimit, CurrentExecution, Execution, Worker
+from docket.dependencies import AdmissionBlocked
+
+from chartside_service.certification.examination import Examination
+from chartside_service.certification.run import Run
+from chartside_service.certification.runs import JOB
+from chartside_service.deployment import Deployment
+from chartside_service.faults import unexpected
+from chartside_service.store.errors import StoreFailed
+
+MOST_STARTS = 10
+"""A run that kills each of its workers must not do so for ever."""
+LOOK_SECONDS = 0.5
+"""How often a worker shows that it lives, and looks for a cancellation."""
+_PUT_BACK = timedelta(seconds=1)
+
+log = logging.getLogger(__name__)
+
+
+@asynccontextmanager
+async def working(here: Deployment) -> AsyncIterator[None]:
+    """On leaving, a run that is under way goes back to the queue."""
+    stopping = asyncio.Event()
+
+    async def certify(
+        run_id: str,
+        execution: Execution = CurrentExecution(),  # noqa: B008
+        one_at_a_time: ConcurrencyLimit = ConcurrencyLimit(max_concurrent=1),  # noqa: B008
+    ) -> None:
+        try:
+            ended = await _take(here, run_id, stopping)
+        except StoreFailed as error:
+            log.warning("Run %s waits for the store. %s", run_id, error)
+            ended = False
+        if not ended:
+            raise AdmissionBlocked(execution, retry_delay=_PUT_BACK)
+
+    here.store.queue.register(certify, [JOB])
+    lease = timedelta(seconds=here.settings.worker_lease_seconds)
+    async with (
+        Worker(
+            here.store.queue, concurrency=1, redelivery_timeout=lease, reconnection_delay=_PUT_BACK * 2
+        ) as worker,
+        asyncio.TaskGroup() as tasks,
+    ):
+        jobs = [tasks.create_task(worker.run_forever()), tasks.create_task(_reseal(here))]
+        try:
+            yield
+        finally:
+            stopping.set()
+            for job in jobs:
+                job.cancel()
+
+
+async def _take(here: Deployment, run_id: str, stopping: asyncio.Event) -> bool:
+    """Whether the queue is done with the run."""
+    run = await here.runs.get(run_id)
+    if run is None or not run.open:
+        return True
+    if run.deployment != here.identity.deployment or stopping.is_set():
+        return False
+    if run.starts >= MOST_STARTS:
+        reason = f"The run's worker stopped {run.starts} times. See its log, and its limit on memory."
+        await here.runs.end(run_id, state="error", reason=reason)
+        return True
+    started = run.started or here.runs.now()
+    if not (run := await here.runs.advance(run_id, state="running", starts=run.starts + 1, started=started)):
+        return True
+    log.info("Run %s %s: %s", run_id, "goes on" if run.starts > 1 else "starts", run.suite)
+    examination = asyncio.create_task(_examine(here, run))
+    try:
+        while not (await asyncio.wait([examination], timeout=LOOK_SECONDS))[0]:
+            if stopping.is_set():
+                return False
+            if not await here.runs.advance(run_id):
+                return True
+        examination.result()
+        return True
+    finally:
+        examination.cancel()
+        await asyncio.gather(examination, return_exceptions=True)
+
+
+async def _examine(here: Deployment, run: Run) -> None:
+    try:
+        ended = await Examination(here, run).conduct()
+    except StoreFailed:
+        raise
+    except Exception as error:
+        log.error("%s", unexpected(error))
+        reason = "Chartside failed unexpectedly. The worker's log says where."
+        ended = await here.runs.end(run.id, state="error", reason=reason)
+    if ended:
+        log.info("Run %s ended: %s, certificate %s", run.id, ended.state, ended.certificate)
+
+
+async def _reseal(here: Deployment) -> None:
+    if not here.store.keyring.rotating:
+        return
+    try:
+        log.info("Moved %d records to the first key of the store.", await here.store.reseal())
+    except StoreFailed as error:
+        log.warning("Records may still be under an older key. %s", error)

@@ -1,0 +1,80 @@
+"""`chartside certify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chartside_agent.errors import BadInput, ChartsideError
+from chartside_service.cli import options
+
+_EXIT_CODES = {"passed": 0, "failed": 1}
+_COULD_NOT_RUN = 2
+
+
+def certify(
+    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="The running service.")] = None,
+    suite: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="agentbench, site, sentinels or demo.",
+            show_default="agentbench; the demo's is demo",
+        ),
+    ] = None,
+    split: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Of agentbench: test, valid or train.", show_default="test"),
+    ] = None,
+    sample: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Ask this many, which grants no certificate.", show_default="all"),
+    ] = None,
+    seed: options.Seed = 0,
+    agentbench_profile: Annotated[
+        bool, typer.Option("--agentbench-profile", help="Also give the score under that profile.")
+    ] = False,
+    report: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Save the report here: as JSON if it ends in .json. Repeatable."),
+    ] = None,
+) -> None:
+    """Have a running service prove itself. Exit code: 0 passed, 1 failed, 2 could not run."""
+    import logging
+
+    from chartside_service.certification.run import Run, RunRequest
+    from chartside_service.cli.following import follow, save_report, show_verdict
+    from chartside_service.cli.running import run
+    from chartside_service.client import connect
+    from chartside_service.faults import unexpected
+    from chartside_service.requests import read_fields
+    from chartside_service.settings import load_settings
+
+    settings = load_settings(url=url)
+    if not (address := settings.url):
+        raise BadInput("Say which service to certify: --url, with the address that `serve` printed.")
+    fields = {"suite": suite, "split": split, "sample": sample, "seed": seed}
+    asked = read_fields(RunRequest, fields | {"agentbench_profile": agentbench_profile})
+    files = [path.expanduser() for path in report or []]
+    for path in files:
+        if path.is_dir() or not path.parent.is_dir():
+            raise BadInput(f"--report: can't write {path}. Name a file in a folder that exists.")
+
+    async def work() -> Run:
+        async with connect(address, settings.api_key) as service:
+            ended = await follow(service, await service.certify(asked))
+            show_verdict(ended, address)
+            for path in files:
+                await save_report(service, ended, path)
+            return ended
+
+    # Exit code 1 means a failed certification, and nothing else.
+    try:
+        raise typer.Exit(_EXIT_CODES.get(run(work()).state, _COULD_NOT_RUN))
+    except typer.Exit:
+        raise
+    except ChartsideError as error:
+        typer.echo(f"Error: {error}", err=True)
+    except Exception as error:
+        logging.getLogger(__name__).error("%s", unexpected(error))
+    raise typer.Exit(_COULD_NOT_RUN)

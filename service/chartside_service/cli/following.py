@@ -1,0 +1,82 @@
+"""A certification run on a terminal, or in a nightly job's log."""
+
+import asyncio
+import os
+import time
+from pathlib import Path
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from chartside_service.certification.run import Run
+from chartside_service.client import ServiceClient, ServiceDown, ServiceFailed
+
+POLL_SECONDS = 1
+OUTAGE_SECONDS = 300
+"""How long the service may be away, as in a restart, before the command gives up. The run goes on."""
+
+_STAGES = {
+    "waiting": "Waiting for a worker",
+    "preparing": "Preparing the questions",
+    "site": "Checking the site",
+    "questions": "Asking the questions",
+}
+_COLOURS = {"passed": "green", "failed": "red", "inconclusive": "yellow", "error": "yellow"}
+
+
+async def follow(service: ServiceClient, run: Run) -> Run:
+    """The run, once it has ended. A log gets a line for each stage and each tenth."""
+    console = Console(stderr=True)
+    typer.echo(f"Run {run.id}. It goes on if this command is stopped.", err=True)
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task, logged, heard = bar.add_task("", total=None), None, time.monotonic()
+        while run.open:
+            stage, done, total = _STAGES[run.progress.stage], run.progress.done, run.progress.total
+            bar.update(task, description=stage, completed=done, total=total)
+            if not console.is_terminal and logged != (logged := (stage, total and 10 * done // total)):
+                typer.echo(stage + (f": {done:,} of {total:,}" if done else ""), err=True)
+            await asyncio.sleep(POLL_SECONDS)
+            try:
+                run, heard = await service.certification(run.id), time.monotonic()
+            except ServiceDown:
+                if time.monotonic() - heard > OUTAGE_SECONDS:
+                    raise
+    return run
+
+
+def show_verdict(run: Run, address: str) -> None:
+    for heading, checks in (
+        (("The model", run.verdict.model), ("The site", run.verdict.site)) if run.verdict else ()
+    ):
+        typer.secho(f"\n{heading}", bold=True)
+        for check in checks:
+            outcome = typer.style(f"{check.outcome.replace('_', ' '):<12}", fg=_COLOURS.get(check.outcome))
+            typer.echo(f"  {outcome} {check.title}: {check.finding}")
+    typer.secho(f"\n{run.state.upper()}. ", fg=_COLOURS.get(run.state), bold=True, nl=False)
+    if run.verdict and run.verdict.failed:
+        typer.echo(", ".join(check.title for check in run.verdict.failed) + ".")
+    else:
+        typer.echo(run.reason)
+    typer.echo(f"Certificate: {run.certificate}")
+    typer.echo(f"Report: {address}/v1/certifications/{run.id}/report")
+
+
+async def save_report(service: ServiceClient, run: Run, path: Path) -> None:
+    """A report that can't be saved is still at the service, so the verdict keeps its exit code."""
+    try:
+        report = await service.report(run.id, "json" if path.suffix.lower() == ".json" else "html")
+        _write_privately(path, report)
+    except (ServiceFailed, OSError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        typer.echo(f"The report was not saved in {path}: {cause}", err=True)
+    else:
+        typer.echo(f"Saved in {path}")
+
+
+def _write_privately(path: Path, content: bytes) -> None:
+    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        if path.is_file():  # it may have been there before, open to all
+            path.chmod(0o600)
+        file.write(content)

@@ -1,0 +1,79 @@
+"""A deployment: the parts that answer, and the store that says whether they are certified."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from dataclasses import dataclass
+from datetime import timedelta
+
+from chartside_agent.answers import Answer
+from chartside_agent.errors import ChartsideError
+from chartside_agent.questions import Caller, Question
+from chartside_service.assembly import Assembly
+from chartside_service.certification.certificates import Certificates, Status
+from chartside_service.certification.dossier import Dossiers
+from chartside_service.certification.fingerprint import Identity
+from chartside_service.certification.precedence import Precedence
+from chartside_service.certification.record import Clock, wall_clock
+from chartside_service.certification.runs import Runs
+from chartside_service.certification.standing import Standing
+from chartside_service.settings import Settings
+from chartside_service.store.opening import open_store
+from chartside_service.store.records import PATIENCE_SECONDS, Store
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Deployment:
+    settings: Settings
+    assembly: Assembly
+    identity: Identity
+    store: Store
+    certificates: Certificates
+    runs: Runs
+    dossiers: Dossiers
+    precedence: Precedence
+    demo: bool
+    """Its patients are synthetic, so it needs neither keys nor gVisor. It is never certified."""
+
+    async def answer(self, caller: Caller, question: Question) -> Answer:
+        standing = await self.standing()
+        if self.settings.uncertified == "refuse":
+            standing.require()
+        async with self.precedence.clinician() if standing.known else nullcontext():
+            return standing.stamp(await self.assembly.answer(caller, question))
+
+    async def standing(self) -> Standing:
+        status = await self.status()
+        return Standing(status.state) if status else Standing(known=False)
+
+    async def status(self) -> Status | None:
+        """None if the model or the store can't say. Never cached, so that a revocation holds at once."""
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                return await self.certificates.status((await self.identity.fingerprint()).id)
+        except (ChartsideError, TimeoutError) as error:
+            log.warning("The certificate can't be looked up. %s", str(error) or "There was no reply in time.")
+            return None
+
+
+@asynccontextmanager
+async def deploy(
+    settings: Settings, assembly: Assembly, *, demo: bool = False, now: Clock = wall_clock
+) -> AsyncIterator[Deployment]:
+    identity = Identity(assembly, settings)
+    await identity.prepare()
+    async with open_store(settings) as store:
+        yield Deployment(
+            settings=settings,
+            assembly=assembly,
+            identity=identity,
+            store=store,
+            certificates=Certificates(store, timedelta(hours=settings.certificate_hours), now),
+            runs=Runs(store, now),
+            dossiers=Dossiers(store, timedelta(days=settings.report_days)),
+            precedence=Precedence(store),
+            demo=demo,
+        )
