@@ -77,6 +77,8 @@ async def carry_out(order: Order) -> Report:
             )
         elif suite is None:
             raise BadInput("The site suite reads the charts itself. Give --fhir or --data, and no --url.")
+        elif any(case.question.follows for case in suite.cases):
+            raise BadInput("A follow-up question can't be asked through --url. Give --fhir or --data.")
         summary = await run_bench(
             suite.cases, asker, judge=judge, narrowed=narrowed, baseline=baseline, out=order.out
         )

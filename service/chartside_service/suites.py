@@ -43,12 +43,7 @@ def benchmark_folder(settings: Settings) -> Path:
 
 def check_suite(name: SuiteName, settings: Settings, split: str | None = None) -> None:
     """Raises `BadInput` for a suite that can't be had. It asks nothing of any server."""
-    if name == "agentbench":
-        LocalCopy.open(benchmark_folder(settings)).check_split(split or DEFAULT_SPLIT)
-    elif split:
-        raise BadInput(f"The {name} suite has no splits. Leave the split out.")
-    elif name == "sentinels":
-        read_sentinels(_sentinels(settings))
+    written_suite(name, settings, split, sample=1, seed=0)
 
 
 async def load_suite(
@@ -71,7 +66,8 @@ def written_suite(
     """None for `site`, whose questions are drawn from a server."""
     if name == "agentbench":
         return LocalCopy.open(benchmark_folder(settings)).suite(split or DEFAULT_SPLIT, sample, seed)
-    check_suite(name, settings, split)
+    if split:
+        raise BadInput(f"The {name} suite has no splits. Leave the split out.")
     if name == "sentinels":
         return read_sentinels(_sentinels(settings), sample, seed)
     return demo_suite(sample, seed) if name == "demo" else None

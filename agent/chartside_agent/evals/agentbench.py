@@ -7,6 +7,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -50,11 +51,16 @@ _VAL_DICT = TypeAdapter(dict[str, dict[str, object]])
 def load_cases(path: Path, split: str) -> list[Case]:
     """One split's questions, from the CSV file (gzipped or not) or the folder that holds it."""
     file = _find(path)
-    cases, splits = [], set()
+    cases, splits, ids = [], set(), Counter[str]()
     for line, row in _rows(file):
         splits.add(row["split"])
         if row["split"] == split:
-            cases.append(_case_at(file, line, row))
+            try:
+                case = _case(row)
+            except ValueError as error:
+                raise BadInput(f"{file}, line {line}: {error}. Download the file again.") from None
+            ids[case.id] += 1  # results are kept by id, so a repeated one would lose a question
+            cases.append(case if ids[case.id] == 1 else replace(case, id=f"{case.id}#{ids[case.id]}"))
     if not cases:
         raise BadInput(
             f'{file} has no split "{split}". It has: {", ".join(sorted(splits)) or "no questions"}.'
@@ -63,18 +69,11 @@ def load_cases(path: Path, split: str) -> list[Case]:
 
 
 def count_splits(file: Path) -> dict[str, int]:
-    """How many questions each split has, if all of them can be read."""
-    splits = Counter(_case_at(file, line, row).annotation.split for line, row in _rows(file))
+    """How many questions each split has."""
+    splits = Counter(row["split"] for _, row in _rows(file))
     if not splits:
         raise BadInput(f"{file} holds no questions. Download it again.")
     return dict(splits)
-
-
-def _case_at(file: Path, line: int, row: Mapping[str, str]) -> Case:
-    try:
-        return _case(row)
-    except ValueError as error:
-        raise BadInput(f"{file}, line {line}: {error}. Download the file again.") from None
 
 
 def _find(path: Path) -> Path:
@@ -113,7 +112,7 @@ def _case(row: Mapping[str, str]) -> Case:
             raise ValueError(f"{column} is empty")
     annotation = Annotation(
         template=row["template"],
-        val_dict=_literal(row, "val_dict", _VAL_DICT),
+        val_dict=_val_dict(row),
         sql_query=row["sql_query"],
         main_table=row["main_table_name"],
         flags=frozenset(row.get("flags", "").split(";")) - {""},
@@ -122,6 +121,14 @@ def _case(row: Mapping[str, str]) -> Case:
         resource_type=_RESOURCE_TYPES.get(row["main_table_name"], ""),
     )
     return Case(row["question_id"], row["patient_fhir_id"].strip(), _question(row), _gold(row), annotation)
+
+
+def _val_dict(row: Mapping[str, str]) -> Mapping[str, Mapping[str, object]]:
+    """No grade depends on it, so one that can't be read is no reason to refuse the question."""
+    try:
+        return _literal(row, "val_dict", _VAL_DICT)
+    except ValueError:
+        return {}
 
 
 def _question(row: Mapping[str, str]) -> Question:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -167,5 +168,5 @@ def _time(value: Scalar | None) -> re.Match[str] | None:
 
 
 def _word(text: str) -> str:
-    word = " ".join(text.casefold().split())
+    word = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     return _DISPLAYS.get(word, word)

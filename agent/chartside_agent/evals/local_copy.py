@@ -55,7 +55,7 @@ class LocalCopy:
     def charts(self) -> Path:
         return self.folder / "fhir"
 
-    def check_split(self, split: str) -> None:
+    def suite(self, split: str, sample: int | None, seed: int) -> Suite:
         if split not in self.manifest.splits:
             official = split in self.manifest.official_splits
             raise BadInput(
@@ -63,9 +63,6 @@ class LocalCopy:
                 f"Name one that it has: {', '.join(self.manifest.splits)}."
                 + (" Or get the official questions, with `chartside bench fetch`." if official else "")
             )
-
-    def suite(self, split: str, sample: int | None, seed: int) -> Suite:
-        self.check_split(split)
         every = load_cases(self.folder / self.manifest.questions, split)
         cases = drawn(every, sample, seed)
         about = About(

@@ -73,6 +73,8 @@ def create_results_file(path: Path) -> TextIO:
     """Readable by its owner alone, because answers hold patient data."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_file():
+            path.chmod(0o600)
         return open(path, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600))
     except OSError as error:
         raise BadInput(f"Can't write results to {path} ({error.strerror}). Name another file.") from None

@@ -90,7 +90,7 @@ def _questions(story: Story, terms: Terms, turn: int) -> Iterator[_Asked]:
     admissions = sum("admission" in visit.kind for visit in story.visits)
     yield "How many times has the patient been admitted?", "Encounter", Gold("count", (admissions,))
     drug = _DRUGS[turn % len(_DRUGS)]
-    ordered = any(order.drug == drug for visit in story.visits for order in (*visit.orders, *visit.infusions))
+    ordered = any(drug in [o.drug for o in v.orders] + [i.drug for i in v.infusions] for v in story.visits)
     yield f"Was {drug.lower()} ever prescribed?", "MedicationRequest", Gold("yes_no", (ordered,))
     if isinstance(story.allergies, tuple) and story.allergies:
         text = f"Is the patient allergic to {story.allergies[0].to.lower()}?"

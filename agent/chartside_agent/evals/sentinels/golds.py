@@ -21,6 +21,7 @@ _WORDS = {
 }
 _NO_ANSWER = re.compile(r"\W*|n/?a|null|nan|-?inf(inity)?|tb[cd]|todo|#[\w/]+[!?]?|=.*|err:\d+")
 _PRESSURE = re.compile(r"([4-9]\d|[12]\d\d) ?/ ?(\d{2,3})(?: ?(mm ?Hg))?\.?", re.IGNORECASE)
+_ROUGHLY = re.compile(r"(?:about|around|approx\w*\.?|roughly|ca?\.|[~≈]) ?[-+]?\d.*", re.IGNORECASE)
 _BY_ACCOUNTANTS = re.compile(r"\([\d.,]+\)|[\d.,]+-")
 
 
@@ -80,6 +81,10 @@ def _item(item: object, habits: Habits) -> tuple[GoldValue, str | None]:
         return item, None
     if not isinstance(item, str) or _NO_ANSWER.fullmatch((text := plain(item)).casefold()):
         raise Unclear('it gives no answer. Write one, or "none" if the chart holds nothing')
+    if _ROUGHLY.fullmatch(text):
+        raise Unclear(
+            "it is a rough number. Write the number alone, and a margin in a column named tolerance"
+        )
     if _BY_ACCOUNTANTS.fullmatch(text):
         raise Unclear("it may be a negative number. Write it with a minus sign in front, or with none")
     if date := read_date(text, habits.day_first):

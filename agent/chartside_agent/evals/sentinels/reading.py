@@ -12,7 +12,7 @@ from chartside_agent.evals.checksums import checksum
 from chartside_agent.evals.sentinels.cells import Unclear, plain
 from chartside_agent.evals.sentinels.dates import EXAMPLE, day_comes_first, read_date
 from chartside_agent.evals.sentinels.golds import Habits, items_in, read_gold
-from chartside_agent.evals.sentinels.numbers import decimal_mark
+from chartside_agent.evals.sentinels.numbers import decimal_mark, read_quantity
 from chartside_agent.evals.sentinels.rows import Row, Sheet, read_sheet
 from chartside_agent.evals.suite import About, Suite, drawn
 from chartside_agent.fhir.references import is_id
@@ -108,14 +108,11 @@ def _patient(cell: object) -> str:
 
 
 def _within(gold: Gold, cell: object, habits: Habits) -> Gold:
-    if isinstance(cell, str):
-        cell = re.sub(r"^(?:±|\+/?-) ?", "", plain(cell))
-    if cell is None or cell == "":
+    if cell is None or not (text := re.sub(r"^(?:±|\+/?-) ?", "", plain(str(cell)))):
         return gold
-    margin = read_gold(cell, habits)
-    tolerance = margin.values[0] if len(margin.values) == 1 else None
-    if isinstance(tolerance, bool | str | None) or tolerance < 0 or margin.unit not in (None, gold.unit):
+    margin, unit = read_quantity(text, habits.decimal_mark if isinstance(cell, str) else ".") or (text, None)
+    if isinstance(margin, str) or margin < 0 or unit not in (None, gold.unit):
         raise Unclear(
             "it is not a number in the answer's own unit. Write one such as 0.05, or leave it empty"
         )
-    return replace(gold, tolerance=tolerance)
+    return replace(gold, tolerance=margin)

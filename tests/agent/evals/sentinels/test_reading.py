@@ -157,6 +157,8 @@ def test_the_files_other_cells_settle_an_ambiguity(golds, answers, meant):
         (table(["p", "q", "30/02/2025"]), "no such date"),
         *((table(["p", "q", a]), "not a whole date") for a in ("06:40", "2-Jan", "2025-03-12 06:40 EST")),
         *((table(["p", "q", a]), "gives no answer") for a in ("", "n/a", "#DIV/0!", "?", "NaN")),
+        (table(["p", "q", "about 3.8"]), "rough number"),
+        ("patient,question,answer,tolerance\np,q,4.1 mg,5%", "line 2, tolerance"),
         (table(["p", "q", "(2.5)"]), "negative"),
         (table(["p", "q", "1,2,3"]), "not one number"),
         (table(["1.23E+11", "q", "1"]), "has made it a number"),
