@@ -53,6 +53,13 @@ def test_secrets_come_from_files_however_they_were_saved(monkeypatch, tmp_path):
         ({"SANDBOX_URL": "tcp://sandbox.example.org:1"}, "needs CHARTSIDE_SANDBOX_TOKEN"),
         ({"API_KEYS": "hunter2"}, "CHARTSIDE_API_KEYS: .* digests"),
         ({"API_KEYS": "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"}, "empty key"),
+        ({"STORE_URL": "redis://:hunter2@store.example.org"}, "needs CHARTSIDE_STORE_KEYS"),
+        ({"STORE_URL": "https://:hunter2@store.example.org"}, "CHARTSIDE_STORE_URL: .* redis://"),
+        ({"STORE_KEYS": "hunter2"}, "CHARTSIDE_STORE_KEYS: .* 64 hex digits"),
+        ({"WORKER": "false"}, "set CHARTSIDE_STORE_URL"),
+        ({"MIN_ACCURACY": "77"}, "CHARTSIDE_MIN_ACCURACY: .* percentage"),
+        ({"MAX_WRONG": "nan"}, "CHARTSIDE_MAX_WRONG: .* share"),
+        ({"UNCERTIFIED": "ignore"}, "'warn' or 'refuse'"),
         ({"FHIR_TOKEN": "Bearer hunter2"}, "CHARTSIDE_FHIR_TOKEN: .* one word"),
         ({"FHIR_TOKEN_FILE": "absent"}, "CHARTSIDE_FHIR_TOKEN_FILE: can't read absent"),
         ({"FHIR_TOKEN_FILE": "/dev/null"}, "is empty"),
@@ -77,6 +84,6 @@ def test_the_manual_lists_every_setting_with_its_default_and_marks_the_secrets()
     rows = re.findall(r"^\| `CHARTSIDE_(\w+)`( \(secret\))? \|[^|]*\| `?([^|`]*)`? ?\|", manual, re.MULTILINE)
     listed = {name.lower(): (bool(secret), default) for name, secret, default in rows}
     assert listed == {
-        name: (name in SECRETS, "" if field.default in (None, frozenset()) else str(field.default).lower())
+        name: (name in SECRETS, "" if field.default in (None, frozenset(), ()) else str(field.default).lower())
         for name, field in Settings.model_fields.items()
     }
