@@ -12,5 +12,5 @@ rl:
   questions_per_step: 32
   group_size: 8
   batch_size: 4
-  reply_tokens: 512
+  reply_tokens: 256
   vllm_memory: 0.4
