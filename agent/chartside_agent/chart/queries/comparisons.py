@@ -9,8 +9,9 @@ from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.names import Label
 from chartside_agent.chart.queries.aggregates import computed, reduced
 from chartside_agent.chart.queries.pooling import by_unit, numeric, systolic_alone
-from chartside_agent.chart.queries.rendering import spell_value, spell_when
+from chartside_agent.chart.queries.rendering import lines, spell_value, spell_when
 from chartside_agent.chart.queries.selection import Selection, listed
+from chartside_agent.chart.queries.settle import settle
 from chartside_agent.chart.queries.syntax import QueryError
 from chartside_agent.chart.units import limit_in, spell_number
 
@@ -22,6 +23,7 @@ RELATIONS: dict[str, tuple[Callable[[Any, Any], bool], str, str]] = {
     "==": (operator.eq, "equal to", "at the same time as"),
     "!=": (operator.ne, "different from", "at another time than"),
 }
+_COUNT = "number of "
 
 
 def minus(selection: Selection, other: Selection) -> Selection:
@@ -46,6 +48,8 @@ def compare(selection: Selection, relation: str, other: Selection | int | float)
     if relation not in RELATIONS:
         raise QueryError(f"The comparison must be one of {' '.join(RELATIONS)}.")
     holds, words, time_words = RELATIONS[relation]
+    if relation == "==" and other == 0 and selection.one.startswith(_COUNT) and len(selection.entries) == 1:
+        return _none(selection)
     if isinstance(other, Selection):
         reading = f"the {other.one}"
     else:
@@ -67,6 +71,21 @@ def compare(selection: Selection, relation: str, other: Selection | int | float)
         sentences.append(f"{'Yes' if truth else 'No'}. {a.name} {sides[0]} {verdict} {sides[1]}.")
     compared = reduced(selection, results, f"whether the {selection.one} is {words} {reading}")
     return replace(compared, sentence=" ".join(sentences))
+
+
+def _none(count: Selection) -> Selection:
+    """`count() == 0` is how a program asks "off pressors?" and "afebrile?"."""
+    [total], what = count.entries, count.one.removeprefix(_COUNT)
+    if _is_unproven(count):
+        return replace(settle(count), entries=())
+    found = f"No. The chart has {what}: {lines(total.inputs or ())}."
+    result = reduced(count, [computed(count, not total.value, None, [total])], f"whether there are no {what}")
+    return replace(result, sentence=found if total.value else f"Yes. The chart has no {what}.")
+
+
+def _is_unproven(side: Selection) -> bool:
+    """It is a 0 only because nothing was found, and there is reason to doubt that there is nothing."""
+    return side.is_empty and bool(settle(side).caveats.doubts)
 
 
 def trend(selection: Selection) -> Selection:
@@ -105,6 +124,8 @@ def _pairs(left: Selection, right: Selection) -> tuple[Selection, list[tuple[Ent
     """One value from each side; with several names, one pair for each name."""
     both = replace(left.with_caveats(right.caveats), aside=(*left.aside, *right.aside), period=None)
     both = replace(both, compared=(*left.compared, *right.compared))
+    if unproven := [settle(side) for side in (left, right) if side.entries and _is_unproven(side)]:
+        return both.with_caveats(unproven[0].caveats), []
     if not (left.entries and right.entries):
         return replace(both, backdrop=(*left.entries, *right.entries)), []
     pairs = []
