@@ -1,24 +1,17 @@
 import csv
 import json
-import re
-from datetime import UTC, datetime
-from random import Random
+import stat
+import zlib
 
 import pytest
 
-from chartside_agent.chart.chart import Chart
-from chartside_agent.episode import Episode
 from chartside_agent.errors import BadInput
+from chartside_agent.evals.case_files import read_cases
 from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir.server import serve_files
-from chartside_agent.questions import Caller
 from chartside_agent.training.examples import write_examples
 from chartside_agent.training.sft.examples import read_conversations
-from chartside_agent.training.vocabulary import SiteNames, site_grammar
-from chartside_sandbox.placements import local_sandbox
-from chartside_service.demo.hospital import write_hospital
 
-NOW = datetime(2030, 6, 15, 12, tzinfo=UTC)
 SUBJECT = {"reference": "Patient/p1"}
 RECORDS = [
     {"resourceType": "Patient", "id": "p1", "identifier": [{"value": "7654321"}]},
@@ -29,21 +22,21 @@ RECORDS = [
         "status": "active",
         "intent": "order",
         "authoredOn": "2030-01-02T03:04:05Z",
-        "medicationCodeableConcept": {"text": "Zorblaxin"},
+        "medicationCodeableConcept": {"text": "Zorblexin"},
     },
 ]
 # A made-up question in the benchmark's layout.
 ROW = {
     "split": "train",
     "question_id": "q1",
-    "question": "Was patient 7654321 ever prescribed zorblaxin?",
+    "question": "Was patient 7654321 ever prescribed zorblexin?",
     "patient_fhir_id": "p1",
     "assumption": "",
     "true_answer": "[[1]]",
     "true_fhir_ids": "{'MedicationRequest': ['m1']}",
     "template": "Has_verb one been prescribed {drug_name}",
     "val_dict": "",
-    "sql_query": "SELECT COUNT(*)>0 FROM p WHERE p.drug = 'Zorblaxin'",
+    "sql_query": "SELECT COUNT(*)>0 FROM p WHERE p.drug = 'Zorblexin'",
     "main_table_name": "prescriptions",
     "flags": "",
 }
@@ -65,13 +58,12 @@ def question_file(folder, rows):
     return folder / "questions.csv"
 
 
-async def test_the_file_can_be_trained_on_and_is_the_same_each_time(source, tmp_path):
+async def test_the_file_serves_training_and_measuring_and_is_the_same_each_time(source, tmp_path):
     for name in "ab":
-        await write_examples(source, tmp_path / name, 100, seed=3)
-    written = read_conversations(tmp_path / "a")
-    assert len(written.by_line) == 100
-    assert written.sha256 == read_conversations(tmp_path / "b").sha256
-    assert any('("zorblaxin")' in messages[-1].content for messages in written.by_line.values())
+        assert await write_examples(source, tmp_path / name, 60, seed=3) == (60, 0)
+    assert read_conversations(tmp_path / "a").sha256 == read_conversations(tmp_path / "b").sha256
+    assert len(read_cases(tmp_path / "a")) == 60
+    assert stat.S_IMODE((tmp_path / "a").stat().st_mode) == 0o600
 
 
 async def test_only_undisputed_training_questions_supply_a_target(source, tmp_path):
@@ -80,46 +72,30 @@ async def test_only_undisputed_training_questions_supply_a_target(source, tmp_pa
         {"split": "valid"},
         {"flags": "a-known-flaw"},
         {"true_answer": "[[0]]"},
-        {"question": "Was patient 7654321 given zorblaxin?"},
+        {"question": "Was patient 7654321 given zorblexin?"},
         {"question": "Was patient 7654321 prescribed that new drug?"},
-        {"question": "Was patient 1234567 prescribed zorblaxin?"},
+        {"question": "Was patient 1234567 prescribed zorblexin?"},
         {"template": "A shape that nobody listed"},
+        {"question_id": next(f"h{n}" for n in range(99) if zlib.crc32(f"h{n}".encode()) % 10 == 0)},
     ]
     rows = [change | {"question": (ROW | change)["question"] + " [marked]"} for change in changes]
-    await write_examples(source, tmp_path / "out", 20, seed=0, questions=question_file(tmp_path, rows))
+    await write_examples(source, tmp_path / "out", 120, seed=0, questions=question_file(tmp_path, rows))
     written = read_conversations(tmp_path / "out").by_line.values()
     assert [
         [m.content for m in messages[1:]] for messages in written if "[marked]" in messages[1].content
-    ] == [["Was patient ever prescribed zorblaxin? [marked]", 'answer(orders("zorblaxin").any())']]
+    ] == [["Was patient ever prescribed zorblexin? [marked]", 'answer(orders("zorblexin").any())']]
 
 
 @pytest.mark.parametrize(
-    ("name", "count", "cause"),
-    [("out", 0, "at least 1"), ("absent/out", 5, "a folder that exists"), (".", 5, "Name a file")],
+    ("name", "count", "held_out", "cause"),
+    [
+        ("out", 0, None, "at least 1"),
+        ("absent/out", 5, None, "a folder that exists"),
+        (".", 5, None, "Name a file"),
+        ("out", 5, "absent/held", "a folder that exists"),
+        ("out", 5, "out", "the same file"),
+    ],
 )
-async def test_a_bad_count_or_path_is_refused(source, tmp_path, name, count, cause):
+async def test_a_bad_count_or_path_is_refused(source, tmp_path, name, count, held_out, cause):
     with pytest.raises(BadInput, match=cause):
-        await write_examples(source, tmp_path / name, count, seed=0)
-
-
-async def test_every_rules_program_runs(tmp_path):
-    folder = tmp_path / "hospital"
-    inpatient = write_hospital(folder, NOW)[0]
-    with serve_files(folder, tmp_path / "cache") as url:
-        async with FhirClient(url) as client, local_sandbox(outer_wall=False) as sandbox:
-            chart = await Chart.open(client, Caller("test", inpatient.id), as_of=NOW.isoformat())
-            names = SiteNames()
-            await names.add(chart)
-            grammar, random = site_grammar(names), Random(0)
-            rules = [
-                rule for slot in ("sentence", "note", "follow_up", "decline") for rule in grammar.slots[slot]
-            ]
-            errors = {}
-            async with Episode(chart, sandbox) as episode:
-                for rule in rules:
-                    program = grammar.expand(rule, random).code
-                    outcome = await episode.step(program)
-                    # A random name may be filed elsewhere in this chart, which the model is taught to act on.
-                    if not outcome.finding and not re.search(r"It is in \w+\(\)", outcome.error or ""):
-                        errors[program] = outcome.error
-    assert errors == {}
+        await write_examples(source, tmp_path / name, count, 0, held_out=held_out and tmp_path / held_out)

@@ -1,10 +1,10 @@
 """Training examples from a benchmark's questions. A disputed question never supplies one."""
 
-import re
 from dataclasses import replace
 
 from chartside_agent.chart.chart import Chart
 from chartside_agent.evals.cases import Case
+from chartside_agent.evals.disputes import says_given
 from chartside_agent.evals.grading import grade
 from chartside_agent.evals.programs import reference_program
 from chartside_agent.fhir.source import Resource
@@ -13,15 +13,11 @@ from chartside_agent.training.examples.example import Example, as_worded
 from chartside_agent.training.examples.holdouts import Holdouts, in_the_tenth
 from chartside_agent.training.examples.runner import Runner
 
-_ADMINISTERED = re.compile(
-    r"\b(giv(en|ing)|receiv\w+|got(ten)?|get|administ\w+|provided|tak\w+|took)\b", re.IGNORECASE
-)
-
 
 def candidate(case: Case, patient: Resource) -> Example | None:
     """The example, unless the question is flawed on its face or its program holds words that it doesn't."""
     program = reference_program(case)
-    if program is None or case.annotation.flags or _asks_given_but_means_prescribed(case):
+    if program is None or case.annotation.flags or says_given(case):
         return None
     try:
         question = replace(case.question, text=without_patient(case.question.text, patient))
@@ -41,9 +37,3 @@ async def confirmed(case: Case, chart: Chart, runner: Runner, holdouts: Holdouts
         return None
     ways = holdouts.of([example.program]) | ({"question"} if in_the_tenth(case.id) else set())
     return replace(example, held_out=ways)
-
-
-def _asks_given_but_means_prescribed(case: Case) -> bool:
-    text = case.question.text
-    worded_as_given = _ADMINISTERED.search(text) and "prescri" not in text.lower()
-    return bool(worded_as_given) and case.annotation.main_table == "prescriptions"

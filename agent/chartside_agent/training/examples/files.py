@@ -26,6 +26,7 @@ _FROM_THE_BENCHMARK = 0.08
 _HELD_OUT_FROM_THE_BENCHMARK = 0.15
 _MOST_HELD_OUT = 350
 _REPEATS = 2
+"""How often training may see the very same wording."""
 
 
 async def write_examples(
@@ -53,16 +54,13 @@ async def write_examples(
             task = progress.add_task("Drawing examples", total=1)
             async for handful in handfuls(source, runner, profile, count, random, _standing_context(cases)):
                 asked = await _asked(cases, handful, runner, {e.case.id for e in (*lessons, *tests)}, random)
-                more, more_tests = (
-                    round(count * handful.done) - len(lessons),
-                    round(spared * handful.done) - len(tests),
-                )
-                lessons += [e for e in asked if not e.held_out][: round(more * _FROM_THE_BENCHMARK)]
-                tests += [e for e in asked if "question" in e.held_out][
-                    : round(more_tests * _HELD_OUT_FROM_THE_BENCHMARK)
-                ]
-                await top_up(lessons, handful.drawing.lesson, round(count * handful.done), _REPEATS)
-                await top_up(tests, handful.drawing.held_out, round(spared * handful.done))
+                lessons_due, tests_due = round(count * handful.done), round(spared * handful.done)
+                taught = [example for example in asked if not example.held_out]
+                untaught = [example for example in asked if "question" in example.held_out]
+                lessons += taught[: round((lessons_due - len(lessons)) * _FROM_THE_BENCHMARK)]
+                tests += untaught[: round((tests_due - len(tests)) * _HELD_OUT_FROM_THE_BENCHMARK)]
+                await top_up(lessons, handful.drawing.lesson, lessons_due, _REPEATS)
+                await top_up(tests, handful.drawing.held_out, tests_due)
                 progress.update(task, completed=handful.done)
     random.shuffle(lessons)
     _save(lessons, out)
