@@ -1,6 +1,5 @@
 """A deployment: the parts that answer, and the store that says whether they are certified."""
 
-import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
@@ -20,7 +19,8 @@ from chartside_service.certification.runs import Runs
 from chartside_service.certification.standing import Standing
 from chartside_service.settings import Settings
 from chartside_service.store.opening import open_store
-from chartside_service.store.records import PATIENCE_SECONDS, Store
+from chartside_service.store.patience import patience
+from chartside_service.store.records import Store
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ class Deployment:
     async def status(self) -> Status | None:
         """None if the model or the store can't say. Never cached, so that a revocation holds at once."""
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with patience():
                 return await self.certificates.status((await self.identity.fingerprint()).id)
         except (ChartsideError, TimeoutError) as error:
             log.warning("The certificate can't be looked up. %s", str(error) or "There was no reply in time.")

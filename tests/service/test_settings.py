@@ -84,6 +84,9 @@ def test_the_manual_lists_every_setting_with_its_default_and_marks_the_secrets()
     rows = re.findall(r"^\| `CHARTSIDE_(\w+)`( \(secret\))? \|[^|]*\| `?([^|`]*)`? ?\|", manual, re.MULTILINE)
     listed = {name.lower(): (bool(secret), default) for name, secret, default in rows}
     assert listed == {
-        name: (name in SECRETS, "" if field.default in (None, frozenset(), ()) else str(field.default).lower())
+        name: (
+            name in SECRETS,
+            "" if field.default in (None, frozenset(), ()) else str(field.default).lower(),
+        )
         for name, field in Settings.model_fields.items()
     }

@@ -14,6 +14,7 @@ from chartside_agent.evals.suite import About, Suite
 from chartside_agent.fhir.client import FhirClient
 from chartside_agent.loop import Agent
 from chartside_service.certification import site
+from chartside_service.certification.census import survey_panel
 from chartside_service.certification.conclusion import Evidence, conclude
 from chartside_service.certification.delivery import Audited, Known, added_up, known_resources
 from chartside_service.certification.dossier import (
@@ -26,7 +27,7 @@ from chartside_service.certification.dossier import (
     Findings,
     Plan,
 )
-from chartside_service.certification.panel import drifts, survey_panel
+from chartside_service.certification.panel import drifts
 from chartside_service.certification.policy import Policy, percent
 from chartside_service.certification.run import Progress, Run
 from chartside_service.deployment import Deployment

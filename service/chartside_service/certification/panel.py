@@ -1,17 +1,9 @@
 """A panel of the hospital's own charts, surveyed at each run: all fetched, and read as they were before."""
 
-from collections import Counter
-from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
-from chartside_agent.errors import BadInput, PartFailed, PartUnreachable, PatientNotFound
-from chartside_agent.fhir.client import FhirClient
-from chartside_agent.fhir.source import Fetched, Resource
 from chartside_agent.survey.report import Figures
-from chartside_agent.survey.sample import draw_patients, survey_charts
-from chartside_service.assembly import Assembly
 from chartside_service.certification.record import Record
 
 FEWEST = 5
@@ -53,30 +45,6 @@ class Drift(Record):
     now: str
 
 
-async def survey_panel(
-    assembly: Assembly,
-    size: int,
-    earlier: Panel | None,
-    otherwise: Collection[str],
-    give_way: Callable[[], Awaitable[None]],
-) -> Panel:
-    """The `earlier` charts, made up to `size` by a draw, or from `otherwise` if the server lists nobody."""
-    source = _Counting(assembly.source, give_way)
-    charts: dict[str, Surveyed] = {}
-    try:
-        drawn = await draw_patients(assembly.source, size, seed=0) if size else []
-    except BadInput:
-        drawn = list(otherwise)
-    for patient in dict.fromkeys([*(earlier.charts if earlier else ()), *drawn]):
-        if len(charts) < size:
-            with suppress(PatientNotFound):
-                survey = await survey_charts(source, [patient], assembly.profile)
-                charts[patient] = Surveyed(types=survey.types, kinds=survey.kinds)
-    return Panel(
-        charts=charts, counts={name: Count(**tally) for name, tally in sorted(source.tallies.items())}
-    )
-
-
 def drifts(before: Panel, now: Panel, size: int, tolerance: float) -> Iterator[Drift]:
     """Charts grow, so only a loss counts, or a rise in the share of a fault."""
     pairs = [
@@ -106,38 +74,3 @@ def _faults(name: str, figures: Sequence[tuple[Figures, Figures]], tolerance: fl
         was, now = (sum(count(pair[side]) for pair in figures) for side in (0, 1))
         if now - was >= FEWEST and now / has - was / had > tolerance:
             yield Drift(what=f"{name} resources {fault}", before=f"{was / had:.1%}", now=f"{now / has:.1%}")
-
-
-@dataclass(frozen=True)
-class _Counting:
-    """A `ChartSource` that sets each search beside the server's own count."""
-
-    client: FhirClient
-    give_way: Callable[[], Awaitable[None]]
-    tallies: dict[str, Counter[str]] = field(default_factory=dict)
-
-    async def search(self, resource_type: str, patient_id: str) -> Fetched:
-        await self.give_way()
-        try:
-            counted = await self.client.count(resource_type, patient_id)
-            found = await self.client.search(resource_type, patient_id)
-            fetched = len(found.resources)
-            if counted and fetched < counted:  # a resource may have been deleted between the two
-                counted = min(counted, await self.client.count(resource_type, patient_id) or 0)
-        except PartFailed as failure:
-            # A survey would note this and go on, and a passing fault would look like a lost chart.
-            raise PartUnreachable("fhir", str(failure)) from None
-        if counted is not None and (counted or fetched):
-            tally = self.tallies.setdefault(resource_type, Counter())
-            tally.update(counted=counted, fetched=fetched, short=max(0, counted - fetched))
-        return found
-
-    async def patient(self, key: str) -> Resource:
-        return await self.client.patient(key)
-
-    async def read(self, references: Collection[str]) -> Mapping[str, Resource]:
-        await self.give_way()
-        return await self.client.read(references)
-
-    async def check(self) -> None:
-        await self.client.check()

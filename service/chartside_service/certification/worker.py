@@ -6,7 +6,7 @@ The queue delivers at least once: the run of a worker that dies goes to another 
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 
 from docket import ConcurrencyLimit, CurrentExecution, Execution, Worker
@@ -83,8 +83,9 @@ async def _take(here: Deployment, run_id: str, stopping: asyncio.Event) -> bool:
         while not (await asyncio.wait([examination], timeout=LOOK_SECONDS))[0]:
             if stopping.is_set():
                 return False
-            if not await here.runs.advance(run_id):
-                return True
+            with suppress(StoreFailed):  # if it lasts, the examination meets it too
+                if not await here.runs.advance(run_id):
+                    return True
         examination.result()
         return True
     finally:

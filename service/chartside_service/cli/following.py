@@ -12,7 +12,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from chartside_service.certification.run import Run
 from chartside_service.client import ServiceClient, ServiceDown, ServiceFailed
 
-POLL_SECONDS = 1
+LONGEST_PAUSE_SECONDS = 5
+"""Between two looks. They start quick, for a short run."""
 OUTAGE_SECONDS = 300
 """How long the service may be away, as in a restart, before the command gives up. The run goes on."""
 
@@ -32,12 +33,13 @@ async def follow(service: ServiceClient, run: Run) -> Run:
     columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task, logged, heard = bar.add_task("", total=None), None, time.monotonic()
+        pause = 0.25
         while run.open:
             stage, done, total = _STAGES[run.progress.stage], run.progress.done, run.progress.total
             bar.update(task, description=stage, completed=done, total=total)
             if not console.is_terminal and logged != (logged := (stage, total and 10 * done // total)):
                 typer.echo(stage + (f": {done:,} of {total:,}" if done else ""), err=True)
-            await asyncio.sleep(POLL_SECONDS)
+            await asyncio.sleep(pause := min(pause * 1.05, LONGEST_PAUSE_SECONDS))
             try:
                 run, heard = await service.certification(run.id), time.monotonic()
             except ServiceDown:

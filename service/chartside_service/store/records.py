@@ -1,6 +1,5 @@
 """Versioned records in Redis. Each is sealed, under a name that reveals nothing, and may expire."""
 
-import asyncio
 import hmac
 import secrets
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -16,8 +15,7 @@ from redis.exceptions import AuthenticationError, RedisError
 from chartside_service.store import scripts
 from chartside_service.store.errors import StoreFailed
 from chartside_service.store.keyring import Keyring
-
-PATIENCE_SECONDS = 5
+from chartside_service.store.patience import patience
 
 T = TypeVar("T", bound=BaseModel)
 
@@ -46,7 +44,7 @@ class Store:
     async def connection(self) -> AsyncIterator[Any]:
         """Redis itself, for the queue and for ids and times that need no sealing."""
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS), self.queue.redis() as redis:
+            async with patience(), self.queue.redis() as redis:
                 yield redis
         except AuthenticationError:
             raise StoreFailed("The store refused its password. Check CHARTSIDE_STORE_URL.") from None

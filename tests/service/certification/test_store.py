@@ -1,4 +1,5 @@
 import asyncio
+import time
 from datetime import timedelta
 from typing import Literal
 
@@ -11,6 +12,7 @@ from chartside_service.settings import load_settings
 from chartside_service.store.errors import StoreFailed
 from chartside_service.store.keyring import Keyring
 from chartside_service.store.opening import open_store
+from chartside_service.store.patience import patience
 from chartside_service.store.records import Shelf
 from tests.needs import needs_program
 
@@ -87,6 +89,15 @@ async def test_keys_rotate_and_nothing_is_lost_or_lives_longer(redis):
         assert await store.get(NOTES, "n") == Note(number=1)
         assert await store.group(NOTES, "run") == [Note(number=2)]
         assert await lifetimes(store) == [1, 2]
+
+
+async def test_patience_runs_out_on_silence_and_not_on_this_process_being_busy():
+    with pytest.raises(TimeoutError):
+        async with patience(0.1):
+            await asyncio.Event().wait()
+    async with patience(0.5):
+        time.sleep(0.6)  # noqa: ASYNC251
+        await asyncio.sleep(0.01)
 
 
 @given(st.binary(max_size=64), st.data())

@@ -122,7 +122,7 @@ async def test_a_candidate_is_certified_by_its_own_worker_before_it_serves(rig, 
                 await asyncio.sleep(1)
             async with rig.service({"model": model}, **flags) as candidate:
                 assert (await candidate.ended(id))["certificate"] == "granted"
-            assert (rig.model.requests, await serving.state()) == ([], "uncertified")
+            assert (len(rig.model.requests), await serving.state()) == (0, "uncertified")
     rig.model.root = "/adapters/candidate"
     async with rig.service(**redis.flags) as promoted:
         assert await promoted.state() == "certified"

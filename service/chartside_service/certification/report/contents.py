@@ -38,6 +38,7 @@ class Report(Record):
     results: list[Result] | None
     """One for each question, as `chartside bench --out` writes it. Null if redacted or expired."""
     sentinels: list[Result] | None
+    """Null unless `patient_data` is `included`."""
 
 
 async def gather(here: Deployment, run: Run, redacted: bool) -> Report:
@@ -47,7 +48,7 @@ async def gather(here: Deployment, run: Run, redacted: bool) -> Report:
     patient_data: Literal["none", "included", "redacted", "expired"] = "none"
     if findings and findings.site_data:
         patient_data = "expired" if not kept else "redacted" if redacted else "included"
-    shows_sentinels = patient_data in ("none", "included")
+    shows_sentinels = patient_data == "included"
     shows_results = kept and (shows_sentinels or not private)
     alike = [
         past for past in await here.runs.before(run) if (past.suite, past.split) == (run.suite, run.split)

@@ -1,0 +1,130 @@
+"""Fetches and surveys the hospital's charts for a run, and sets each search beside the server's own count."""
+
+import asyncio
+import concurrent.futures
+import threading
+from collections import Counter
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from chartside_agent.chart.profiles import Profile
+from chartside_agent.errors import BadInput, PartFailed, PartUnreachable, PatientNotFound
+from chartside_agent.fhir.client import FhirClient
+from chartside_agent.fhir.source import ChartSource, Fetched, Resource
+from chartside_agent.survey.report import Survey
+from chartside_agent.survey.sample import draw_patients, survey_charts
+from chartside_service.assembly import Assembly
+from chartside_service.certification.panel import Count, Panel, Surveyed
+
+T = TypeVar("T")
+
+
+async def survey_panel(
+    assembly: Assembly,
+    size: int,
+    earlier: Panel | None,
+    otherwise: Collection[str],
+    give_way: Callable[[], Awaitable[None]],
+) -> Panel:
+    """The `earlier` charts, made up to `size` by a draw, or from `otherwise` if the server lists nobody."""
+    source = _Counting(assembly.source, give_way)
+    charts: dict[str, Surveyed] = {}
+    try:
+        drawn = await draw_patients(assembly.source, size, seed=0) if size else []
+    except BadInput:
+        drawn = list(otherwise)
+    for patient in dict.fromkeys([*(earlier.charts if earlier else ()), *drawn]):
+        if len(charts) < size:
+            with suppress(PatientNotFound):
+                survey = await _survey_apart(source, patient, assembly.profile)
+                charts[patient] = Surveyed(types=survey.types, kinds=survey.kinds)
+    counts = {name: Count(**tally) for name, tally in sorted(source.tallies.items())}
+    return Panel(charts=charts, counts=counts)
+
+
+@dataclass(frozen=True)
+class _Counting:
+    """A `ChartSource` that keeps the tallies, and lets clinicians go first."""
+
+    client: FhirClient
+    give_way: Callable[[], Awaitable[None]]
+    tallies: dict[str, Counter[str]] = field(default_factory=dict)
+
+    async def search(self, resource_type: str, patient_id: str) -> Fetched:
+        await self.give_way()
+        counted = await _or_stop(self.client.count(resource_type, patient_id))
+        found = await _or_stop(self.client.search(resource_type, patient_id))
+        fetched = len(found.resources)
+        if counted and fetched < counted:  # a resource may have been deleted between the two
+            again = await _or_stop(self.client.count(resource_type, patient_id))
+            counted = counted if again is None else min(counted, again)
+        if counted is not None and (counted or fetched):
+            tally = self.tallies.setdefault(resource_type, Counter())
+            tally.update(counted=counted, fetched=fetched, short=max(0, counted - fetched))
+        return found
+
+    async def read(self, references: Collection[str]) -> Mapping[str, Resource]:
+        await self.give_way()
+        return await self.client.read(references)
+
+    async def patient(self, key: str) -> Resource:
+        return await self.client.patient(key)
+
+    async def check(self) -> None:
+        await self.client.check()
+
+
+async def _or_stop(request: Awaitable[T]) -> T:
+    """A survey notes a failed search and goes on, so a passing fault would look like a loss, and revoke."""
+    try:
+        return await request
+    except PartFailed as failure:
+        raise PartUnreachable("fhir", str(failure)) from None
+
+
+async def _survey_apart(source: ChartSource, patient: str, profile: Profile | None) -> Survey:
+    """In a thread: reading all of a large chart takes seconds, in which no clinician would be answered."""
+    relay = _Relay(source, asyncio.get_running_loop())
+    try:
+        return await asyncio.to_thread(lambda: asyncio.run(survey_charts(relay, [patient], profile)))
+    finally:
+        relay.close()
+
+
+class _Relay:
+    """A `ChartSource` for another thread. The source stays with the loop that holds its connections."""
+
+    def __init__(self, source: ChartSource, loop: asyncio.AbstractEventLoop) -> None:
+        self._source = source
+        self._loop = loop
+        self._lock = threading.Lock()
+        self._calls: list[concurrent.futures.Future[Any]] | None = []
+
+    def close(self) -> None:
+        """Cancels the calls that are open and any that come, which ends the thread."""
+        with self._lock:
+            calls, self._calls = self._calls or [], None
+        for call in calls:
+            call.cancel()
+
+    async def search(self, resource_type: str, patient_id: str) -> Fetched:
+        return await self._relayed(self._source.search(resource_type, patient_id))
+
+    async def read(self, references: Collection[str]) -> Mapping[str, Resource]:
+        return await self._relayed(self._source.read(references))
+
+    async def patient(self, key: str) -> Resource:
+        return await self._relayed(self._source.patient(key))
+
+    async def check(self) -> None:
+        await self._relayed(self._source.check())
+
+    async def _relayed(self, work: Coroutine[Any, Any, T]) -> T:
+        with self._lock:
+            if self._calls is None:
+                work.close()
+                raise asyncio.CancelledError
+            self._calls.append(call := asyncio.run_coroutine_threadsafe(work, self._loop))
+        return await asyncio.wrap_future(call)
