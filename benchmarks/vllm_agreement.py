@@ -62,7 +62,7 @@ async def replies(
     prompts: Sequence[Sequence[Message]], adapter: Path, url: str, name: str
 ) -> list[tuple[Reply, Reply]]:
     embedded = EmbeddedModel.load(adapter)
-    async with RemoteModel(url, name, tuned=True, thinking=False) as served:
+    async with RemoteModel(url, name, tuned=True) as served:
         return [(await embedded.reply(p, REPLY_TOKENS), await served.reply(p, REPLY_TOKENS)) for p in prompts]
 
 
