@@ -7,6 +7,8 @@ from collections.abc import Coroutine
 from types import FrameType
 from typing import Any, TypeVar
 
+from chartside_service.faults import DiscreetFormatter
+
 T = TypeVar("T")
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -14,7 +16,9 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 def run(work: Coroutine[Any, Any, T], *, timestamps: bool = False) -> T:
     """The work's result. After a stop signal, it unwinds and the process exits with 128 + the signal."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s" if timestamps else "%(message)s")
+    handler = logging.StreamHandler()
+    handler.setFormatter(DiscreetFormatter("%(asctime)s %(levelname)s %(message)s" if timestamps else None))
+    logging.basicConfig(handlers=[handler])
     # Ours alone: at this level httpx logs URLs, which hold patients' ids.
     logging.getLogger("chartside_service").setLevel(logging.INFO)
     return asyncio.run(_until_stopped(work))
