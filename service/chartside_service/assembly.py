@@ -18,7 +18,7 @@ from chartside_agent.models.interface import Model
 from chartside_agent.models.manifest import Manifest
 from chartside_agent.models.remote import RemoteModel, WrongModel
 from chartside_agent.questions import Caller, Question
-from chartside_sandbox.interface import Sandbox, SandboxUnavailable
+from chartside_sandbox.interface import Isolation, Sandbox, SandboxUnavailable
 from chartside_service.sandboxes import open_sandbox
 from chartside_service.settings import Settings
 
@@ -43,8 +43,11 @@ class Assembly:
         """Return if every part is ready, or raise the first that is not."""
         await self.source.check()
         await self.model.check()
+        await self.isolation()
+
+    async def isolation(self) -> Isolation:
         try:
-            await self.sandbox.isolation()
+            return await self.sandbox.isolation()
         except SandboxUnavailable as error:
             raise PartUnreachable("sandbox", f"The sandbox is not ready: {error}.") from None
 

@@ -66,6 +66,8 @@ class ServiceClient:
         except ValidationError:
             detail = _NOT_CHARTSIDE
         cure = " Set CHARTSIDE_API_KEY to the key." if reply.status_code == 401 else ""
+        if reply.status_code == 404 and self.http.base_url.path != "/":
+            cure = f" If --url is at fault, leave out its path, {self.http.base_url.path.rstrip('/')}."
         failure = ServiceDown if reply.status_code in (502, 503, 504) else ServiceFailed
         raise failure(f"HTTP {reply.status_code}: {detail}{cure}")
 

@@ -53,10 +53,13 @@ class Deployment:
         """None if the model or the store can't say. Never cached, so that a revocation holds at once."""
         try:
             async with patience():
-                return await self.certificates.status((await self.identity.fingerprint()).id)
+                status = await self.certificates.status((await self.identity.fingerprint()).id)
         except (ChartsideError, TimeoutError) as error:
             log.warning("The certificate can't be looked up. %s", str(error) or "There was no reply in time.")
             return None
+        if self.settings.no_auth and status.state == "certified":  # it was granted to a service with keys
+            return Status(state="uncertified", fingerprint=status.fingerprint)
+        return status
 
 
 @asynccontextmanager

@@ -34,14 +34,17 @@ class Evidence:
         self.findings = self.findings.model_copy(update=findings)
 
     def add(self, check: Check) -> None:
-        self.checks[check.name] = check
+        """A fault that was seen stands, even if the worker that takes the run up does not see it again."""
+        earlier = self.checks.get(check.name)
+        if check.outcome == "failed" or earlier is None or earlier.outcome != "failed":
+            self.checks[check.name] = check
 
     @property
     def full(self) -> bool:
         return bool(self.findings.questions and self.findings.questions.full_benchmark)
 
-    def verdict(self) -> Verdict:
-        why = "The run ended before this check." if self.trouble else "This suite does not test it."
+    def verdict(self, complete: bool) -> Verdict:
+        why = "This suite does not test it." if complete else "The run did not come to this check."
 
         def check(name: CheckName) -> Check:
             return self.checks.get(name) or Check(name=name, outcome="not_checked", finding=why)
@@ -49,22 +52,28 @@ class Evidence:
         return Verdict(model=list(map(check, MODEL_CHECKS)), site=list(map(check, SITE_CHECKS)))
 
 
+async def revoke(here: Deployment, run: Run, evidence: Evidence) -> None:
+    """Once a check of the site has failed: the run may have an hour to go, and may never reach its end."""
+    findings = evidence.findings
+    await here.runs.advance(
+        run.id,
+        [(FINDINGS, run.id, findings), _certificate(here, run, findings, passed=False)],
+        certificate="revoked",
+        verdict=evidence.verdict(complete=False),
+        fingerprint=findings.fingerprint and findings.fingerprint.id,
+    )
+
+
 async def conclude(here: Deployment, run: Run, evidence: Evidence) -> Run | None:
     await _judge_the_model(here, run, evidence)
-    findings, verdict = evidence.findings, evidence.verdict()
+    findings, verdict = evidence.findings, evidence.verdict(complete=not evidence.trouble)
     state, reason = _state(evidence, verdict)
+    effect = {"passed": "granted", "failed": "revoked"}.get(state)
+    if state == "passed" and (obstacle := await _why_no_certificate(here, run, evidence)):
+        effect, reason = None, f"No check failed. {obstacle}"
     writes: list[Write] = [(FINDINGS, run.id, findings)]
-    effect = "revoked" if state == "failed" else "granted" if state == "passed" and evidence.full else None
-    if effect and findings.fingerprint:
-        certificate = Certificate(
-            run=run.id,
-            passed=state == "passed",
-            decided=here.runs.now(),
-            suite=run.suite,
-            split=run.split,
-            checksums=findings.questions.checksums if findings.questions else {},
-        )
-        writes.append((CERTIFICATES, findings.fingerprint.id, certificate))
+    if effect:
+        writes.append(_certificate(here, run, findings, passed=state == "passed"))
     if state == "passed" and findings.charts:
         writes += [(LAST_PASSES, name, LastPass(run=run.id)) for name in here.identity.lineage]
     return await here.runs.end(
@@ -87,9 +96,33 @@ def _state(evidence: Evidence, verdict: Verdict) -> tuple[RunState, str]:
         return "error", evidence.trouble
     if (accuracy := evidence.checks.get("accuracy")) and accuracy.outcome == "inconclusive":
         return "error", f"Too few questions were asked to judge the model: ask more. {accuracy.finding}"
-    if evidence.full:
-        return "passed", "No check failed, on the full benchmark."
-    return "passed", "No check failed. This was not the full benchmark, so it grants no certificate."
+    return "passed", "No check failed, on the full benchmark."
+
+
+async def _why_no_certificate(here: Deployment, run: Run, evidence: Evidence) -> str | None:
+    if not evidence.full:
+        return "This was not the full benchmark, so it grants no certificate."
+    if here.demo:
+        return "The demo is never certified."
+    assert evidence.findings.fingerprint and run.started
+    # A run that waited for a new worker may have let another go first, and knows less than that one.
+    last = await here.store.get(CERTIFICATES, evidence.findings.fingerprint.id)
+    if last and not last.passed and last.decided > run.started:
+        return f"But run {last.run[:8]} failed while this one was under way, so it grants no certificate."
+    return None
+
+
+def _certificate(here: Deployment, run: Run, findings: Findings, passed: bool) -> Write:
+    assert findings.fingerprint, "it is taken before any check"
+    certificate = Certificate(
+        run=run.id,
+        passed=passed,
+        decided=here.runs.now(),
+        suite=run.suite,
+        split=run.split,
+        checksums=findings.questions.checksums if findings.questions else {},
+    )
+    return CERTIFICATES, findings.fingerprint.id, certificate
 
 
 async def _judge_the_model(here: Deployment, run: Run, evidence: Evidence) -> None:

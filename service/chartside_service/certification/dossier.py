@@ -33,6 +33,8 @@ class Asked(Record):
     format: Literal[1] = 1
     result: Result
     delivery: Delivery = Delivery()
+    tries: int = 1
+    """Of a sentinel."""
 
 
 class Marks(Record):

@@ -15,7 +15,7 @@ from chartside_agent.fhir.client import FhirClient
 from chartside_agent.loop import Agent
 from chartside_service.certification import site
 from chartside_service.certification.census import survey_panel
-from chartside_service.certification.conclusion import Evidence, conclude
+from chartside_service.certification.conclusion import Evidence, conclude, revoke
 from chartside_service.certification.delivery import Audited, Known, added_up, known_resources
 from chartside_service.certification.dossier import (
     FINDINGS,
@@ -29,7 +29,7 @@ from chartside_service.certification.dossier import (
 )
 from chartside_service.certification.panel import drifts
 from chartside_service.certification.policy import Policy, percent
-from chartside_service.certification.run import Progress, Run
+from chartside_service.certification.run import Check, Progress, Run
 from chartside_service.deployment import Deployment
 from chartside_service.store.errors import StoreFailed
 from chartside_service.suites import agent_for, load_suite, open_judge
@@ -47,6 +47,8 @@ class Examination:
         self._progress = run.progress
         self._policy = Policy.of(deployment.settings)
         self._evidence = Evidence(Findings(policy=self._policy))
+        for check in run.verdict.failed if run.verdict else ():
+            self._evidence.add(check)
 
     async def conduct(self) -> Run | None:
         """The run as it ended, or None if another ended it. After `StoreFailed` it is still open."""
@@ -69,9 +71,9 @@ class Examination:
         evidence.findings = await here.store.get(FINDINGS, self._run.id) or evidence.findings
         evidence.note(policy=self._policy)
         await self._require_the_same_model()
+        await self._add(site.authentication(self._run.authenticated, here.demo))
+        await self._add(await site.gvisor(here.assembly.sandbox, here.demo))
         await here.assembly.source.check()
-        evidence.add(await site.gvisor(here.assembly.sandbox, here.demo))
-        evidence.add(site.authentication(self._run.authenticated, here.demo))
         if self._policy.baseline:
             baseline = await here.runs.get(self._policy.baseline)
             if baseline is None or baseline.state not in ("passed", "failed"):
@@ -80,6 +82,11 @@ class Examination:
                     "Pin another, or unset it."
                 )
         await self._save(stage="preparing")
+
+    async def _add(self, check: Check) -> None:
+        self._evidence.add(check)
+        if check.outcome == "failed":
+            await revoke(self._here, self._run, self._evidence)
 
     async def _require_the_same_model(self) -> None:
         found, before = await self._here.identity.fingerprint(max_age=0), self._evidence.findings.fingerprint
@@ -117,23 +124,29 @@ class Examination:
             await here.store.put(PANELS, self._run.id, panel, here.dossiers.keep)
         found = list(drifts(before, panel, size, tolerance)) if before and size else None
         self._evidence.note(counts=panel.counts, drifts=found or [], charts=len(panel.charts))
-        self._evidence.add(site.counts(panel.counts, len(panel.charts)))
-        self._evidence.add(site.drift(found, len(panel.charts), since, tolerance))
+        await self._add(site.counts(panel.counts, len(panel.charts)))
+        await self._add(site.drift(found, len(panel.charts), since, tolerance))
 
     async def _ask_sentinels(self, suite: Suite | None) -> None:
-        here, run = self._here, self._run
-        results = await here.dossiers.results(SENTINELS, run.id)
-        for case in _left(suite.cases if suite else [], [result.id for result in results]):
-            for _ in range(SENTINEL_TRIES):
-                asked = await self._ask(case, here.assembly.agent, {})
-                if asked.result.failed_part:
-                    raise ChartsideError(f"A sentinel could not be asked. {asked.result.error}")
-                if asked.result.grade == "right":
-                    break
+        here, run, cases = self._here, self._run, suite.cases if suite else []
+        done = await here.store.group(SENTINELS, run.id)
+        for case in _left(cases, [asked.result.id for asked in done]):
+            done.append(asked := await self._ask_sentinel(case))
             await here.store.add(SENTINELS, run.id, case.id, asked, here.dossiers.keep)
-            results.append(asked.result)
-            await self._save(done=len(results))
-        self._evidence.add(site.sentinels(await here.dossiers.results(SENTINELS, run.id)))
+            if asked.result.grade != "right":
+                await self._add(site.sentinels(done, len(cases)))
+            await self._save(done=len(done))
+        await self._add(site.sentinels(done, len(cases)))
+
+    async def _ask_sentinel(self, case: Case) -> Asked:
+        for tries in range(1, SENTINEL_TRIES + 1):
+            result = (await self._ask(case, self._here.assembly.agent, {})).result
+            if result.failed_part:
+                raise ChartsideError(f"A sentinel could not be asked. {result.error}")
+            asked = Asked(result=result, tries=tries)
+            if result.grade == "right":
+                break
+        return asked
 
     async def _ask_questions(self, suite: Suite) -> None:
         here, run = self._here, self._run

@@ -1,4 +1,4 @@
-"""What a certificate is for: all that decides how a deployment answers."""
+"""What a certificate is for: all that decides how a deployment answers, and how it is judged."""
 
 import asyncio
 import hashlib
@@ -18,6 +18,7 @@ from chartside_agent.models.manifest import CONFIG_FILE, MANIFEST_FILE, WEIGHTS_
 from chartside_agent.models.provenance import Provenance, Traceable
 from chartside_agent.prompts.reference import untuned_prefix
 from chartside_service.assembly import Assembly
+from chartside_service.certification.policy import Policy
 from chartside_service.certification.record import Record
 from chartside_service.settings import Settings
 
@@ -41,6 +42,11 @@ class Fingerprint(Record):
     profile_name: str
     sampling: dict[str, object]
     version: str
+    terms: str
+    """The source of charts, the sandbox, the bars, and which checks of the site are on.
+
+    Without it, a pass against a test server or under lower bars would certify the same model anywhere.
+    """
 
     @property
     def id(self) -> str:
@@ -51,6 +57,7 @@ class Identity:
     """Keeps one deployment's fingerprint up to date."""
 
     def __init__(self, assembly: Assembly, settings: Settings) -> None:
+        self._assembly = assembly
         self._model = assembly.model
         self._profile = assembly.profile
         self._settings = settings
@@ -58,16 +65,19 @@ class Identity:
         self._turn = asyncio.Lock()
         self._latest: tuple[float, Fingerprint] | None = None
         self._hospital = _digest([settings.fhir, settings.data and settings.data.resolve()])[:16]
+        self._sandbox = settings.sandbox_url
         self.deployment = ""
         """Equal in the processes of one deployment, and known even while the model's server is down."""
 
     async def prepare(self) -> None:
         """Reads the weights, which takes a while, before the first question needs them."""
+        # A pool's pods come and go, so each run asks them. A local sandbox stays as it started.
+        self._sandbox = self._sandbox or await self._assembly.isolation()
         fixed = (await asyncio.to_thread(self._read)).model_dump(exclude={"model", "served_from"})
         if self._settings.model_url:
             # A server's files can be replaced while this process lives.
             fixed["weights"] = [self._settings.model_url, self._settings.model]
-        self.deployment = _digest([fixed, self._hospital])[:16]
+        self.deployment = _digest([fixed, self._settings.baseline])[:16]
 
     @property
     def lineage(self) -> tuple[str, str]:
@@ -98,7 +108,15 @@ class Identity:
             profile_name=self._profile.name if self._profile else "detected for each patient",
             sampling=dict(origin.sampling),
             version=version("chartside"),
+            terms=self._terms(),
         )
+
+    def _terms(self) -> str:
+        """Pinning a baseline, or editing the sentinels, is routine and costs no certificate."""
+        settings = self._settings
+        bars = Policy.of(settings).model_dump(exclude={"baseline", "certificate_hours"})
+        checks = [bool(settings.sentinels), bool(settings.survey_charts)]
+        return _digest([self._hospital, self._sandbox, bars, checks])
 
     def _loaded(self, files: Iterable[Path]) -> str | None:
         """What this process holds in memory stays as it was, whatever becomes of the files."""

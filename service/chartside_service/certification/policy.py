@@ -44,7 +44,8 @@ def accuracy(summary: Summary, policy: Policy, full: bool) -> Check:
     if full:
         outcome, bar = _outcome(low > floor, True), f"The interval must lie above {percent(floor)}."
     else:
-        outcome, bar = _outcome(score.accuracy >= floor, high < floor), f"The floor is {percent(floor)}."
+        outcome = _outcome(score.accuracy >= floor, high < floor)
+        bar = f"The floor is {percent(floor)}. Only on the full benchmark must the interval lie above it."
     return Check(name="accuracy", outcome=outcome, finding=f"{measured} {bar}")
 
 

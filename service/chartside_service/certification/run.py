@@ -19,13 +19,13 @@ CheckName = Literal[
 MODEL_CHECKS: dict[CheckName, str] = {
     "accuracy": "Accuracy",
     "wrong_answers": "Wrong answers",
-    "regression": "No regression",
+    "regression": "Regression",
     "latency": "Latency",
     "benchmark_server": "Benchmark's server",
 }
 SITE_CHECKS: dict[CheckName, str] = {
     "sentinels": "Sentinels",
-    "drift": "No drift",
+    "drift": "Drift",
     "counts": "Server's counts",
     "gvisor": "gVisor",
     "authentication": "Authentication",
@@ -98,14 +98,17 @@ class Run(Record):
     reason: str | None = None
     """Why it ended as it did, in a sentence or a few."""
     certificate: Literal["granted", "revoked", "unchanged"] = "unchanged"
-    """What the run did to its fingerprint's certificate. Only the full benchmark grants one."""
+    """What the run did to its fingerprint's certificate. Only the full benchmark grants one.
+
+    A failed check of the site revokes it while the run goes on, and however the run then ends.
+    """
     score: Score | None = None
     """As the golds stand."""
     verdict: Verdict | None = None
     fingerprint: str | None = None
 
     deployment: str
-    """Only a worker with the same model, profile and source of charts takes the run."""
+    """Only a worker with the same settings takes the run."""
     requested_by: str
     authenticated: bool
     """The service that took the request asks its callers for a key."""

@@ -17,7 +17,7 @@ ABANDONED = timedelta(minutes=15)
 
 _NO_WORKER = (
     "No worker has worked on this run for 15 minutes. Start `chartside worker`, "
-    "with the same store, model, profile and source of charts as the service."
+    "with the service's own store, model, profile, source of charts, sandbox, sentinels and policy."
 )
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from chartside_agent.errors import PartUnreachable
-from chartside_agent.evals.results import Result
 from chartside_sandbox.interface import Sandbox, SandboxUnavailable
+from chartside_service.certification.dossier import Asked
 from chartside_service.certification.panel import Count, Drift
 from chartside_service.certification.policy import percent
-from chartside_service.certification.run import Check
+from chartside_service.certification.run import Check, Outcome
 from chartside_service.sandboxes import WallMissing
 
 WALL_PROBES = 10
@@ -15,17 +15,18 @@ WALL_PROBES = 10
 _DRIFTS_NAMED = 3
 
 
-def sentinels(results: Sequence[Result]) -> Check:
-    if not results:
+def sentinels(done: Sequence[Asked], total: int) -> Check:
+    if not total:
         finding = "There are none: set CHARTSIDE_SENTINELS to a file of your own questions and answers."
         return Check(name="sentinels", outcome="not_checked", finding=finding)
-    right = sum(result.grade == "right" for result in results)
-    return Check(
-        name="sentinels",
-        outcome="passed" if right == len(results) else "failed",
-        finding=f"{right:,} of the hospital's own {len(results):,} questions were right, "
-        "through its own server. All must be.",
-    )
+    right = [asked for asked in done if asked.result.grade == "right"]
+    finding = f"{len(right):,} of {len(done):,} right, of the hospital's own questions on its own server."
+    if len(done) < total:
+        finding += f" The run did not come to {total - len(done):,} more."
+    if slips := sum(asked.tries > 1 for asked in right):
+        finding += f" {slips:,} took more than one try."
+    outcome: Outcome = "passed" if len(right) == total else "failed"
+    return Check(name="sentinels", outcome=outcome, finding=f"{finding} All must be right.")
 
 
 def drift(found: Sequence[Drift] | None, charts: int, since: str | None, tolerance: float) -> Check:

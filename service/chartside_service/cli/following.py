@@ -57,7 +57,7 @@ def show_verdict(run: Run, address: str) -> None:
             outcome = typer.style(f"{check.outcome.replace('_', ' '):<12}", fg=_COLOURS.get(check.outcome))
             typer.echo(f"  {outcome} {check.title}: {check.finding}")
     typer.secho(f"\n{run.state.upper()}. ", fg=_COLOURS.get(run.state), bold=True, nl=False)
-    if run.verdict and run.verdict.failed:
+    if run.state == "failed" and run.verdict:
         typer.echo(", ".join(check.title for check in run.verdict.failed) + ".")
     else:
         typer.echo(run.reason)

@@ -15,6 +15,7 @@ async def patience(seconds: float = PATIENCE_SECONDS) -> AsyncIterator[None]:
     Reading a large chart can hold the event loop for seconds, which must not pass for a store that is down.
     """
     loop = asyncio.get_running_loop()
+    next_tick: asyncio.Handle
 
     def tick(left: float) -> None:
         nonlocal next_tick

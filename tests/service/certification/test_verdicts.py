@@ -132,7 +132,9 @@ async def test_a_sample_too_small_to_convict_is_an_error_and_revokes_nothing(rig
 async def test_the_base_model_without_its_adapter_fails(rig):
     """It gets the tuned model's short prompt, as on a server that was started without the adapter."""
     model = EmbeddedModel.load(adapter=None, cache_dir=USERS_CACHE)
-    model.tuned = True
+    model.tuned, reply = True, model.reply
+    # The right program is under half as long. Unchecked, the base model writes prose for a minute.
+    model.reply = lambda messages, _: reply(messages, 32)
     async with rig.service({"model": model}, model_url=None, survey_charts=0) as service:
         run = await service.certify(sample=2)
     assert (run["state"], run["score"]["right"], "accuracy" in failures(run)) == ("failed", 0, True)
@@ -158,20 +160,48 @@ async def test_a_baseline_that_is_not_there_is_an_error(rig):
 
 @pytest.mark.parametrize("refused", [False, True], ids=["allowed", "refused against --fhir"])
 async def test_a_sandbox_without_gvisor_fails(rig, refused):
+    pool = {"sandbox_url": "tcp://localhost:1", "sandbox_token": "unused"} if refused else {}
     async with (
         local_sandbox(outer_wall=False) as bare,
-        rig.service({"sandbox": _WalledOnly(bare) if refused else bare}) as service,
+        rig.service({"sandbox": _WalledOnly(bare) if refused else bare}, **pool) as service,
     ):
         run = await service.certify(sample=1)
     assert (run["state"], failures(run)) == ("failed", {"gvisor"})
 
 
-async def test_a_service_without_authentication_fails_unless_it_is_the_demo(rig):
+async def test_a_certificate_holds_only_on_the_terms_of_its_run(rig, redis, tmp_path):
+    async def state(parts=None, **flags):
+        async with rig.service(parts, works=False, **redis.flags | flags) as service:
+            return (await service.here.standing()).state
+
+    async with rig.service(**redis.flags) as service:
+        granting = await service.certify()
+    assert await state(baseline=granting["id"], uncertified="refuse", report_days=7) == "certified"
+    others = [
+        {"data": tmp_path},
+        {"min_accuracy": "80%"},
+        {"sentinels": write_sentinels(tmp_path)},
+        {"survey_charts": 0},
+        {"no_auth": True},
+    ]
+    assert [await state(**flags) for flags in others] == ["uncertified"] * len(others)
+    async with local_sandbox(outer_wall=False) as bare:
+        assert await state({"sandbox": bare}) == "uncertified"
+
+
+async def test_the_demo_is_never_certified(rig):
+    async with rig.service(access=ThisMachine(), demo=True, survey_charts=0) as service:
+        run = await service.certify(suite="agentbench")
+    assert (run["state"], run["certificate"], run["checks"]["authentication"]) == (
+        "passed",
+        "unchanged",
+        "not_checked",
+    )
+
+
+async def test_a_service_without_authentication_fails(rig):
     async with rig.service(access=ThisMachine()) as service:
         assert failures(await service.certify(sample=1)) == {"authentication"}
-    async with rig.service(access=ThisMachine(), demo=True) as service:
-        run = await service.certify(suite="agentbench", sample=1)
-    assert (run["state"], run["checks"]["authentication"]) == ("passed", "not_checked")
 
 
 async def test_a_benchmark_server_that_drops_a_tenth_fails_though_every_answer_is_right(rig):
@@ -211,12 +241,25 @@ async def test_a_profile_that_loses_a_sentinels_result_fails_though_the_benchmar
     assert (run["score"]["right"], failures(run), run["certificate"]) == (QUESTIONS, {"sentinels"}, "revoked")
 
 
+async def test_a_sentinel_that_failed_stands_when_the_next_cannot_be_asked(rig, tmp_path):
+    def dying(question):
+        rig.model.status = 503 if "sodium" in question else 200
+        return 'decline("unclear")'
+
+    rig.model.program = dying
+    async with rig.service(sentinels=write_sentinels(tmp_path), survey_charts=0) as service:
+        run = await service.certify(suite="sentinels")
+    assert (run["state"], run["certificate"], failures(run)) == ("failed", "revoked", {"sentinels"})
+    assert "0 of 1 right" in run["reason"] and "did not come to 1 more" in run["reason"]
+
+
 async def test_one_slip_on_a_sentinel_is_not_the_sites_fault(rig, tmp_path):
     rig.model.program = lambda question: (
         good_model(question) if rig.model.requests[1:] else 'decline("unclear")'
     )
     async with rig.service(sentinels=write_sentinels(tmp_path)) as service:
         run = await service.certify(suite="sentinels")
+    assert "1 took more than one try" in run["verdict"]["site"][0]["finding"]
     assert (run["state"], run["certificate"], run["checks"]["accuracy"]) == (
         "passed",
         "unchanged",

@@ -8,8 +8,18 @@ import httpx
 import pytest
 
 from chartside_agent.models.remote import RemoteModel
+from chartside_service.api.access import ThisMachine
+from chartside_service.certification.examination import Examination
 from tests.needs import needs_program
-from tests.service.certification.rig import CERTIFIER, DIGESTS, QUESTIONS, STORE_KEY, good_model, until
+from tests.service.certification.rig import (
+    CERTIFIER,
+    DIGESTS,
+    QUESTIONS,
+    STORE_KEY,
+    good_model,
+    until,
+    write_sentinels,
+)
 from tests.service.ward import chartside, dead_address, running, scripted_server
 
 pytestmark = [pytest.mark.asyncio(loop_scope="module"), needs_program("runsc"), needs_program("redis-server")]
@@ -99,9 +109,61 @@ async def test_a_cancelled_run_stops_mid_question_and_the_next_begins(rig):
     assert (cancelled.json()["state"], again.status_code, len(rig.model.requests)) == ("cancelled", 409, 3)
 
 
+async def test_a_fault_of_the_sites_revokes_before_the_run_ends_and_cancelling_restores_nothing(rig):
+    gate = Gate(rig.model, nth=1)
+    async with rig.service(access=ThisMachine(), survey_charts=0) as service:
+        run = await service.start()
+        await gate.reached()
+        midway, state = await service.run(run["id"]), await service.state()
+        cancelled = (await service.http.post(f"/v1/certifications/{run['id']}/cancel")).json()
+        gate.open()
+        assert (midway["state"], state, await service.state()) == ("running", "failed", "failed")
+        page = (await service.report(run)).text
+    assert (cancelled["state"], cancelled["certificate"]) == ("cancelled", "revoked")
+    assert "Cancelled: any certificate is revoked" in page and "runs with --no-auth" in page
+
+
+async def test_a_new_worker_keeps_the_fault_that_the_last_one_saw(rig, redis, monkeypatch):
+    async def no_wall():
+        return "none"
+
+    gate = Gate(rig.model, nth=1)
+    async with rig.service(**redis.flags, survey_charts=0) as service:
+        with monkeypatch.context() as patch:  # as if one pod of a pool had none
+            patch.setattr(rig.assembly.sandbox, "isolation", no_wall)
+            id = (await service.start(sample=1))["id"]
+            await gate.reached()
+    gate.open()
+    async with rig.service(**redis.flags, survey_charts=0) as service:
+        run = await service.ended(id)
+    assert (run["state"], run["starts"], run["reason"][:7]) == ("failed", 2, "gVisor:")
+
+
+async def test_a_run_that_was_overtaken_by_a_failure_grants_nothing(rig):
+    async with rig.service(works=False, survey_charts=0) as service:
+        here = service.here
+        ids = [(await service.start(**request))["id"] for request in ({}, {"sample": 3})]
+        slow, quick = [await here.runs.advance(id, state="running", started=here.runs.now()) for id in ids]
+        rig.model.program = 'decline("unclear")'
+        assert (await Examination(here, quick).conduct()).state == "failed"
+        rig.model.program = good_model
+        run = await Examination(here, slow).conduct()
+        assert (run.state, run.certificate, await service.state()) == ("passed", "unchanged", "failed")
+    assert f"run {quick.id[:8]} failed while this one was under way" in run.reason
+
+
+async def test_a_worker_without_the_services_checks_is_another_deployment(rig, tmp_path):
+    deployments = set()
+    for flags in ({}, {}, {"sentinels": write_sentinels(tmp_path)}, {"baseline": "0123"}, {"max_wrong": 1}):
+        async with rig.service(works=False, **flags) as service:
+            deployments.add((await service.start())["deployment"])
+    assert len(deployments) == 4
+
+
 async def test_a_run_waits_while_a_clinician_waits_in_another_process(rig, redis):
     gate = Gate(rig.model, nth=1)
-    async with rig.service(**redis.flags, works=False) as api, rig.service(**redis.flags, survey_charts=0):
+    flags = redis.flags | {"survey_charts": 0}
+    async with rig.service(**flags, works=False) as api, rig.service(**flags):
         clinician = asyncio.create_task(api.ask())
         await gate.reached()
         id = (await api.start(sample=1))["id"]
@@ -174,9 +236,11 @@ async def test_the_command_exits_with_0_1_or_2(rig, tmp_path):
         failed = certify()
         rig.model.status = 503
         error = certify()
+        astray = certify(url=f"{service.address}/v1")
     with dead_address() as address:
         absent = certify(url=f"http://{address}")
-    assert [ran.returncode for ran in (passed, failed, error, absent)] == [0, 1, 2, 2]
+    assert [ran.returncode for ran in (passed, failed, error, absent, astray)] == [0, 1, 2, 2, 2]
+    assert "leave out its path, /v1" in astray.stderr
     assert ("PASSED" in passed.stdout, "0 of 3 right" in failed.stdout) == (True, True)
     assert ("model server" in error.stdout, "No reply from the service" in absent.stderr) == (True, True)
     assert (page.read_text()[:15], page.stat().st_mode & 0o777) == ("<!doctype html>", 0o600)
