@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -10,6 +11,14 @@ def no_settings_from_outside(monkeypatch):
     for name in list(os.environ):
         if name.startswith("CHARTSIDE_") and name != "CHARTSIDE_TEST_DATA":
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def commands_keep_their_bytecode(monkeypatch, tmp_path_factory):
+    """Where Python is told to write none, each start of the command would compile all that it imports."""
+    if sys.dont_write_bytecode:
+        monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
 
 
 @pytest.fixture(scope="session")

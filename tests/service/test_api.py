@@ -1,6 +1,7 @@
 import hashlib
 import json
 import logging
+import re
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from chartside_service.api.app import create_app
 from chartside_service.assembly import assemble
 from chartside_service.deployment import deploy
 from chartside_service.settings import load_settings
-from tests.service.ward import dead_address, scripted_server
+from tests.service.ward import dead_address, manual, scripted_server
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -23,15 +24,15 @@ JSON = {"Content-Type": "application/json"}
 
 
 @asynccontextmanager
-async def client_of(assembly, access=None):
-    async with deploy(load_settings(), assembly) as deployment:
+async def client_of(assembly, access=None, **flags):
+    async with deploy(load_settings(**flags), assembly) as deployment:
         transport = httpx.ASGITransport(create_app(deployment, access or ThisMachine()))
         yield httpx.AsyncClient(transport=transport, base_url="http://localhost")
 
 
 @asynccontextmanager
 async def service(**flags):
-    async with assemble(load_settings(**flags)) as assembly, client_of(assembly) as client:
+    async with assemble(load_settings(**flags)) as assembly, client_of(assembly, **flags) as client:
         yield client
 
 
@@ -61,6 +62,12 @@ def problem_in(reply, status):
     assert "Okafor" not in reply.text
     assert "20417733" not in reply.text
     return problem
+
+
+async def test_the_manual_lists_every_route(client):
+    paths = (await client.get("/openapi.json")).json()["paths"]
+    routes = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
+    assert set(re.findall(r"^\| `([A-Z]+ /\S*)`", manual(), re.MULTILINE)) == routes | {"GET /openapi.json"}
 
 
 @pytest.mark.parametrize("patient", ["p1", "http://example.org/mrn|20417733"])

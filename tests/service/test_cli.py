@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import json
+import re
 import shlex
 import signal
 import socket
@@ -13,8 +14,10 @@ from pathlib import Path
 
 import httpx
 import pytest
+import typer
 
-from tests.service.ward import chartside, dead_address, running
+from chartside_service.cli import app
+from tests.service.ward import chartside, dead_address, manual, running
 
 ASKED = {"patient": "p1", "question": "last potassium for Mrs Okafor?"}
 KEYS = {"CHARTSIDE_API_KEYS": hashlib.sha256(b"opensesame").hexdigest()}
@@ -64,6 +67,17 @@ def assert_refused(ran, status, cause):
 def test_the_version_is_the_projects():
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
     assert chartside("--version").stdout == f"chartside {project['version']}\n"
+
+
+def test_the_manual_lists_every_command():
+    def names(prefix, command):
+        if not hasattr(command, "commands") or command.invoke_without_command:
+            yield prefix
+        for name, below in getattr(command, "commands", {}).items():
+            yield from names(f"{prefix} {name}", below)
+
+    listed = re.findall(r"`(chartside(?: [a-z]+)+)", manual().partition("## Settings")[0])
+    assert set(listed) == set(names("chartside", typer.main.get_command(app)))
 
 
 def test_starting_the_command_loads_nothing_heavy():

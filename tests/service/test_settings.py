@@ -1,10 +1,10 @@
 import re
-from pathlib import Path
 
 import pytest
 
 from chartside_agent.errors import BadInput
 from chartside_service.settings import SECRETS, Settings, load_settings
+from tests.service.ward import manual
 
 DIGEST = "ab" * 32
 
@@ -80,8 +80,9 @@ def test_a_bad_flag_is_named_as_a_flag():
 
 
 def test_the_manual_lists_every_setting_with_its_default_and_marks_the_secrets():
-    manual = (Path(__file__).parents[2] / "docs" / "service.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| `CHARTSIDE_(\w+)`( \(secret\))? \|[^|]*\| `?([^|`]*)`? ?\|", manual, re.MULTILINE)
+    rows = re.findall(
+        r"^\| `CHARTSIDE_(\w+)`( \(secret\))? \|[^|]*\| `?([^|`]*)`? ?\|", manual(), re.MULTILINE
+    )
     listed = {name.lower(): (bool(secret), default) for name, secret, default in rows}
     assert listed == {
         name: (

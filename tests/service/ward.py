@@ -99,6 +99,10 @@ def dead_address():
         yield f"127.0.0.1:{held.getsockname()[1]}"
 
 
+def manual():
+    return (Path(__file__).parents[2] / "docs" / "service.md").read_text(encoding="utf-8")
+
+
 def command(*arguments):
     return [Path(sys.executable).with_name("chartside"), *map(str, arguments)]
 
