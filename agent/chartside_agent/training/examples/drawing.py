@@ -28,17 +28,18 @@ class _Wanted:
     pair: tuple[str, str] | None = None
 
 
-_QUESTIONS = {"shorthand": 52, "composed": 20, "sentence": 6, "decline": 9.5, "follow_up": 4}
+_QUESTIONS = {"phrase": 45, "shorthand": 21, "composed": 11, "sentence": 8, "decline": 4, "follow_up": 3.5}
 """The slots that are whole questions, each with its share."""
-_LESSONS = {**_QUESTIONS, "stepwise": 2.2, "recovery": 3.5}
-_RECOVERIES = {"shorthand": 5, "composed": 4, "sentence": 1}
+_LESSONS = {**_QUESTIONS, "stepwise": 1.5, "recovery": 4}
+_RECOVERIES = {"phrase": 5, "shorthand": 2, "composed": 2, "sentence": 1}
 """A recovery is one of these, after a mistake."""
 _HELD_OUT = {
-    _Wanted("composed", frozenset({"combination"})): 48,
-    _Wanted("shorthand", frozenset({"wording"})): 25,
-    _Wanted("decline", frozenset({"wording"})): 15,
-    _Wanted("shorthand", frozenset({"name"})): 8,
-    _Wanted("composed", frozenset({"name"})): 4,
+    _Wanted("composed", frozenset({"combination"})): 30,
+    _Wanted("phrase", frozenset({"wording"})): 40,
+    _Wanted("shorthand", frozenset({"wording"})): 15,
+    _Wanted("decline", frozenset({"wording"})): 9,
+    _Wanted("shorthand", frozenset({"name"})): 4,
+    _Wanted("composed", frozenset({"name"})): 2,
 }
 _HELD_OUT_WEIGHT = 3
 

@@ -9,6 +9,7 @@ from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.entries import UNNAMED
 from chartside_agent.chart.names import Domain, Lexicon
 from chartside_agent.training.examples.grammar import Grammar
+from chartside_agent.training.examples.phrasebook import phrasebook
 
 _NUMBERS = {
     # De-identified data is often shifted into the next century.
@@ -83,6 +84,7 @@ def site_grammar(names: SiteNames, idle_contexts: Sequence[str] = ()) -> Grammar
     charted = {slot: _charted_words(slot, counts, lexicon) for slot, counts in names.charts_with.items()}
     return (
         Grammar.load()
+        .with_slots({"phrase": phrasebook()})
         .with_words(_NUMBERS, 1)
         .with_words(_lexicon_words(lexicon), _LEXICON_WEIGHT)
         .with_words({slot: words for slot, words in charted.items() if len(set(words)) > _FEW}, _CHART_WEIGHT)
