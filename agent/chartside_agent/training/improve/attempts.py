@@ -30,10 +30,12 @@ class Attempt:
     """One that is said to give the gold."""
     note: str = ""
     """A clinician's own words."""
+    recorded: bool = True
+    """False where what the model wrote was not kept."""
 
     @property
     def case(self) -> Case | None:
-        return self.gold and Case(self.id, self.patient, self.question, self.gold)
+        return Case(self.id, self.patient, self.question, self.gold) if self.gold else None
 
 
 def from_results(results: Sequence[Result]) -> list[Attempt]:
@@ -45,7 +47,7 @@ def from_results(results: Sequence[Result]) -> list[Attempt]:
             result.patient,
             result.case.question,
             result.grade == "right",
-            _answering(result.answer.steps),
+            answering(result.answer.steps),
             result.gold,
             result.program,
         )
@@ -77,14 +79,14 @@ def unseen(cases: Sequence[Case], attempts: Sequence[Attempt]) -> list[Case]:
     return [c for c in cases if not c.dispute and (c.patient, replace(c.question, as_of=None)) not in seen]
 
 
-def _answering(steps: Sequence[Step]) -> str | None:
+def answering(steps: Sequence[Step]) -> str | None:
     """The last program that gives an answer, after the earlier steps whose variables it may use."""
-    answering = [number for number, step in enumerate(steps) if Written.read(step.code)]
-    if not answering:
+    answers = [number for number, step in enumerate(steps) if Written.read(step.code)]
+    if not answers:
         return None
     groundwork = [
         step.code
-        for number, step in enumerate(steps[: answering[-1]])
-        if number not in answering and "=" in step.code and "Error: " not in step.output
+        for number, step in enumerate(steps[: answers[-1]])
+        if number not in answers and "=" in step.code and "Error: " not in step.output
     ]
-    return "\n".join([*groundwork, steps[answering[-1]].code])
+    return "\n".join([*groundwork, steps[answers[-1]].code])

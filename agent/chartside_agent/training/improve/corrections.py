@@ -38,7 +38,7 @@ class Correction(BaseModel):
     context: str | None = None
     follows: tuple[Turn, ...] = ()
     program: str | None = None
-    """The answer's."""
+    """The answer's. Without it, the model is asked again."""
     verdict: Literal["right", "wrong"]
     value: GoldValue | list[GoldValue] | None = None
     """What the answer should have been."""
@@ -105,5 +105,6 @@ def _attempt(correction: Correction, name: str) -> Attempt:
     question = Question(correction.question, correction.as_of, correction.context, correction.follows)
     program = correction.program if Written.read(correction.program or "") else None
     right, note = correction.verdict == "right", correction.note or ""
-    gold = gold_from(correction.value)
-    return Attempt(name, correction.patient.strip(), question, right, program, gold, note=note)
+    patient, gold = correction.patient.strip(), gold_from(correction.value)
+    recorded = bool(tidy(correction.program or ""))
+    return Attempt(name, patient, question, right, program, gold, note=note, recorded=recorded)

@@ -122,9 +122,9 @@ def _scalar(text: str) -> str:
 def _unified(old: bytes, new: bytes, old_name: str, new_name: str) -> bytes:
     def lines() -> Iterator[bytes]:
         # The tab ends a name that holds spaces.
-        names = (f"{name}\t".encode() for name in (old_name, new_name))
+        source, target = (f"{name}\t".encode() for name in (old_name, new_name))
         for line in difflib.diff_bytes(
-            difflib.unified_diff, old.splitlines(True), new.splitlines(True), *names
+            difflib.unified_diff, old.splitlines(True), new.splitlines(True), source, target
         ):
             yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 

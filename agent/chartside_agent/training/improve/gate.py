@@ -1,8 +1,9 @@
 """Whether a change to the profile makes other questions worse."""
 
+from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import Self
 
 from chartside_agent.answers import Finding
@@ -14,16 +15,26 @@ from chartside_agent.training.improve.aliases import Alias, with_aliases
 Ask = Callable[[Case, Profile], Awaitable[Finding | None]]
 
 
-class Mark(Enum):
+class Mark(IntEnum):
+    """From best to worst."""
+
     RIGHT = auto()
     SILENT = auto()
     """It declined, or found nothing."""
+    DENIED = auto()
+    """A false "no" or 0, from finding nothing."""
     WRONG = auto()
-    """It stated something untrue, which is worse."""
+    """It stated something untrue of what it found."""
 
 
 Marks = Mapping[str, Mark]
 """By the case's id."""
+
+
+def tally(marks: Marks) -> tuple[int, int, int]:
+    """How many were right, had no answer, and were wrong."""
+    count = Counter(marks.values())
+    return count[Mark.RIGHT], count[Mark.SILENT], count[Mark.DENIED] + count[Mark.WRONG]
 
 
 @dataclass(frozen=True)
@@ -33,7 +44,7 @@ class Effect:
     lost: int = 0
     """Those that stopped being right."""
     misled: int = 0
-    """Those that went from no answer to a wrong one."""
+    """Those that went from no answer to a wrong one, or from a false "no" to a false value."""
 
     @classmethod
     def between(cls, before: Marks, after: Marks) -> Self:
@@ -41,7 +52,7 @@ class Effect:
         return cls(
             gained=sum(new is Mark.RIGHT for _, new in moves),
             lost=sum(old is Mark.RIGHT for old, _ in moves),
-            misled=moves.count((Mark.SILENT, Mark.WRONG)),
+            misled=sum(Mark.RIGHT < old < new for old, new in moves),
         )
 
     @property
@@ -87,6 +98,6 @@ async def sift(
 def _mark(finding: Finding | None, case: Case) -> Mark:
     if grade(finding, case.gold) == "right":
         return Mark.RIGHT
-    # A "no" that rests on no record is a failure to find, as much as "none found" is.
-    stated = finding and finding.status == "answered" and (finding.value or finding.evidence)
-    return Mark.WRONG if stated else Mark.SILENT
+    if not finding or finding.status != "answered":
+        return Mark.SILENT
+    return Mark.WRONG if finding.value or finding.evidence else Mark.DENIED

@@ -25,7 +25,7 @@ _PERSONAL = re.compile(r"[,;:(\n]|[.?!] |\s[-\N{EN DASH}\N{EM DASH}]\s|\b\d")
 
 def training_examples(diagnoses: Iterable[Diagnosis]) -> list[dict[str, JsonValue]]:
     """Lines for `train sft`. They hold patient data."""
-    lines = []
+    lines: list[dict[str, JsonValue]] = []
     for diagnosis in diagnoses:
         case, question, program = diagnosis.attempt.case, diagnosis.question, diagnosis.repair
         # A model that is taught a name which the question lacks learns to make names up.

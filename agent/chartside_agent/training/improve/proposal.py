@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from chartside_agent.answers import Finding
 from chartside_agent.chart.profiles import Profile, WorkedExample, detect_profile
@@ -11,7 +12,7 @@ from chartside_agent.evals.cases import Case
 from chartside_agent.evals.grading import gold_of
 from chartside_agent.loop import Agent
 from chartside_agent.training.improve.aliases import Alias, unproven, with_aliases
-from chartside_agent.training.improve.attempts import Attempt, hold_out, unseen
+from chartside_agent.training.improve.attempts import Attempt, answering, hold_out, unseen
 from chartside_agent.training.improve.causes import Diagnosis, diagnose
 from chartside_agent.training.improve.gate import Effect, Marks, marks_of, sift
 from chartside_agent.training.improve.lessons import worked_examples
@@ -19,6 +20,8 @@ from chartside_agent.training.improve.replay import Replay
 
 MOST_EXAMPLES_TRIED = 3
 """Each changes the prompt, so the model answers every held-out question anew."""
+
+_Asked = TypeVar("_Asked", Attempt, Case)
 
 
 @dataclass(frozen=True)
@@ -61,10 +64,11 @@ async def propose(
 ) -> Proposal:
     """With no `held_out` questions, some of the patients' attempts are kept apart to be those."""
     replay = Replay(agent)
-    present = await _present(attempts, replay)
+    present = await _present(attempts, replay, "questions to learn from")
+    given = await _present(held_out, replay, "held-out questions") if held_out else []
     profile = agent.profile or await _detected(present, replay)
     judged = [await _with_gold(attempt, profile, replay) for attempt in present]
-    learning, cases = hold_out(judged, seed) if held_out is None else (judged, unseen(held_out, judged))
+    learning, cases = hold_out(judged, seed) if held_out is None else (judged, unseen(given, judged))
     if not cases:
         raise BadInput(
             "No question is left to try a change on. Give --held-out questions that are not among those "
@@ -74,16 +78,14 @@ async def propose(
     before = await marks_of(cases, profile, replay.ask)
     failures = [attempt for attempt in learning if not attempt.right]
     say(f"Looking into {len(failures)} failures.")
-    diagnoses = [
-        await diagnose(attempt, await replay.chart(attempt, profile), replay) for attempt in failures
-    ]
+    diagnoses = [await _diagnosed(attempt, profile, replay) for attempt in failures]
     say("Trying changes.")
     trials = _Trials(replay, cases, profile, before)
     changes = await trials.of_aliases(diagnoses, learning)
     if not agent.model.tuned:
         for example, missed in worked_examples(diagnoses, judged)[:MOST_EXAMPLES_TRIED]:
             changes.append(await trials.of_example(example, missed))
-    absent = len(attempts) - len(present)
+    absent = len(attempts) - len(present) + len(held_out or ()) - len(given)
     return Proposal(profile, len(learning), absent, diagnoses, changes, before, trials.marks)
 
 
@@ -138,17 +140,17 @@ class _Trials:
         return {alias: "other known answers contradict it" for alias in aliases if effects[alias].harmful}
 
 
-async def _present(attempts: Sequence[Attempt], replay: Replay) -> list[Attempt]:
+async def _present(questions: Sequence[_Asked], replay: Replay, what: str) -> list[_Asked]:
     """By FHIR id, so that one patient under two numbers is not two witnesses; and in that order."""
     present = []
-    for attempt in attempts:
+    for asked in questions:
         try:
-            present.append(replace(attempt, patient=(await replay.patient(attempt.patient))["id"]))
+            present.append(replace(asked, patient=(await replay.patient(asked.patient))["id"]))
         except PatientNotFound:
             continue
     if not present:
-        raise BadInput("The server has none of these patients. Give the --fhir or --data that was asked.")
-    return sorted(present, key=lambda attempt: attempt.patient)
+        raise BadInput(f"The server has no patient of the {what}. Give the --fhir or --data that has them.")
+    return sorted(present, key=lambda asked: asked.patient)
 
 
 async def _detected(attempts: Sequence[Attempt], replay: Replay) -> Profile:
@@ -158,9 +160,15 @@ async def _detected(attempts: Sequence[Attempt], replay: Replay) -> Profile:
     return profiles[0]
 
 
+async def _diagnosed(attempt: Attempt, profile: Profile, replay: Replay) -> Diagnosis:
+    if not attempt.recorded:
+        attempt = replace(attempt, program=answering((await replay.ask(attempt, profile)).steps))
+    return await diagnose(attempt, await replay.chart(attempt, profile), replay)
+
+
 async def _with_gold(attempt: Attempt, profile: Profile, replay: Replay) -> Attempt:
     """What a clinician called right is a known answer, which no change may spoil."""
     if attempt.gold or not (attempt.right and attempt.program):
         return attempt
     finding = (await replay.run(attempt.program, await replay.chart(attempt, profile))).finding
-    return replace(attempt, gold=finding and gold_of(finding))
+    return replace(attempt, gold=gold_of(finding) if finding else None)

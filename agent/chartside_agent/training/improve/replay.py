@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from chartside_agent.answers import Finding
+from chartside_agent.answers import Answer
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import Profile
 from chartside_agent.episode import Episode, Outcome
@@ -22,7 +22,7 @@ class Replay:
 
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
-        self._model = _Remembering(agent.model)
+        self._model = Remembering(agent.model)
         self._source = _OnePatient(agent.source)
 
     async def patient(self, key: str) -> Resource:
@@ -36,14 +36,14 @@ class Replay:
         async with Episode(chart, self._agent.sandbox) as episode:
             return await episode.step(program)
 
-    async def ask(self, case: Case, profile: Profile) -> Finding:
+    async def ask(self, case: Case | Attempt, profile: Profile) -> Answer:
         """Through the production loop. The model writes only where the profile changed what it is told."""
         agent = Agent(self._model, self._agent.sandbox, self._source, profile, self._agent.budget)
         return await agent.ask(Caller(_WHO, case.patient), case.question)
 
 
 @dataclass(frozen=True)
-class _Remembering:
+class Remembering:
     """One reply to each conversation, which also keeps a sampling model's luck out of a comparison."""
 
     model: Model

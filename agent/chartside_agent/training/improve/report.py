@@ -12,7 +12,7 @@ from chartside_agent.errors import BadInput
 from chartside_agent.training.improve.aliases import Alias
 from chartside_agent.training.improve.causes import Cause
 from chartside_agent.training.improve.diff import Patch, patch_for
-from chartside_agent.training.improve.gate import Mark, Marks
+from chartside_agent.training.improve.gate import Marks, tally
 from chartside_agent.training.improve.lessons import training_examples
 from chartside_agent.training.improve.proposal import Change, Proposal
 
@@ -48,11 +48,11 @@ def write_proposal(proposal: Proposal, profile: str, folder: Path) -> str:
 
 
 def _summary(proposal: Proposal) -> Iterator[str]:
-    yield f"Failures: {len(proposal.diagnoses)} of {proposal.learned_from} questions"
+    yield f"Failures: {len(proposal.diagnoses)} of the {proposal.learned_from} questions learned from"
     for cause, count in Counter(diagnosis.cause for diagnosis in proposal.diagnoses).most_common():
         yield f"{count:>6}  {cause}"
     if proposal.absent:
-        yield f"Passed over, as the server lacks the patient: {proposal.absent}"
+        yield f"Questions passed over, as the server lacks the patient: {proposal.absent}"
     kept = [change for change in proposal.changes if not change.refusal]
     yield from ("", f"Changes kept: {len(kept)} of {len(proposal.changes)}", *map(_change, kept), "")
     yield f"{f'Held-out questions: {len(proposal.before)}':<26}{'right':>6}{'no answer':>11}{'wrong':>7}"
@@ -76,8 +76,8 @@ def _change(change: Change) -> str:
 
 
 def _marks(heading: str, marks: Marks) -> str:
-    count = Counter(marks.values())
-    return f"  {heading:<24}{count[Mark.RIGHT]:>6}{count[Mark.SILENT]:>11}{count[Mark.WRONG]:>7}"
+    right, silent, wrong = tally(marks)
+    return f"  {heading:<24}{right:>6}{silent:>11}{wrong:>7}"
 
 
 def _how_to_accept(patch: Patch, diff: Path) -> Iterator[str]:

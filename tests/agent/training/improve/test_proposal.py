@@ -1,5 +1,6 @@
 """From failures to changes, with the real sandbox and the real FHIR server."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -12,8 +13,8 @@ from chartside_agent.questions import Question
 from chartside_agent.training.improve.aliases import Alias
 from chartside_agent.training.improve.attempts import Attempt, from_results
 from chartside_agent.training.improve.causes import Cause
-from chartside_agent.training.improve.corrections import gold_from
-from chartside_agent.training.improve.gate import Effect, Mark
+from chartside_agent.training.improve.corrections import gold_from, read_corrections
+from chartside_agent.training.improve.gate import Effect, Mark, tally
 from chartside_agent.training.improve.proposal import propose
 from chartside_agent.training.improve.report import write_proposal
 from chartside_agent.training.sft.examples import read_conversations
@@ -113,11 +114,36 @@ async def test_only_the_alias_that_makes_held_out_questions_worse_is_dropped(age
     assert proposal.after["d last K?"] == proposal.before["d last K?"]
 
 
+async def test_a_false_no_is_reported_as_wrong_and_is_worse_than_no_answer(agent):
+    proposal = await improve(agent, LAST_K, [*HELD_OUT, case("d", "any K?", True, shape="yes_no")])
+    assert (tally(proposal.before), tally(proposal.after)) == ((1, 1, 1), (3, 0, 0))
+    assert Effect.between({"q": Mark.SILENT}, {"q": proposal.before["d any K?"]}).harmful
+
+
 async def test_clinicians_values_and_notes_are_evidence_but_not_a_name_that_they_deny(agent):
     by_value = corrected("a", "last K?", "4,0 mmol/L")
     named = await propose(agent, [by_value, corrected("b", "last K?", note="It's under KAL-S.")], HELD_OUT)
     denied = await propose(agent, [by_value, corrected("b", "last K?", note="not KAL-S")], HELD_OUT)
     assert (named.aliases, denied.aliases) == ([POTASSIUM], [])
+
+
+@pytest.mark.parametrize(
+    ("program", "cause"), [(None, Cause.LOCAL_NAME), ('decline("unclear")', Cause.DECLINED)]
+)
+async def test_the_model_is_asked_again_only_where_no_program_was_kept(agent, tmp_path, program, cause):
+    line = {"format": 1, "question": "last K?", "as_of": NOW, "verdict": "wrong", "program": program}
+    path = tmp_path / "corrections.jsonl"
+    path.write_text(json.dumps(line | {"patient": "b", "value": 4.1}))
+    proposal = await propose(agent, read_corrections(path), HELD_OUT)
+    assert [diagnosis.cause for diagnosis in proposal.diagnoses] == [cause]
+
+
+async def test_a_held_out_question_must_be_about_a_patient_here_and_new_under_any_number(agent):
+    absent, seen = case("gone", "last K?", 1), case("urn:mrn|77000", "last K?", 4.0)
+    proposal = await improve(agent, LAST_K, [*HELD_OUT, absent, seen])
+    assert (proposal.before.keys(), proposal.absent) == ({each.id for each in HELD_OUT}, 1)
+    with pytest.raises(BadInput, match="no patient of the held-out questions"):
+        await improve(agent, LAST_K, [absent])
 
 
 async def test_what_a_clinician_called_right_must_stay_so(agent):
