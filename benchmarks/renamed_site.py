@@ -1,0 +1,162 @@
+"""How much accuracy does `chartside improve` win back at a site that has its own names for things?
+
+python benchmarks/renamed_site.py runs/renamed
+
+It gives some of the demo hospital's results and drugs local names and codes, and asks about those. The
+patients that are measured on are never shown to `improve`.
+"""
+
+import asyncio
+import json
+import subprocess
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import typer
+
+from chartside_agent.chart.chart import Chart
+from chartside_agent.chart.profiles import Profile, load_profile
+from chartside_agent.episode import Episode
+from chartside_agent.evals.cases import Case
+from chartside_agent.evals.grading import gold_of
+from chartside_agent.evals.marking import grade_case
+from chartside_agent.loop import Agent
+from chartside_agent.questions import Caller, Question
+from chartside_agent.training.improve.attempts import Attempt, from_results
+from chartside_agent.training.improve.gate import marks_of, tally
+from chartside_agent.training.improve.proposal import propose
+from chartside_agent.training.improve.replay import Remembering, Replay
+from chartside_agent.training.improve.report import DIFF, prepare_folder, write_proposal
+from chartside_service.assembly import assemble, open_source
+from chartside_service.demo.hospital import write_hospital
+from chartside_service.settings import load_settings
+
+NOW = datetime(2025, 3, 12, 10, tzinfo=UTC)
+RENAMED = {
+    # The hospital's name: its kind, its local name, and what a clinician might call it.
+    "Potassium": ("labs", "KALIUM-S", "potassium", "K"),
+    "Sodium": ("labs", "NATR-S", "sodium", "Na"),
+    "Creatinine": ("labs", "KREA-ENZ", "creatinine", "Cr"),
+    "Urea nitrogen": ("labs", "HST-N", "BUN", "urea nitrogen"),
+    "Glucose": ("labs", "BZ-VEN", "glucose"),
+    "Bicarbonate": ("labs", "STD-BIK", "bicarbonate", "bicarb"),
+    "Hemoglobin": ("labs", "ROTFARB", "hemoglobin", "Hgb"),
+    "White blood cells": ("labs", "LEUKOZ", "WBC", "white count"),
+    "Platelets": ("labs", "THROMBOZ", "platelets", "plt"),
+    "Lactate": ("labs", "MILCHS", "lactate"),
+    "Heart rate": ("vitals", "HERZFREQ", "heart rate", "HR"),
+    "Respiratory rate": ("vitals", "ATEMFREQ", "respiratory rate", "RR"),
+    "Body weight": ("vitals", "KOERPERGEW", "weight"),
+    "Acetaminophen": ("orders", "BEN-U-RON", "acetaminophen", "Tylenol"),
+    "Atorvastatin": ("orders", "SORTIS", "atorvastatin"),
+    "Ceftriaxone": ("orders", "CEFOTRIX", "ceftriaxone"),
+}
+ABOUT_A_RESULT = {
+    "last {}?": ".last()",
+    "What was the first {}?": ".first()",
+    "What was the highest {}?": ".max()",
+    "lowest {}": ".min()",
+    "What was the average {}?": ".mean()",
+    "When was {} last measured?": ".last().time",
+}
+ABOUT_A_DRUG = {
+    "Was {} prescribed?": ".any()",
+    "When was {} last prescribed?": ".last().time",
+    "What dose of {} was first prescribed?": ".first().dose",
+}
+
+
+def main(folder: Path, seed: int = 0) -> None:
+    if folder.exists():
+        raise typer.BadParameter(f"{folder} exists. Name a new folder.")
+    patients = [patient.id for patient in write_hospital(folder / "original", NOW)]
+    rename(folder / "original", folder / "renamed")
+    asyncio.run(measure(folder, patients, Random(seed)))
+
+
+async def measure(folder: Path, patients: list[str], chance: Random) -> None:
+    apart, stock = chance.sample(patients, len(patients) // 3), load_profile("us-core")
+    async with (
+        assemble(load_settings(data=folder / "original")) as parts,
+        open_source(load_settings(data=folder / "renamed")) as local_source,
+    ):
+        # The embedded model is greedy, so remembering its replies saves time and changes none of them.
+        original = Agent(Remembering(parts.model), parts.sandbox, parts.source, stock)
+        renamed = replace(original, source=local_source)
+        pairs = [pair for patient in patients async for pair in questions(original, patient, chance)]
+        shown = [pair for pair in pairs if pair[0].patient not in apart]
+        unseen = [case for pair in pairs for case in pair if case.patient in apart]
+
+        attempts = from_results([await grade_case(first, renamed) for first, _ in shown])
+        held_out = [second for _, second in shown[::2]]
+        from_records = await improved(renamed, attempts, held_out, folder / "records")
+        from_values = await improved(renamed, [*map(value_alone, attempts)], held_out, folder / "values")
+
+        typer.echo(f"| {parts.model.name} | Right | No answer | Wrong answer |\n|---|---|---|---|")
+        await show("Original names", unseen, original, stock)
+        await show("Local names", unseen, renamed, stock)
+        await show("Local names, improved from values and their records", unseen, renamed, from_records)
+        await show("Local names, improved from values alone", unseen, renamed, from_values)
+
+
+async def improved(agent: Agent, attempts: list[Attempt], held_out: list[Case], folder: Path) -> Profile:
+    """An empty profile, with the whole diff accepted."""
+    prepare_folder(folder)
+    site = folder / "site.yaml"
+    site.write_text("format: 1\n")
+    typer.echo(write_proposal(await propose(agent, attempts, held_out), str(site), folder) + "\n")
+    if (folder / DIFF).exists():
+        await asyncio.to_thread(subprocess.run, ["patch", "-sp1", "-i", DIFF], cwd=folder, check=True)
+    return load_profile(str(site))
+
+
+def value_alone(attempt: Attempt) -> Attempt:
+    """As in a clinician's correction, which names no record."""
+    return replace(attempt, gold=attempt.gold and replace(attempt.gold, references=frozenset()))
+
+
+async def show(heading: str, cases: list[Case], agent: Agent, profile: Profile) -> None:
+    right, silent, wrong = tally(await marks_of(cases, profile, Replay(agent).ask))
+    typer.echo(f"| {heading} | {right} of {len(cases)} ({right / len(cases):.0%}) | {silent} | {wrong} |")
+
+
+def rename(original: Path, renamed: Path) -> None:
+    def localised(element: dict[str, Any]) -> dict[str, Any]:
+        if "coding" not in element or element.get("text") not in RENAMED:
+            return element
+        code = f"L{list(RENAMED).index(element['text']):03}"
+        return {
+            "coding": [{"system": "urn:example:local", "code": code}],
+            "text": RENAMED[element["text"]][1],
+        }
+
+    renamed.mkdir()
+    for file in original.iterdir():
+        resources = (json.loads(line, object_hook=localised) for line in file.read_text().splitlines())
+        (renamed / file.name).write_text("".join(json.dumps(resource) + "\n" for resource in resources))
+
+
+async def questions(original: Agent, patient: str, chance: Random) -> AsyncIterator[list[Case]]:
+    """Two for each renamed thing that the chart holds, with the answers that its original name gives."""
+    chart = await Chart.open(original.source, Caller("benchmark", patient), as_of=NOW.isoformat())
+    for name, (kind, _, *terms) in RENAMED.items():
+        if not any(entry.name == name for entry in await chart.entries(kind)):
+            continue
+        wordings, pair = ABOUT_A_DRUG if kind == "orders" else ABOUT_A_RESULT, []
+        for wording, calls in chance.sample(list(wordings.items()), 2):
+            term = chance.choice(terms)
+            async with Episode(chart, original.sandbox) as episode:
+                finding = (await episode.step(f'answer({kind}("{term}"){calls})')).finding
+            if not (finding and (gold := gold_of(finding))):
+                raise RuntimeError(f"The original chart of {patient} gives no answer about {term}.")
+            question = Question(wording.format(term), NOW.isoformat())
+            pair.append(Case(f"{patient}: {question.text}", patient, question, gold))
+        yield pair
+
+
+if __name__ == "__main__":
+    typer.run(main)
