@@ -1,19 +1,27 @@
 """What the model is told. The short forms here are part of the dialect, so they never change."""
 
+from collections.abc import Sequence
+
 from chartside_agent.models.interface import Message, Reply
+from chartside_agent.prompts.glossary import glossary
 from chartside_agent.questions import Question
 
 DIALECT = 1
 TUNED_SYSTEM = "Chart"
 
 
-def conversation(question: Question, system: str = TUNED_SYSTEM) -> list[Message]:
-    """The messages that open a question. A follow-up comes after the earlier questions and programs."""
-    messages = [Message("system", system)]
+def conversation(question: Question) -> list[Message]:
+    """The messages that open a question, for a tuned model."""
+    return [Message("system", TUNED_SYSTEM), *turns(question, glossary(question.text))]
+
+
+def turns(question: Question, notes: Sequence[str] = ()) -> list[Message]:
+    """The question, with any notes on lines below it. A follow-up comes after the earlier ones."""
+    messages = []
     for turn in question.follows:
         messages += [Message("user", turn.question), Message("assistant", turn.program)]
-    context = f"\nContext: {question.context}" if question.context else ""
-    return [*messages, Message("user", question.text + context)]
+    context = [f"Context: {question.context}"] if question.context else []
+    return [*messages, Message("user", "\n".join([question.text, *context, *notes]))]
 
 
 def feedback(output: str, error: str | None) -> Message:

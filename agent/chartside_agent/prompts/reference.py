@@ -16,7 +16,7 @@ from chartside_agent.chart.queries.evaluate import METHODS, SOURCES, usage
 from chartside_agent.chart.queries.fields import FIELDS
 from chartside_agent.models.interface import Message
 from chartside_agent.programs.declines import MODEL_REASONS
-from chartside_agent.prompts import conversation, feedback
+from chartside_agent.prompts import feedback, turns
 from chartside_agent.questions import Question
 
 
@@ -32,7 +32,7 @@ class Example(WorkedExample):
     look: Look | None = None
 
     def messages(self) -> list[Message]:
-        _, *messages = conversation(Question(self.question, context=self.context))
+        messages = turns(Question(self.question, context=self.context))
         if self.look:
             messages += [Message("assistant", self.look.program), feedback(self.look.output, None)]
         return [*messages, Message("assistant", self.program)]
@@ -61,14 +61,13 @@ def untuned_prefix() -> tuple[Message, ...]:
 
     The examples are turns of the conversation, which a small model follows better than a list.
     """
-    turns = (message for example in examples() for message in example.messages())
-    return Message("system", untuned_system()), *turns
+    shown = (message for example in examples() for message in example.messages())
+    return Message("system", untuned_system()), *shown
 
 
 def untuned_conversation(question: Question, site_examples: Iterable[WorkedExample]) -> list[Message]:
     local = [message for example in site_examples for message in Example(**dict(example)).messages()]
-    _, *asked = conversation(question)
-    return [*untuned_prefix(), *local, *asked]
+    return [*untuned_prefix(), *local, *turns(question)]
 
 
 def page() -> str:

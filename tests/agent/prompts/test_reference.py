@@ -30,7 +30,7 @@ def test_the_forms_that_adapters_are_trained_on_do_not_change():
         ("system", "Chart"),
         ("user", "K?"),
         ("assistant", 'answer(labs("K"))'),
-        ("user", "and Na?\nContext: Night shift."),
+        ("user", "and Na?\nContext: Night shift.\nlabs: Na"),
     ]
     assert feedback("3\n", "It broke.").content == "3\nError: It broke."
     assert feedback("", None).content == "No output. End with answer() or decline()."
