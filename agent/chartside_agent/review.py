@@ -27,6 +27,8 @@ class Review:
     _groundwork: list[str] = field(default_factory=list)
     _printed: list[str] = field(default_factory=list)
     _stumbled: bool = False
+    _doubted: tuple[str, float] | None = None
+    """The program that was sent back as unsure, and the model's probability for it."""
 
     def of(self, code: str, reply: Reply, outcome: Outcome) -> Outcome:
         """The outcome as it stands, or with an objection or a decline in place of its finding."""
@@ -34,7 +36,8 @@ class Review:
         if finding is None:
             self._note(code, outcome)
             return outcome
-        self.confidence = self._confidence(reply, finding)
+        probability = self._probability(reply)
+        self.confidence = self._confidence(probability, finding)
         if finding.status == "declined":
             return Outcome(outcome.output, None, self.refusal or finding)
         if improvises(self.question.text, code):
@@ -42,10 +45,14 @@ class Review:
         objection = misreading(
             self.question, code, "\n".join(self._printed), self.caution.copies, self._groundwork
         )
-        if not objection and self._is_sure():
+        # A model that sees its own program copies it with great assurance, which is no new evidence.
+        repeated = self._doubted is not None and code == self._doubted[0]
+        if not objection and not repeated and self._is_sure():
             return outcome
         retried, self._stumbled = self.refusal is not None, True
         self.refusal = doubted(finding, code, objection)
+        if not objection and probability is not None:
+            self._doubted = code, probability
         return Outcome("", None, self.refusal) if retried else Outcome("", objection or UNSURE, None)
 
     def _note(self, code: str, outcome: Outcome) -> None:
@@ -55,12 +62,16 @@ class Review:
         else:
             self._groundwork.append(code)
 
-    def _confidence(self, reply: Reply, finding: Finding) -> float | None:
-        if reply.probability is None or not self.caution.calibration:
+    def _probability(self, reply: Reply) -> float | None:
+        """A second thought can have only the chance that the first one left over."""
+        if self._doubted is None or reply.probability is None:
             return reply.probability
-        return self.caution.calibration.confidence(
-            Signs(reply.probability, self._stumbled, not finding.value)
-        )
+        return reply.probability * (1 - self._doubted[1])
+
+    def _confidence(self, probability: float | None, finding: Finding) -> float | None:
+        if probability is None or not self.caution.calibration:
+            return probability
+        return self.caution.calibration.confidence(Signs(probability, self._stumbled, not finding.value))
 
     def _is_sure(self) -> bool:
         calibration = self.caution.calibration

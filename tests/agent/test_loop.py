@@ -224,8 +224,9 @@ async def test_confidence_is_calibrated_and_a_doubtful_answer_is_retried_then_de
     # Odds of 9 to 1 become 3 to 1, and after a retry 3 to 2.
     weights = (0, 0.5, -math.log(2), 0)
     caution = Caution(calibration=Calibration(weights=weights, decline_below=0.55, questions=100))
-    sure, doubtful = Reply(LAST, probability=0.9), Reply(LAST, probability=0.5)
+    sure, doubtful = Reply(LAST, probability=0.9), Reply(LAST, probability=0.1)
+    another = Reply(LAST.replace("last()", "last(1)"), probability=1)
     assert (await ask(sure, caution=caution)).confidence == pytest.approx(0.75)
-    assert (await ask(doubtful, sure, caution=caution)).confidence == pytest.approx(0.6)
-    answer = await ask(doubtful, doubtful, sure, caution=caution)
+    assert (await ask(doubtful, another, caution=caution)).confidence == pytest.approx(0.6)
+    answer = await ask(doubtful, Reply(LAST, probability=1), sure, caution=caution)
     assert (answer.reason, answer.value, answer.confidence, len(answer.steps)) == ("unsure", None, None, 2)

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from chartside_agent.programs.misreadings import misreading
 from chartside_agent.questions import Question, Turn
+from chartside_agent.training.examples.phrasebook import phrasebook
 
 
 def objection(question, query, **keywords):
@@ -28,6 +29,12 @@ def objection(question, query, **keywords):
         ("second K", 'labs("K").first()', "second"),
         ("daily peak K", 'labs("K").max()', "daily"),
         ("was heparin administered", 'orders("heparin").any()', "administered"),
+        ("how many blood cultures were positive", 'cultures("blood").count()', "were positive"),
+        ("whats her husbands a1c", 'labs("a1c").last()', "her husbands"),
+        ("is his mother allergic to latex", 'allergies("latex").any()', "is his mother"),
+        ("remove pcn allergy, she tolerated amox", 'allergies("pcn").any()', "remove"),
+        ("number of icu visits", "admissions().count()", "icu"),
+        ("ever screened for hep C", 'conditions("hep C").any()', "ever screened"),
     ],
 )
 def test_dropped_words_are_named(question, query, left_out, copies):
@@ -87,6 +94,23 @@ def test_a_name_may_come_from_the_context_an_earlier_turn_or_the_chart():
 def test_a_large_model_may_use_its_own_words():
     query = 'labs("potassium").during("past 24 hours")'
     assert objection("K since yesterday", query, copies=False) is None
+
+
+def test_a_large_model_may_not_bring_its_own_period():
+    query = 'labs("potassium").during("last admission").max()'
+    assert objection("highest K", query, copies=False) == '"last admission" is not in the question.'
+
+
+def test_a_time_is_no_answer_to_which_drug_or_what_value():
+    assert objection("What drug was ordered last?", "orders().last().time") == "The question asks for a name."
+    assert (
+        objection("What was her first BMI?", 'vitals("BMI").first().time') == "The question asks for a value."
+    )
+    assert objection("What was her first BMI date?", 'vitals("BMI").first().time') is None
+
+
+def test_the_checks_pass_the_phrasebook():
+    assert [rule.say for rule in phrasebook() if misreading(Question(rule.say[0]), rule.code)] == []
 
 
 def test_a_program_that_goes_on_from_earlier_variables_is_read_with_them():

@@ -24,6 +24,9 @@ _TIMELY = re.compile(
     r"\d\d|\d ?[hdwmy/]|day|night|o/n|week|month|year|hour|morning|afternoon|evening|\bam\b|admi|stay|visit"
     r"|hospitali|encounter|discharge|shift|\bop\b|\b(?:jan|feb|march|apr|jun|jul|aug|sep|oct|nov|december)"
 )
+_VAGUELY_TIMELY = re.compile(
+    r"\b(?:since|while|during|recently|lately|now|current|so far|yest|icu|ed\b|here|came)"
+)
 _LONGEST_PHRASE = 7
 _MOST_WORDS = 80
 _ANY_CLOCK = Clock(datetime(2100, 6, 15, 12, tzinfo=UTC), ZoneInfo("UTC"))
@@ -64,6 +67,10 @@ class Asked:
 def quoted(text: str) -> re.Pattern[str]:
     """Finds a quote among folded words, in the plural too."""
     return re.compile(rf"(?<![^\W_]){re.escape(fold(text)) or '$^'}(?:'?s|es)?(?![^\W_])")
+
+
+def speaks_of_time(text: str) -> bool:
+    return any(pattern.search(fold(text)) for pattern in (_TIMELY, _VAGUELY_TIMELY))
 
 
 def is_time_phrase(words: str) -> bool:

@@ -13,7 +13,7 @@ from chartside_agent.chart.kinds import KINDS, STAYS
 from chartside_agent.chart.names import Domain, fold
 from chartside_agent.chart.names.lexicon import shipped_lexicon
 from chartside_agent.chart.queries.evaluate import SOURCES
-from chartside_agent.programs.misreadings.asked import NAME, PERIOD, Asked, quoted
+from chartside_agent.programs.misreadings.asked import NAME, PERIOD, Asked, quoted, speaks_of_time
 from chartside_agent.programs.misreadings.written import Written
 from chartside_agent.questions import Question
 
@@ -55,7 +55,7 @@ def misreading(
         written = Written.read("\n".join([*earlier, program]))
     if written is None:
         return None
-    if copies and (objection := _invented(question, written, seen)):
+    if objection := _invented(question, written, seen) if copies else _invented_period(question, written):
         return objection
     # "Today's, or else the last one": an earlier step may have taken up the time phrase, and found nothing.
     looked = Written.read("\n".join([*earlier, program])) or written
@@ -87,6 +87,15 @@ def _invented(question: Question, written: Written, seen: str) -> str | None:
     if invented := written.limits - numbers:
         return f"{min(invented):g} is not in the question."
     return None
+
+
+def _invented_period(question: Question, written: Written) -> str | None:
+    """A model may reword a time phrase, but not bring one to a question that says nothing of time."""
+    if question.follows or speaks_of_time(f"{question.text} {question.context or ''}"):
+        return None
+    periods = [quote.text for quote in written.quotes if quote.call == "during"]
+    unsaid = [period for period in periods if not quoted(period).search(fold(question.text))]
+    return f'"{unsaid[0]}" is not in the question.' if unsaid else None
 
 
 def _nearest(quote: str, question: str) -> str:

@@ -16,6 +16,7 @@ needs:
   - {say: "(?:>|(?<!at or )above|(?<!no )(?:greater|higher|more) than) ?[\\d.]+", uses: [above, compare]}
   - {say: "(?:<|(?<!at or )below|under|(?<!no )(?:less|lower) than) ?[\\d.]+", uses: [below, compare]}
   - {say: "abnormal|out of range", uses: [abnormal, flag]}
+  - {say: "(?:were|was|any|many|last|first) positive|positive (?:￼ )?(?:cultures?|cx)", uses: [positive, organism, last, abnormal, fluid_balance]}
   # Time
   - {say: "(?:since|before|after|prior to|until|till) ⌛", uses: []}
   - {say: "since", uses: [ago, after, until, minus, trend, nth, compare, first, duration, time]}
@@ -30,7 +31,18 @@ needs:
   - {say: "first|earliest|initial", uses: [first, nth]}
   - {say: "second|2nd|third|3rd", uses: [nth]}
   - {say: "latest|most recent", uses: [last, nth, summary, active]}
+  # Someone else
+  - say: "(?:his|her|(?:pt|patient)'?s) (?:son|daughter|husband|wife|partner|mother|mom|mum|father|dad|sister|brother|baby|twin)'?s|\
+      (?:does|did|has|is|was|whether|if) (?:his|her) (?:son|daughter|husband|wife|partner|mother|mom|mum|father|dad|sister|brother|baby|twin)|\
+      roommate|anyone else|next bed|(?:my|other|next) (?:patients|pts|panel)|(?:other|my next) (?:patient|pt)"
+    uses: [notes]
+  # An order, and not a question
+  - {say: "^(?:please |pls )?(?:add(?! up)|remove|delete|put|enter|mark|hold|dc(?!'| date| time| dispo| summ)|discontinue|cancel|renew|send|page|book|prescribe|restart)", uses: []}
+  # Where
+  - {say: "icu", uses: [icu_stays, wards, disposition, source, notes]}
+  - {say: "(?:ed|er) visits?|emergency (?:room|department)", uses: [ed_visits]}
   # Ordered is not given
+  - {say: "(?:been|ever|last) (?:screened|tested)", uses: [labs, scores, cultures, procedures, reports, tests, social, vitals, observations]}
   - {say: "prescribed|prescriptions?", uses: [orders, dispensed, home_meds]}
   - {say: "administered", uses: [given, held, infusions, intake, vaccines, procedures, route, labs, cultures]}
 
@@ -39,13 +51,15 @@ results:
   - {say: "when(?! (?:you|u|first|last|second))|(?:at )?what (?:time|date)", wants: a time, not: [any, count, sum, mean, name, dose, route, compare]}
   - {say: "how (?:many|much|long)|# ?of|number of", wants: a number, not: [any, time, end, name, compare]}
   - {say: "which|what(?! about)|why|where", wants: more than yes or no, not: [any, compare]}
-  - {say: "did|does|(?:has|have|is|are|was|were) (?:there|(?:the |this )?(?:patient|pt)|s?he|they)", wants: yes or no, not: [count, sum, mean]}
+  - {say: "(?:what|which) (?:medication|med|drug|antibiotic|vaccine|procedure|organism)s?", wants: a name, not: [time, end, count]}
+  - {say: "what(?:'?s| is| was| were) (?:the |his |her |(?:the )?(?:patient|pt)'?s )?(?:\\w+ )?(?:value|level|result|￼)(?!.*(?:date|when|what time|timestamp))", wants: a value, not: [time, end]}
+  - {say: "did|does|(?:has|have|is|are|was|were) (?:there|(?:the |this )?(?:patient|pt)|s?he|they)(?! (?:net|up|down|positive|negative))", wants: yes or no, not: [count, sum, mean]}
 
 # Numbers that no program needs: an age, a bed.
 idle_numbers: "\\d+ ?(?:yo|y/o|y\\.o|(?:years?|yr)[- ]old|[mf]\\b)|(?:bed|room|pod|day|#) ?\\d+"
 
 # The lexicon lists these, but in a question they seldom name a second thing.
-not_names: [c/o, pt, vs, vitals, vital signs, obs, as, "on", "no", or, at, in, it, so, am, pm, for pain, for bp, for blood pressure,
+not_names: [c/o, diff, drink, gas, weigh, pt, vs, vitals, vital signs, obs, as, "on", "no", or, at, in, it, so, am, pm, for pain, for bp, for blood pressure,
   for htn, for hypertension, for diabetes, for cholesterol, for nausea, for sleep, for seizures, for depression]
 
 # The embedded model may quote these though the question only implies them.
