@@ -70,7 +70,7 @@ def _cases(half: str, open_chart: Callable[[str, str], RawChart]) -> Iterator[Ca
                 chart.patient["id"],
                 Question(text, as_of=f"{chart.now}:00+00:00", follows=follows),
                 gold,
-                Annotation(template, flags=flags),
+                Annotation(template, flags=flags, split="test"),
             )
             follows = ()
 

@@ -220,13 +220,20 @@ async def test_a_failed_retry_is_declined_with_what_was_understood_and_no_value(
     assert answer.suggestions[0] == "What was the last K?"
 
 
+async def test_a_variable_carries_the_faults_and_the_doubt_of_the_step_that_set_it(ask):
+    misread = await ask('q = labs("K").last()\nanswer(q)', "answer(q)", question="highest K?")
+    assert (misread.status, misread.reason) == ("declined", "misread")
+    unsure = await ask(Reply('q = labs("K").last()', probability=0.1), Reply("answer(q)", probability=0.9))
+    assert unsure.confidence == pytest.approx(0.09)
+
+
 async def test_confidence_is_calibrated_and_a_doubtful_answer_is_retried_then_declined(ask):
     # Odds of 9 to 1 become 3 to 1, and after a retry 3 to 2.
     weights = (0, 0.5, -math.log(2), 0)
     caution = Caution(calibration=Calibration(weights=weights, decline_below=0.55, questions=100))
     sure, doubtful = Reply(LAST, probability=0.9), Reply(LAST, probability=0.1)
-    another = Reply(LAST.replace("last()", "last(1)"), probability=1)
+    another = Reply(LAST.replace("last()", "nth(-2)"), probability=1)
     assert (await ask(sure, caution=caution)).confidence == pytest.approx(0.75)
     assert (await ask(doubtful, another, caution=caution)).confidence == pytest.approx(0.6)
-    answer = await ask(doubtful, Reply(LAST, probability=1), sure, caution=caution)
+    answer = await ask(doubtful, Reply(LAST.replace("()", "().value"), probability=1), caution=caution)
     assert (answer.reason, answer.value, answer.confidence, len(answer.steps)) == ("unsure", None, None, 2)

@@ -23,7 +23,8 @@ _HEADINGS: Mapping[Domain, str] = {
 }
 """Part of the dialect. A result that has a kind of its own goes under that."""
 
-_WORD = re.compile(r"[^\W_]+(?:['.&+-][^\W_]+)*")
+_WORD = re.compile(r"(?!(?<=\d )mg\b)(?<![^\W_])[^\W_]+(?:['.&+-][^\W_]+)*")
+"""Any word but the unit of "40 mg"."""
 _WITHIN_A_NAME = re.compile(r"[ /]|, ")
 _LONGEST_NAME = 5
 _MOST_WORDS = 80

@@ -17,6 +17,7 @@ from chartside_agent.loop import Agent
 from chartside_agent.models.calibration import Calibration, Signs
 from chartside_agent.models.interface import Caution, Message, Model, Reply
 from chartside_agent.questions import Caller
+from chartside_agent.training.measures import refuse_measures
 
 FEWEST_ANSWERS = 100
 WRONG_AT_MOST = 0.02
@@ -64,9 +65,11 @@ class _Uncalibrated:
 
 async def graded_answers(agent: Agent, cases: Sequence[Case]) -> list[Graded]:
     """Asks each question through the loop. What it declines has no confidence to calibrate."""
+    refuse_measures(cases, "questions")
     agent = replace(agent, model=_Uncalibrated(agent.model))
     console, graded = Console(stderr=True), []
-    for case in track(cases, "Asking", console=console, disable=not console.is_terminal):
+    undisputed = [case for case in cases if not case.dispute]
+    for case in track(undisputed, "Asking", console=console, disable=not console.is_terminal):
         answer = await agent.ask(Caller("training", case.patient), case.question)
         verdict = grade(answer, case.gold)
         if answer.confidence is not None and verdict in ("right", "wrong"):

@@ -38,10 +38,11 @@ def improve(
     from chartside_agent.evals.case_files import read_cases
     from chartside_agent.evals.results import read_results
     from chartside_agent.loop import Agent
-    from chartside_agent.training.improve.attempts import from_results, refuse_measures
+    from chartside_agent.training.improve.attempts import from_results
     from chartside_agent.training.improve.corrections import read_corrections
     from chartside_agent.training.improve.proposal import Proposal, propose
     from chartside_agent.training.improve.report import prepare_folder, write_proposal
+    from chartside_agent.training.measures import refuse_measures
     from chartside_service.assembly import assemble
     from chartside_service.cli.running import run
     from chartside_service.settings import load_settings

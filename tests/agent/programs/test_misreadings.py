@@ -33,6 +33,12 @@ def objection(question, query, **keywords):
         ("whats her husbands a1c", 'labs("a1c").last()', "her husbands"),
         ("is his mother allergic to latex", 'allergies("latex").any()', "is his mother"),
         ("remove pcn allergy, she tolerated amox", 'allergies("pcn").any()', "remove"),
+        ("creatinine (peak) today", 'labs("creatinine").during("today").last()', "peak"),
+        ("was heparin not given?", 'given("heparin").any()', "not given"),
+        ("any K over 5.5?", 'labs("K").any()', "over 5.5"),
+        ("last K", 'labs("K").max()', "last"),
+        ("heparin given?", 'orders("heparin").any()', "given"),
+        ("stop the heparin", 'orders("heparin").stopped()', "stop the"),
         ("number of icu visits", "admissions().count()", "icu"),
         ("ever screened for hep C", 'conditions("hep C").any()', "ever screened"),
     ],
@@ -99,6 +105,15 @@ def test_a_large_model_may_use_its_own_words():
 def test_a_large_model_may_not_bring_its_own_period():
     query = 'labs("potassium").during("last admission").max()'
     assert objection("highest K", query, copies=False) == '"last admission" is not in the question.'
+
+
+def test_a_large_model_may_not_change_a_limit():
+    assert objection("any K above 5.5?", 'labs("K").above(5).any()', copies=False)
+
+
+def test_a_name_after_a_comma_is_no_background():
+    assert objection("last K, Mg, phos?", 'labs("K").last()') == 'The program leaves out "mg".'
+    assert objection("last K, on lasix", 'labs("K").last()') is None
 
 
 def test_a_time_is_no_answer_to_which_drug_or_what_value():

@@ -15,6 +15,7 @@ from chartside_agent.prompts.glossary import glossary
         ("on amio, last RASS and HR?", ["drugs: amio", "scores: RASS", "vitals: HR"]),
         ("last 5 INRs", ["labs: INRs"]),
         ("magnesium? magnesium!", ["labs or drugs: magnesium"]),
+        ("got 40 mg lasix? Mg?", ["drugs: lasix", "labs or drugs: Mg"]),
         ("latex", ["allergies: latex"]),
         ("heart; rate", []),
         ("is the pt as well as all that, or if not, why", []),

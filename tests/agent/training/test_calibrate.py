@@ -4,8 +4,10 @@ from random import Random
 import pytest
 
 from chartside_agent.errors import BadInput
+from chartside_agent.evals.cases import Annotation, Case, Gold
 from chartside_agent.models.calibration import Signs
-from chartside_agent.training.calibrate import Graded, calibrate, report
+from chartside_agent.questions import Question
+from chartside_agent.training.calibrate import Graded, calibrate, graded_answers, report
 
 
 def answers(count, weights):
@@ -37,3 +39,9 @@ def test_the_report_shows_that_an_overconfident_model_was_corrected():
 def test_too_few_answers_are_refused():
     with pytest.raises(BadInput, match="Only 20 answers"):
         calibrate(list(answers(20, (0, 1, 0, 0))))
+
+
+async def test_questions_that_measure_a_model_do_not_set_its_floor():
+    case = Case("c", "p", Question("last K?"), Gold("values", (4.1,)), Annotation(split="valid"))
+    with pytest.raises(BadInput, match="valid split"):
+        await graded_answers(None, [case])

@@ -6,6 +6,6 @@ checks.py       the objections, whose wording is part of the dialect
 cues.yaml       words that call for an operation, or for a kind of result
 """
 
-from chartside_agent.programs.misreadings.checks import implied_words, misreading
+from chartside_agent.programs.misreadings.checks import goes_on, implied_words, misreading
 
-__all__ = ["implied_words", "misreading"]
+__all__ = ["goes_on", "implied_words", "misreading"]

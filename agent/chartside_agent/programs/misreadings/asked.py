@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from chartside_agent.chart.names import fold
+from chartside_agent.chart.names.lexicon import shipped_lexicon
 from chartside_agent.chart.times import Clock, UnreadablePhrase, read_phrase
 from chartside_agent.programs.misreadings.written import Quote
 
@@ -20,6 +22,7 @@ _BREAK = re.compile(
     r"| (?=(?:whats?|when|how (?:many|much))\b)"
 )
 _ASKS = re.compile(r"(?:what|whats|when|which|how|did|does|has|have|is|are|any|show|list|tell)\b")
+_PICKS = re.compile(r"(?:the )?(?:highest|lowest|peak|nadir|max|min|average|avg|first|earliest)(?: one)?")
 _TIMELY = re.compile(
     r"\d\d|\d ?[hdwmy/]|day|night|o/n|week|month|year|hour|morning|afternoon|evening|\bam\b|admi|stay|visit"
     r"|hospitali|encounter|discharge|shift|\bop\b|\b(?:jan|feb|march|apr|jun|jul|aug|sep|oct|nov|december)"
@@ -48,7 +51,13 @@ class Asked:
         asking = [c for c in clauses if NAME in c or PERIOD in c or _ASKS.match(c)]
         if not asking and len(clauses) == 1:
             asking = clauses
-        return cls(tuple(c for c in clauses if c in asking or (_TIMELY.search(c) and is_time_phrase(c))))
+        kept: list[str] = []
+        for before, clause in pairwise(["", *clauses]):
+            listed = before in kept and _is_a_name(clause)  # the Mg of "last K, Mg"
+            timely = _TIMELY.search(clause) and is_time_phrase(clause)
+            if clause in asking or listed or timely or _PICKS.fullmatch(clause):
+                kept.append(clause)
+        return cls(tuple(kept))
 
     def search(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         return next(filter(None, map(pattern.search, self.clauses)), None)
@@ -67,6 +76,10 @@ class Asked:
 def quoted(text: str) -> re.Pattern[str]:
     """Finds a quote among folded words, in the plural too."""
     return re.compile(rf"(?<![^\W_]){re.escape(fold(text)) or '$^'}(?:'?s|es)?(?![^\W_])")
+
+
+def _is_a_name(words: str) -> bool:
+    return any(shipped_lexicon().lists(words, domain) for domain in ("results", "drugs", "vaccines"))
 
 
 def speaks_of_time(text: str) -> bool:

@@ -18,6 +18,7 @@ from chartside_agent.programs.misreadings.written import Written
 from chartside_agent.questions import Question
 
 _NUMBER = re.compile(r"(?<![\w./:-])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![\w/:-])|(?<![\w.])\.\d+")
+_LIMIT = re.compile(r"(?:[<>]=?|\b(?:above|below)) ?(\d+(?:\.\d+)?)(?![\w,/])")
 _OF_A_STAY = re.compile(r"admi|stay|visit|hospital|encounter|discharge")
 _LONGEST_NAME = 4
 _NAMED_DOMAINS: tuple[Domain, ...] = ("results", "drugs", "problems", "vaccines", "allergens")
@@ -26,6 +27,8 @@ _NAMED_DOMAINS: tuple[Domain, ...] = ("results", "drugs", "problems", "vaccines"
 class _Need(BaseModel):
     say: str
     uses: frozenset[str]
+    beside: frozenset[str] = frozenset({"answer"})
+    unless: re.Pattern[str] | None = None
 
 
 class _Result(BaseModel):
@@ -50,9 +53,8 @@ def misreading(
     `seen` is what the `earlier` steps printed. A model that `copies` must quote every name and time phrase as
     it was said or seen; a larger one may put them in its own words.
     """
-    written = Written.read(program)
-    if written and written.uses.isdisjoint(SOURCES):  # it goes on from their variables
-        written = Written.read("\n".join([*earlier, program]))
+    earlier = [step for step in earlier if Written.read(f"{step}\nanswer()")]  # those that parse
+    written = Written.read("\n".join([*earlier, program]) if goes_on(program) else program)
     if written is None:
         return None
     if objection := _invented(question, written, seen) if copies else _invented_period(question, written):
@@ -65,11 +67,18 @@ def misreading(
     left_out = _cue(asked, written, "during" in reworded, question.context or "")
     if copies or "during" not in reworded:
         left_out = _time_phrase(asked, written) or left_out
+    left_out = left_out or _limit(asked, written)
     if copies and not reworded - {"during"}:
         left_out = left_out or _number(asked, written) or _name(asked, written)
     if left_out:
         return f'The program leaves out "{left_out}".'
     return _wrong_result(asked, written)
+
+
+def goes_on(program: str) -> bool:
+    """It answers from the variables of earlier steps, with no query of its own."""
+    written = Written.read(program)
+    return written is not None and written.uses.isdisjoint((*SOURCES, "retrieve"))
 
 
 def implied_words() -> list[str]:
@@ -126,7 +135,9 @@ def _cue(asked: Asked, written: Written, period_reworded: bool, context: str) ->
         return None
     uses = written.uses | ({"after", "before"} if period_reworded else set())
     for need in _cues().needs:
-        if need.uses.isdisjoint(uses) and (said := asked.search(re.compile(rf"(?<!\w)(?:{need.say})(?!\w)"))):
+        lacking = need.uses.isdisjoint(uses) and not need.beside.isdisjoint(uses)
+        lacking = lacking and not (need.unless and asked.search(need.unless))
+        if lacking and (said := asked.search(re.compile(rf"(?<!\w)(?:{need.say})(?!\w)"))):
             words = said[0].strip(f" {NAME}{PERIOD}")
             # The "mean" of "mean blood pressure" is part of a name.
             names = [quote.text for quote in written.quotes if quote.call != "during"]
@@ -134,6 +145,11 @@ def _cue(asked: Asked, written: Written, period_reworded: bool, context: str) ->
             if not any(quoted(words).search(fold(text)) for text in (*names, *hinted)):
                 return words
     return None
+
+
+def _limit(asked: Asked, written: Written) -> str | None:
+    said = asked.search(_LIMIT)
+    return said[0] if said and written.limits and float(said[1]) not in written.numbers else None
 
 
 def _number(asked: Asked, written: Written) -> str | None:

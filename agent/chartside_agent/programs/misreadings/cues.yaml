@@ -1,19 +1,22 @@
 # Model-written. `say` is a pattern, sought as whole words among those that the program has not quoted.
 # ￼ stands for a quoted name, and ⌛ for a quoted time phrase.
 
-# Where a question says this, its program must use one of these.
+# Where a question says this, its program must use one of these. With `beside`, only a program that uses one of those must.
+# `unless` is a pattern that lifts the need.
 needs:
   # Negation
   - {say: "not (?:currently |still )?(?:active|current|ongoing)|inactive|resolved", uses: [stopped, status]}
   - {say: "no longer|any ?more|discontinued|d/c'?e?d|dc'd|stopped|ceased", uses: [stopped, active, end, status, held]}
   - {say: "without|except|excluding|besides|other than|apart from|aside from", uses: [without]}
-  - {say: "(?:not|never|\\w+n't) (?:been |yet )?(?:given|administered|received)", uses: [held, any]}
-  - {say: "(?<!or )not|never|\\w+n't", uses: [any, compare, stopped, without, held, abnormal, active, status]}
+  - {say: "(?:not|\\w+n't) (?:been |yet )?(?:given|administered|received)", uses: [held, compare]}
+  - {say: "(?<!or )not|\\w+n't", uses: [compare, stopped, without, held, abnormal, active, status]}
+  - {say: "never", uses: [any, compare]} # "Never on pressors?" "No."
   - {say: "held|withheld|refused|missed", uses: [held, cultures, procedures, visits]}
   # Thresholds
   - {say: "(?:>=|\u2265|at least|at or above|no (?:less|lower) than) ?[\\d.]+", uses: [at_least, compare]}
   - {say: "(?:<=|\u2264|at most|at or below|no (?:more|higher) than) ?[\\d.]+", uses: [at_most, compare]}
-  - {say: "(?:>|(?<!at or )above|(?<!no )(?:greater|higher|more) than) ?[\\d.]+", uses: [above, compare]}
+  - {say: "(?:>|(?<!at or )above|(?<!no )(?:greater|higher|more) than|exceed(?:s|ed)?) ?[\\d.]+", uses: [above, compare]}
+  - {say: "over [\\d.]+$", uses: [above, compare]}
   - {say: "(?:<|(?<!at or )below|under|(?<!no )(?:less|lower) than) ?[\\d.]+", uses: [below, compare]}
   - {say: "abnormal|out of range", uses: [abnormal, flag]}
   - {say: "(?:were|was|any|many|last|first) positive|positive (?:￼ )?(?:cultures?|cx)", uses: [positive, organism, last, abnormal, fluid_balance]}
@@ -31,19 +34,24 @@ needs:
   - {say: "first|earliest|initial", uses: [first, nth]}
   - {say: "second|2nd|third|3rd", uses: [nth]}
   - {say: "latest|most recent", uses: [last, nth, summary, active]}
+  - {say: "last ￼$", uses: [last, nth], beside: [first, min, max]}
   # Someone else
   - say: "(?:his|her|(?:pt|patient)'?s) (?:son|daughter|husband|wife|partner|mother|mom|mum|father|dad|sister|brother|baby|twin)'?s|\
-      (?:does|did|has|is|was|whether|if) (?:his|her) (?:son|daughter|husband|wife|partner|mother|mom|mum|father|dad|sister|brother|baby|twin)|\
+      (?:does|did|has|is|was|whether|if|of) (?:his|her) (?:son|daughter|husband|wife|partner|mother|mom|mum|father|dad|sister|brother|baby|twin)|\
       roommate|anyone else|next bed|(?:my|other|next) (?:patients|pts|panel)|(?:other|my next) (?:patient|pt)"
     uses: [notes]
   # An order, and not a question
-  - {say: "^(?:please |pls )?(?:add(?! up)|remove|delete|put|enter|mark|hold|dc(?!'| date| time| dispo| summ)|discontinue|cancel|renew|send|page|book|prescribe|restart)", uses: []}
+  - {say: "^(?:please |pls )?(?:add(?! up)|remove|delete|put|enter|mark|hold(?! param)|dc(?!'| date| time| dispo| summ| med| dx| diag)|stop the|order an?|discontinue|cancel|renew|send(?! out)|page|book|prescribe|restart)", uses: []}
   # Where
   - {say: "icu", uses: [icu_stays, wards, disposition, source, notes]}
   - {say: "(?:ed|er) visits?|emergency (?:room|department)", uses: [ed_visits]}
   # Ordered is not given
   - {say: "(?:been|ever|last) (?:screened|tested)", uses: [labs, scores, cultures, procedures, reports, tests, social, vitals, observations]}
   - {say: "prescribed|prescriptions?", uses: [orders, dispensed, home_meds]}
+  - say: "given|received?|(?:did|has) (?:s?he|(?:the )?(?:patient|pt)) (?:get|got|gotten)(?= ￼)"
+    uses: [given, route, frequency, dispensed]
+    beside: [orders]
+    unless: "prescri|script|\\brx|order"
   - {say: "administered", uses: [given, held, infusions, intake, vaccines, procedures, route, labs, cultures]}
 
 # Where a question opens so, its program may not end in any of these.

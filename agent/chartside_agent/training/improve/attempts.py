@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from chartside_agent.answers import Step
-from chartside_agent.errors import BadInput
 from chartside_agent.evals.cases import Case, Gold
 from chartside_agent.evals.results import Result
 from chartside_agent.programs.misreadings.written import Written
 from chartside_agent.questions import Question
+from chartside_agent.training.measures import refuse_measures
 
-_FOR_MEASURING = ("valid", "test")
 _HELD_OUT_SHARE = 1 / 3
 
 
@@ -54,15 +53,6 @@ def from_results(results: Sequence[Result]) -> list[Attempt]:
         for result in results
         if result.answer and result.answer.status != "incomplete" and not result.dispute
     ]
-
-
-def refuse_measures(cases: Sequence[Case], what: str) -> None:
-    for split in _FOR_MEASURING:
-        if any(case.annotation.split == split for case in cases):
-            raise BadInput(
-                f"The {what} are of the {split} split, which measures nothing once it has been learned from. "
-                "Use the train split, or questions of your own."
-            )
 
 
 def hold_out(attempts: Sequence[Attempt], seed: int) -> tuple[list[Attempt], list[Case]]:

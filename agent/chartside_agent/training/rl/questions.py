@@ -2,17 +2,13 @@
 
 from collections.abc import Sequence
 
-from chartside_agent.errors import BadInput
 from chartside_agent.evals.cases import Case, Gold
+from chartside_agent.training.measures import refuse_measures
 
 
 def rewardable(cases: Sequence[Case]) -> list[Case]:
     """All but those whose gold is disputed, or is met by any program that finds nothing."""
-    if measured := {case.annotation.split for case in cases} & {"valid", "test"}:
-        raise BadInput(
-            f"Some questions are from a benchmark's {min(measured)} split, which is for measuring. "
-            "Train on its train split."
-        )
+    refuse_measures(cases, "questions")
     return [
         case
         for case in cases
