@@ -46,8 +46,9 @@ class Learner:
         base_fingerprint = fingerprint(embeddings[:FINGERPRINT_ROWS].float().numpy())
         if earlier:
             earlier.require_base(base_fingerprint)
+        digest = sha256_of(start_from / WEIGHTS_FILE) if start_from else None
         manifest = Manifest(
-            **dict(stage) | {"started_from": start_from and sha256_of(start_from / WEIGHTS_FILE)},
+            **dict(stage.model_copy(update={"started_from": digest})),
             base_model=recipe.base_model,
             base_revision=recipe.base_revision,
             base_fingerprint=base_fingerprint,

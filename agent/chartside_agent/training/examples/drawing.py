@@ -159,8 +159,8 @@ class Drawing:
 
     def _ways(self, phrase: Phrase) -> frozenset[str]:
         outline = in_outline(phrase)
-        programs = (outline.code, outline.follows and outline.follows.program)
-        return self._holdouts.of(filter(None, programs), phrase.held_out)
+        programs = [outline.code, *([outline.follows.program] if outline.follows else [])]
+        return self._holdouts.of(programs, phrase.held_out)
 
     def _one_of(self, shares: Mapping[_T, float]) -> _T:
         return self._random.choices(list(shares), list(shares.values()))[0]

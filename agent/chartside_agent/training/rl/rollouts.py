@@ -90,7 +90,7 @@ class Player:
             states: dict[object, Request | Grade | Exception] = {}
             async with room:
                 for rollout in (r for r in rollouts if r.state is None and r.case.patient == patient):
-                    replies = tuple(sample and sample.reply for sample in rollout.samples)
+                    replies = tuple(sample.reply if sample else None for sample in rollout.samples)
                     if (key := (rollout.case.id, replies)) not in states:
                         states[key] = await self._replay(rollout.case, _Replay(list(replies), caution))
                     rollout.state = states[key]
