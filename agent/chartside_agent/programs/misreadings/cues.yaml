@@ -35,6 +35,13 @@ needs:
   - {say: "second|2nd|third|3rd", uses: [nth]}
   - {say: "latest|most recent", uses: [last, nth, summary, active]}
   - {say: "last ￼$", uses: [last, nth], beside: [first, min, max]}
+  - {say: "past(?= ￼)|former|previously", uses: [stopped], beside: [active]}
+  - {say: "dates(?! from| back)", uses: [], beside: [last, first], unless: "last|first|latest|recent"}
+  # A second thing asked
+  - {say: "range", uses: [range, min, max, abnormal, flag]}
+  - {say: "meds and|and meds", uses: [orders, given, home_meds, summary]}
+  - {say: "dose and|and dose", uses: [dose], beside: [frequency, route]}
+  - {say: "sensis|sensitivities", uses: [susceptibility]}
   # Someone else
   - say: "(?:his|her|(?:pt|patient)'?s) (?:son|daughter|husband|wife|partner|mother|mom|mum|father|dad|sister|brother|baby|twin)'?s|\
       (?:does|did|has|is|was|whether|if|of) (?:his|her) (?:son|daughter|husband|wife|partner|mother|mom|mum|father|dad|sister|brother|baby|twin)|\
