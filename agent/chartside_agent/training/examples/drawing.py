@@ -105,7 +105,9 @@ class Drawing:
             example = await self._example(scene, wanted.slot) if scene.has_subject else None
             if example and example.held_out == wanted.ways:
                 proves_something = example.gold.references or example.gold.shape == "decline"
-                if proves_something or self._random.random() < _EMPTY_QUESTIONS:
+                # Calibration needs true negatives, or it would learn that every "no" is a mistake.
+                calibrates = not wanted.ways.isdisjoint({"wording", "name"})
+                if proves_something or calibrates or self._random.random() < _EMPTY_QUESTIONS:
                     return example
         return None
 
