@@ -142,6 +142,8 @@ class _Trials:
 
 async def _present(questions: Sequence[_Asked], replay: Replay, what: str) -> list[_Asked]:
     """By FHIR id, so that one patient under two numbers is not two witnesses; and in that order."""
+    if not questions:
+        raise BadInput(f"There are no {what}, once errors and disputed golds are left out. Give more.")
     present = []
     for asked in questions:
         try:

@@ -68,7 +68,8 @@ class Literal:
 
     async def reply(self, messages, max_tokens):
         self.heard.append(tuple(messages))
-        question = next(message.content for message in reversed(messages) if message.role == "user")
+        asked = next(message.content for message in reversed(messages) if message.role == "user")
+        question = asked.splitlines()[0]
         shown = {asked.content: reply.content for asked, reply in pairwise(messages) if asked.role == "user"}
         if question == self.upset and "opening glucose?" in shown:
             return Reply('decline("unclear")')

@@ -28,7 +28,7 @@ class Scripted:
         self.rounds, self.heard = list(rounds), []
 
     def write(self, requests):
-        self.heard.append([request.messages[-1].content for request in requests])
+        self.heard.append([request.messages[-1].content.splitlines()[0] for request in requests])
         return [text and Sample(Reply(text)) for text in self.rounds.pop(0)]
 
 

@@ -14,6 +14,7 @@ from chartside_agent.errors import BadInput
 from chartside_agent.evals.cases import Case, Gold
 from chartside_agent.models.interface import Message, Reply
 from chartside_agent.models.manifest import WEIGHTS_FILE, Manifest
+from chartside_agent.prompts import conversation
 from chartside_agent.questions import Question
 from chartside_agent.training.recipe import load_recipe
 from chartside_agent.training.rl import train_rl
@@ -27,7 +28,7 @@ pytestmark = needs_module("trl")
 
 CASE = Case("k", "p", Question("K", NOW), Gold("values", (4.1,), frozenset({"Observation/k"})))
 LOOK, RIGHT, WRONG = "print(1)", 'answer(labs("K").last())', 'answer(labs("K").first())'
-OPENING = [("system", "Chart"), ("user", "K")]
+OPENING = [(message.role, message.content) for message in conversation(CASE.question)]
 LOOKED = [*OPENING, ("assistant", LOOK), ("tool", "1")]
 LESSONS = [[*OPENING, ("assistant", LOOK)]] * 2 + [[*LOOKED, ("assistant", code)] for code in (RIGHT, WRONG)]
 """They teach a model to look, and then to toss a coin."""
