@@ -20,8 +20,8 @@ from chartside_agent.questions import Caller
 from chartside_agent.training.measures import refuse_measures
 
 FEWEST_ANSWERS = 100
-WRONG_AT_MOST = 0.02
-"""The share of wrong answers that the floor aims for."""
+WRONG_AT_MOST = 0.03
+"""The share of wrong answers that the floor aims for, on wording that the model has never met."""
 
 _FLOORS = [floor / 100 for floor in range(50, 91, 5)]
 """From "more likely right than wrong" to where a wrong answer costs ten right ones."""
