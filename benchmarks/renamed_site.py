@@ -31,9 +31,10 @@ from chartside_agent.training.improve.gate import marks_of, tally
 from chartside_agent.training.improve.proposal import propose
 from chartside_agent.training.improve.replay import Remembering, Replay
 from chartside_agent.training.improve.report import DIFF, prepare_folder, write_proposal
-from chartside_service.assembly import assemble, open_source
+from chartside_service.assembly import assemble
 from chartside_service.demo.hospital import write_hospital
 from chartside_service.settings import load_settings
+from chartside_service.sources import open_source
 
 NOW = datetime(2025, 3, 12, 10, tzinfo=UTC)
 RENAMED = {

@@ -1,6 +1,6 @@
 """The answer, as callers receive it. These fields are the public contract."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -104,3 +104,7 @@ class Answer(Finding):
     usage: Usage
     model: str
     certification: Certification = Certification()
+
+    def abridged(self) -> Self:
+        """As a reply holds it, with its first evidence only."""
+        return self.model_copy(update={"evidence": self.evidence[:EVIDENCE_SHOWN]})

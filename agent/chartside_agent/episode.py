@@ -24,6 +24,7 @@ from chartside_agent.fhir.resource_types import PATIENT_TYPES, RESOURCE_TYPES
 from chartside_agent.programs.claims import Ledger, judge
 from chartside_agent.programs.declines import MODEL_REASONS, declined
 from chartside_agent.programs.requests import REQUEST, AnswerQueries, Claim, Read, Request, Retrieve
+from chartside_agent.progress import Began
 from chartside_sandbox.interface import Sandbox, SandboxUnavailable, Worker
 
 PRELUDE = f"SOURCES, FIELDS, METHODS = {list(SOURCES)}, {list(FIELDS)}, {list(METHODS)}\n" + files(
@@ -73,6 +74,7 @@ class Episode:
         return Outcome(ran.output, error, None if error else self._finding)
 
     async def _serve(self, untrusted: object) -> object:
+        self._chart.listener(Began("chart"))
         try:
             return {"result": await self._do(REQUEST.validate_python(untrusted))}
         except ValidationError:
@@ -81,6 +83,8 @@ class Episode:
             }
         except QueryError as error:
             return {"error": str(error)}
+        finally:
+            self._chart.listener(Began("sandbox"))
 
     async def _do(self, request: Request) -> object:
         if isinstance(request, Read):

@@ -5,6 +5,7 @@ import time
 import uuid
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from typing import Literal
 
 from chartside_agent import prompts
 from chartside_agent.answers import Answer, Finding, Step, Usage
@@ -17,6 +18,7 @@ from chartside_agent.identity import AnotherPatient, without_patient
 from chartside_agent.models.interface import Message, Model, PromptTooLong, Reply
 from chartside_agent.models.replies import program_in
 from chartside_agent.programs.declines import declined
+from chartside_agent.progress import Began, Listener, Opened, Stepped, unheard
 from chartside_agent.prompts.reference import untuned_conversation
 from chartside_agent.questions import Caller, Question
 from chartside_agent.review import Review
@@ -37,10 +39,15 @@ class Budget:
 class _Trail:
     """How far a question has come."""
 
+    listener: Listener
     steps: list[Step] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
     confidence: float | None = None
     waiting_on: Part = "fhir"
+
+    def begin(self, stage: Literal["model", "sandbox"]) -> None:
+        self.waiting_on = stage
+        self.listener(Began(stage))
 
     @property
     def tokens_written(self) -> int:
@@ -56,13 +63,18 @@ class Agent:
     """None detects the profile from each patient."""
     budget: Budget = Budget()
 
-    async def ask(self, caller: Caller, question: Question, opened: Chart | None = None) -> Answer:
+    async def ask(
+        self, caller: Caller, question: Question, opened: Chart | None = None, listener: Listener = unheard
+    ) -> Answer:
         """`opened` is this caller's chart, if it is kept between questions so as to be read only once."""
-        started, fetched_at, trail = time.monotonic(), datetime.now(UTC), _Trail()
+        started, fetched_at, trail = time.monotonic(), datetime.now(UTC), _Trail(listener)
         chart: Chart | None = None
+        listener(Began("chart"))
         try:
             async with asyncio.timeout(self.budget.seconds):
                 chart = (opened or await Chart.open(self.source, caller, self.profile)).at(question.as_of)
+                listener(Opened(chart.records.patient["id"]))
+                chart = replace(chart, listener=listener)
                 finding = await self._find(chart, question, trail)
         except TimeoutError:
             part = "fhir" if chart and chart.records.interrupted else trail.waiting_on
@@ -98,13 +110,13 @@ class Agent:
             for _ in range(self.budget.steps):
                 if (tokens_left := self.budget.tokens - trail.tokens_written) <= 0:
                     return declined("out_of_tokens")
-                trail.waiting_on = "model"
+                trail.begin("model")
                 try:
                     reply = await self.model.reply(messages, min(tokens_left, self.budget.tokens // 2))
                 except PromptTooLong:
                     return declined("out_of_tokens")
                 trail.replies.append(reply)
-                trail.waiting_on = "sandbox"
+                trail.begin("sandbox")
                 code = None if reply.cut_off else program_in(reply.text)
                 outcome = await episode.step(code) if code else Outcome("", prompts.unusable(reply), None)
                 outcome = review.of(code or "", reply, outcome)
@@ -112,6 +124,7 @@ class Agent:
                 step = Step(code=code or "", output=outcome.output if outcome.finding else told.content)
                 stuck = step in trail.steps and self.model.tuned
                 trail.steps.append(step)
+                trail.listener(Stepped(step))
                 if outcome.finding:
                     trail.confidence = review.confidence if outcome.finding.status != "declined" else None
                     return outcome.finding

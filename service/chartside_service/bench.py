@@ -17,10 +17,11 @@ from chartside_agent.evals.results import read_results
 from chartside_agent.evals.suite import About, Suite, SuiteName, drawn
 from chartside_agent.loop import Agent
 from chartside_agent.questions import Caller
-from chartside_service.assembly import assemble, open_source
+from chartside_service.assembly import assemble
 from chartside_service.client import connect
 from chartside_service.sandboxes import open_sandbox
 from chartside_service.settings import Settings, load_settings
+from chartside_service.sources import open_source
 from chartside_service.suites import open_judge, site_suite, with_disputes, written_suite
 
 

@@ -8,8 +8,11 @@ from datetime import timedelta
 
 from chartside_agent.answers import Answer
 from chartside_agent.errors import ChartsideError
+from chartside_agent.progress import Listener, unheard
 from chartside_agent.questions import Caller, Question
+from chartside_service.admission import Admission
 from chartside_service.assembly import Assembly
+from chartside_service.audit import Audit
 from chartside_service.certification.certificates import Certificates, Status
 from chartside_service.certification.dossier import Dossiers
 from chartside_service.certification.fingerprint import Identity
@@ -35,15 +38,18 @@ class Deployment:
     runs: Runs
     dossiers: Dossiers
     precedence: Precedence
+    admission: Admission
+    audit: Audit
     demo: bool
     """Its patients are synthetic, so it needs neither keys nor gVisor. It is never certified."""
 
-    async def answer(self, caller: Caller, question: Question) -> Answer:
+    async def answer(self, caller: Caller, question: Question, listener: Listener = unheard) -> Answer:
+        """With all its evidence. Auditing it is left to whoever releases it."""
         standing = await self.standing()
         if self.settings.uncertified == "refuse":
             standing.require()
-        async with self.precedence.clinician() if standing.known else nullcontext():
-            return standing.stamp(await self.assembly.answer(caller, question))
+        async with self.admission.turn(), self.precedence.clinician() if standing.known else nullcontext():
+            return standing.stamp(await self.assembly.answer(caller, question, listener))
 
     async def standing(self) -> Standing:
         status = await self.status()
@@ -78,5 +84,7 @@ async def deploy(
             runs=Runs(store, now),
             dossiers=Dossiers(store, timedelta(days=settings.report_days)),
             precedence=Precedence(store),
+            admission=Admission(settings.max_questions, settings.queue_seconds),
+            audit=Audit(settings, store, demo),
             demo=demo,
         )

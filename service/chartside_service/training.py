@@ -11,10 +11,10 @@ from chartside_agent.evals.disputes import undisputed_train_cases
 from chartside_agent.loop import Budget
 from chartside_agent.training.recipe import RlRecipe
 from chartside_agent.training.rl.arena import Arena
-from chartside_service.assembly import open_source, profile_of
 from chartside_service.bench import is_json_lines
 from chartside_service.sandboxes import open_sandbox
 from chartside_service.settings import PREFIX, Settings
+from chartside_service.sources import open_source, profile_of
 from chartside_service.suites import open_judge
 
 

@@ -10,7 +10,7 @@ import pytest
 import pytest_asyncio
 
 from chartside_agent.models.interface import Caution
-from chartside_service.api.access import ApiKeys, ThisMachine
+from chartside_service.access.doors import ApiKeys, ThisMachine
 from chartside_service.api.app import create_app
 from chartside_service.assembly import assemble
 from chartside_service.deployment import deploy
@@ -67,7 +67,9 @@ def problem_in(reply, status):
 async def test_the_manual_lists_every_route(client):
     paths = (await client.get("/openapi.json")).json()["paths"]
     routes = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
-    assert set(re.findall(r"^\| `([A-Z]+ /\S*)`", manual(), re.MULTILINE)) == routes | {"GET /openapi.json"}
+    assert set(re.findall(r"^\| `([A-Z]+ /\S*)`", manual("api"), re.MULTILINE)) == routes | {
+        "GET /openapi.json"
+    }
 
 
 @pytest.mark.parametrize("patient", ["p1", "http://example.org/mrn|20417733"])

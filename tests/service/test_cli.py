@@ -76,7 +76,7 @@ def test_the_manual_lists_every_command():
         for name, below in getattr(command, "commands", {}).items():
             yield from names(f"{prefix} {name}", below)
 
-    listed = re.findall(r"`(chartside(?: [a-z]+)+)", manual().partition("## Settings")[0])
+    listed = re.findall(r"`(chartside(?: [a-z]+)+)", manual("commands"))
     assert set(listed) == set(names("chartside", typer.main.get_command(app)))
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from chartside_agent.errors import BadInput
 from chartside_service.settings import SECRETS, Settings, load_settings
+from chartside_service.settings.manual import page
 from tests.service.ward import manual
 
 DIGEST = "ab" * 32
@@ -79,15 +80,14 @@ def test_a_bad_flag_is_named_as_a_flag():
         load_settings(model_url="nowhere")
 
 
-def test_the_manual_lists_every_setting_with_its_default_and_marks_the_secrets():
-    rows = re.findall(
-        r"^\| `CHARTSIDE_(\w+)`( \(secret\))? \|[^|]*\| `?([^|`]*)`? ?\|", manual(), re.MULTILINE
+def test_the_manual_lists_every_setting():
+    assert manual("settings") == page() + "\n", (
+        "run: python -m chartside_service.settings.manual > docs/settings.md"
     )
-    listed = {name.lower(): (bool(secret), default) for name, secret, default in rows}
-    assert listed == {
-        name: (
-            name in SECRETS,
-            "" if field.default in (None, frozenset(), ()) else str(field.default).lower(),
-        )
-        for name, field in Settings.model_fields.items()
-    }
+    assert len(re.findall(r"^\| `CHARTSIDE_\w+`.*\S \|$", page(), re.MULTILINE)) == len(Settings.model_fields)
+
+
+def test_every_setting_that_holds_a_secret_can_come_from_a_file():
+    hidden = {name for name, field in Settings.model_fields.items() if "SecretStr" in str(field.annotation)}
+    assert "fhir_token" in hidden
+    assert hidden <= set(SECRETS)

@@ -99,8 +99,8 @@ def dead_address():
         yield f"127.0.0.1:{held.getsockname()[1]}"
 
 
-def manual():
-    return (Path(__file__).parents[2] / "docs" / "service.md").read_text(encoding="utf-8")
+def manual(page):
+    return (Path(__file__).parents[2] / "docs" / f"{page}.md").read_text(encoding="utf-8")
 
 
 def command(*arguments):

@@ -14,6 +14,7 @@ from chartside_agent.chart.readers.scope import Reader, Scope, Sorter
 from chartside_agent.chart.records import Records, why_void
 from chartside_agent.chart.times import Clock, read_as_of
 from chartside_agent.fhir.source import ChartSource, Fetched, Resource
+from chartside_agent.progress import Consulted, Listener, unheard
 from chartside_agent.questions import Caller
 
 _WHEN = (
@@ -44,6 +45,7 @@ class Chart:
     clock: Clock
     rewound: bool = False
     """`as_of` was given, so later records are left out."""
+    listener: Listener = unheard
     _sections: dict[str, Section] = field(default_factory=dict, repr=False)
     _sorted: dict[Sorter, Mapping[str, Sequence[Resource]]] = field(default_factory=dict, repr=False)
 
@@ -65,6 +67,8 @@ class Chart:
         return [entry for entry in (await self.section(kind)).entries if not entry.left_out]
 
     async def section(self, kind: str) -> Section:
+        for reader in KINDS[kind].readers:
+            self.listener(Consulted(reader.resource_type))
         if kind not in self._sections:
             self._sections[kind] = await self._read(kind)
         section = self._sections[kind]
@@ -77,6 +81,7 @@ class Chart:
 
     async def resources(self, resource_type: str) -> Fetched:
         """Raw resources, less those that no entry would be made from."""
+        self.listener(Consulted(resource_type))
         fetched = await self.records.search(resource_type)
         kept = [r for r in fetched.resources if not why_void(r) and not self.profile.leaves_out(r)]
         if self.rewound:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from chartside_agent.answers import EVIDENCE_SHOWN, Answer
+from chartside_agent.answers import Answer
 from chartside_agent.chart.elements import reference_of
 from chartside_agent.chart.profiles import load_profile
 from chartside_agent.errors import ChartsideError, Part, PartFailed
@@ -60,7 +60,7 @@ async def grade_case(
         seconds=attempt.seconds,
         error=attempt.error,
         failed_part=attempt.failed_part,
-        answer=answer and answer.model_copy(update={"evidence": answer.evidence[:EVIDENCE_SHOWN]}),
+        answer=answer and answer.abridged(),
     )
 
 

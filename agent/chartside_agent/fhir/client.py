@@ -51,6 +51,10 @@ class FhirClient:
     async def __aexit__(self, *exception: object) -> None:
         await self._connection.close()
 
+    def as_holder_of(self, token: str) -> "FhirClient":
+        """The same server and connections, asked with someone's own token."""
+        raise NotImplementedError
+
     async def check(self) -> None:
         reply = await self._connection.get(self._connection.url("metadata"))
         reply.expect("CapabilityStatement", "a request for its metadata")

@@ -8,7 +8,8 @@ from fastapi.responses import HTMLResponse
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 
-from chartside_service.api.access import Access
+from chartside_service.access.gate import Gate
+from chartside_service.access.principals import Refused
 from chartside_service.api.bodies import documented_body, json_body
 from chartside_service.api.problems import documented
 from chartside_service.certification.certificates import Status
@@ -55,7 +56,7 @@ class _ReportQuery(_Query):
     """Leave out the hospital's patient data. Any key may then read the report."""
 
 
-def certification_routes(here: Deployment, access: Access) -> APIRouter:
+def certification_routes(here: Deployment, gate: Gate) -> APIRouter:
     # Each route reads the key itself, before anything else. The dependency only describes it.
     routes = APIRouter(prefix="/v1/certifications", dependencies=[Depends(HTTPBearer(auto_error=False))])
 
@@ -69,34 +70,34 @@ def certification_routes(here: Deployment, access: Access) -> APIRouter:
     @routes.post("", status_code=202, **_about(403, 422, 429, extra=documented_body(RunRequest, False)))
     async def certify(request: Request, response: Response) -> Run:
         """Start a run. It waits for any that came before it."""
-        who = access.who(request, "certify")
+        who = (await gate.admit(request, "certify")).who
         asked = _with_defaults(read_fields(RunRequest, await json_body(request, b"{}")), here.demo)
         if here.settings.worker:  # otherwise the suites' files may lie with the worker alone
             await asyncio.to_thread(_check_suites, asked, here)
         if sum(run.open for run in await here.runs.recent()) >= MOST_OPEN:
             detail = f"{MOST_OPEN} runs are waiting already. Let them end, or cancel some."
             raise HTTPException(429, detail, {"Retry-After": "60"})
-        run = await here.runs.submit(asked, here.identity.deployment, who, access.authenticates)
+        run = await here.runs.submit(asked, here.identity.deployment, who, gate.authenticates)
         response.headers["Location"] = f"{routes.prefix}/{run.id}"
         return run
 
     @routes.get("", **_about(422, extra=_parameters(_ListQuery)))
     async def certifications(request: Request) -> Listing:
         """This deployment's certificate, and the latest runs."""
-        access.who(request, None)
+        await gate.admit(request, None)
         runs = await here.runs.recent(read_fields(_ListQuery, dict(request.query_params)).limit)
         return Listing(certificate=await here.status(), runs=runs)
 
     @routes.get("/{id}", **_about(404, extra=_parameters(_Query, by_id=True)))
     async def certification(request: Request) -> Run:
         """A run's progress, and its verdict once it has one."""
-        access.who(request, None)
+        await gate.admit(request, None)
         return await found(request)
 
     @routes.post("/{id}/cancel", **_about(403, 404, 409, extra=_parameters(_Query, by_id=True)))
     async def cancel(request: Request) -> Run:
         """End a run. It changes no certificate."""
-        who = access.who(request, "certify")
+        who = (await gate.admit(request, "certify")).who
         run = await found(request)
         if cancelled := await here.runs.end(run.id, state="cancelled", reason=f"Cancelled by {who}."):
             return cancelled
@@ -109,17 +110,16 @@ def certification_routes(here: Deployment, access: Access) -> APIRouter:
     )
     async def report(request: Request) -> Response:
         """One page of HTML that needs nothing else, or the same in JSON with each question's result."""
-        access.who(request, None)
+        principal = await gate.admit(request, None)
         query, run = read_fields(_ReportQuery, dict(request.query_params)), await found(request)
         if run.open:
             raise HTTPException(409, f"The run is {run.state}. It has a report once it has ended.")
         contents = await gather(here, run, query.redacted)
         if contents.patient_data == "included":
-            try:
-                access.who(request, "certify")
-            except HTTPException as refusal:
-                cure = "The report holds patient data: add ?redacted=true for one without."
-                raise HTTPException(refusal.status_code, f"{refusal.detail} {cure}") from None
+            async with here.audit.of(request, "report", principal):
+                if "certify" not in principal.permissions:
+                    cure = "add ?redacted=true for one without."
+                    raise Refused(403, f"This needs a certifier's key. The report holds patient data: {cure}")
         accepted = request.headers.get("accept", "")
         if query.format == "json" or (not query.format and "json" in accepted and "html" not in accepted):
             return Response(contents.model_dump_json(), media_type="application/json")

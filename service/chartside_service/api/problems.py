@@ -20,13 +20,15 @@ from chartside_agent.errors import (
     PartUnreachable,
     PatientNotFound,
 )
+from chartside_service.admission import Busy
+from chartside_service.audit import AuditFailed
 from chartside_service.certification.standing import NotCertified
 from chartside_service.store.errors import StoreFailed
 
 MEDIA_TYPE = "application/problem+json"
 PART_NAMES: Mapping[Part, str] = {"model": "model", "sandbox": "sandbox", "fhir": "FHIR server"}
 
-Culprit = Part | Literal["store", "certification"]
+Culprit = Part | Literal["store", "audit", "certification"]
 
 
 class Problem(BaseModel):
@@ -60,6 +62,10 @@ def problem_for(error: ChartsideError) -> Response:
             return problem(503, str(error), "store")
         case NotCertified():
             return problem(503, str(error), "certification")
+        case AuditFailed():
+            return problem(503, str(error), "audit")
+        case Busy():
+            return problem(429, str(error), headers={"Retry-After": str(error.retry_seconds)})
         case PatientNotFound():
             return problem(404, str(error))
         case _:

@@ -4,7 +4,7 @@ import logging
 import socket
 from contextlib import nullcontext
 
-from chartside_service.api.access import Access
+from chartside_service.access.doors import Access
 from chartside_service.api.app import create_app
 from chartside_service.api.server import serve_until_stopped
 from chartside_service.certification.worker import working

@@ -8,7 +8,19 @@ from typing import Annotated
 import typer
 
 from chartside_agent.errors import BadInput, ChartsideError
-from chartside_service.cli import ask, bench, certify, demo, improve, serve, survey, train, worker
+from chartside_service.cli import (
+    ask,
+    bench,
+    certify,
+    demo,
+    feedback,
+    improve,
+    model,
+    serve,
+    survey,
+    train,
+    worker,
+)
 from chartside_service.cli.help import PlainSwitches
 
 app = typer.Typer(
@@ -27,7 +39,9 @@ app.command()(certify.certify)
 app.command()(worker.worker)
 app.command()(survey.survey)
 app.command()(improve.improve)
+app.command()(feedback.feedback)
 app.add_typer(train.app, name="train")
+app.add_typer(model.app, name="model")
 
 
 def _show_version(wanted: bool) -> None:

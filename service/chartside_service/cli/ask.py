@@ -38,9 +38,13 @@ def ask(
                 from chartside_service.deployment import deploy
 
                 async with deploy(settings, assembly) as here:
-                    answer = await here.answer(*request.asked_by("local"))
+                    answer = (await here.answer(*request.asked_by("local"))).abridged()
             else:
-                answer = Standing("uncertified").stamp(await assembly.answer(*request.asked_by("local")))
+                answer = (
+                    Standing("uncertified")
+                    .stamp(await assembly.answer(*request.asked_by("local")))
+                    .abridged()
+                )
         if as_json:
             typer.echo(json_of(answer))
         else:

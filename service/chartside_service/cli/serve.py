@@ -21,7 +21,7 @@ def serve(
     ] = False,
 ) -> None:
     """Serve the REST API."""
-    from chartside_service.api.access import access_for
+    from chartside_service.access.doors import access_for
     from chartside_service.api.server import address_of, listen
     from chartside_service.api.service import serve_deployment
     from chartside_service.assembly import assemble

@@ -42,9 +42,9 @@ def survey(
     from chartside_agent.survey.rendering import render
     from chartside_agent.survey.report import Survey
     from chartside_agent.survey.sample import draw_patients, survey_charts
-    from chartside_service.assembly import open_source, profile_of
     from chartside_service.cli.running import run
     from chartside_service.settings import load_settings
+    from chartside_service.sources import open_source, profile_of
 
     settings = load_settings(fhir=fhir, data=data, profile=profile)
     site = profile_of(settings)

@@ -52,7 +52,7 @@ async def _serve(
     settings: Settings, assembly: Assembly, patients: list[DemoPatient], listener: socket.socket
 ) -> None:
     # Imported late, so that the first answers don't wait for the job queue.
-    from chartside_service.api.access import ThisMachine
+    from chartside_service.access.doors import ThisMachine
     from chartside_service.api.service import serve_deployment
     from chartside_service.deployment import deploy
 

@@ -25,9 +25,9 @@ def examples(
 ) -> None:
     """Write questions with their programs and answers, drawn from your own charts."""
     from chartside_agent.training.examples import write_examples
-    from chartside_service.assembly import open_source, profile_of
     from chartside_service.cli.running import run
     from chartside_service.settings import load_settings
+    from chartside_service.sources import open_source, profile_of
 
     settings = load_settings(fhir=fhir, data=data, profile=profile)
 

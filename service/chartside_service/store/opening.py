@@ -9,13 +9,14 @@ from docket import Docket
 from chartside_service.settings import Settings
 from chartside_service.store.keyring import Keyring
 from chartside_service.store.records import Store
+from chartside_service.trust import redis_url
 
 
 @asynccontextmanager
 async def open_store(settings: Settings) -> AsyncIterator[Store]:
     """Redis may be down now: that fails each use, and not the start."""
     if settings.store_url:
-        url = settings.store_url.get_secret_value()
+        url = redis_url(settings.store_url, settings)
         keys = [bytes.fromhex(key.get_secret_value()) for key in settings.store_keys]
     else:
         url, keys = f"memory://{secrets.token_hex(8)}", [secrets.token_bytes(32)]

@@ -118,6 +118,11 @@ class Store:
                         moved += await redis.eval(scripts.RESEAL, 1, key, field, value, anew)
         return moved
 
+    async def place(self, shelf: Shelf[T], name: str) -> str:
+        """The record's key in Redis."""
+        async with self.connection() as redis:
+            return (await self._naming(redis)).record(shelf, name)
+
     async def _naming(self, redis: Any) -> "_Naming":
         """Names outlast a change of keys, so their secret is one more sealed record.
 

@@ -17,7 +17,7 @@ import httpx
 
 from chartside_agent.evals.local_copy import import_copy
 from chartside_agent.evals.release import Release
-from chartside_service.api.access import ApiKeys
+from chartside_service.access.doors import ApiKeys
 from chartside_service.api.app import create_app
 from chartside_service.certification.worker import working
 from chartside_service.deployment import deploy

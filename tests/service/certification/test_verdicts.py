@@ -11,7 +11,7 @@ from chartside_agent.fhir.server import serve_files
 from chartside_agent.models.embedded import EmbeddedModel
 from chartside_agent.models.remote import RemoteModel
 from chartside_sandbox.placements import local_sandbox
-from chartside_service.api.access import ThisMachine
+from chartside_service.access.doors import ThisMachine
 from chartside_service.sandboxes import _WalledOnly
 from tests.needs import needs_program
 from tests.service.certification.rig import (

@@ -3,11 +3,12 @@
 import hashlib
 import ipaddress
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Protocol
 
-from fastapi import HTTPException, Request
+from fastapi import Request
 
 from chartside_agent.errors import BadInput
+from chartside_service.access.principals import Permission, Principal, Refused
 from chartside_service.settings import Settings
 
 _NO_AUTHENTICATION = """\
@@ -17,21 +18,12 @@ No authentication is configured, so the service will not start. Make an API key,
 Callers then send "Authorization: Bearer $KEY". To try it on this machine alone, pass --no-auth."""
 
 
-Permission = Literal["ask", "certify"]
-"""To certify is to start and cancel runs, and to read reports that hold the hospital's patient data."""
-
-_LACKS: dict[Permission, str] = {
-    "ask": "This key may not ask questions: its digest is not in CHARTSIDE_API_KEYS.",
-    "certify": "This needs a certifier's key, one whose digest is in CHARTSIDE_CERTIFIER_KEYS.",
-}
-
-
 class Access(Protocol):
     @property
     def authenticates(self) -> bool: ...
 
-    def who(self, request: Request, needs: Permission | None) -> str:
-        """The caller's name, or an `HTTPException` of 401 or 403. With None, any known caller will do."""
+    async def identify(self, request: Request) -> Principal:
+        """Raises `Refused`."""
 
 
 @dataclass(frozen=True)
@@ -42,36 +34,34 @@ class ApiKeys:
     certifiers: frozenset[str] = frozenset()
     authenticates = True
 
-    def who(self, request: Request, needs: Permission | None) -> str:
+    async def identify(self, request: Request) -> Principal:
         scheme, _, key = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             detail = "Send an API key, as 'Authorization: Bearer KEY'."
-            raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+            raise Refused(401, detail, {"WWW-Authenticate": "Bearer"})
         # The time that this look-up takes tells only of digests, from which no key can be worked out.
         digest = hashlib.sha256(key.strip().encode("latin-1")).hexdigest()
         if digest not in self.askers and digest not in self.certifiers:
             challenge = {"WWW-Authenticate": 'Bearer error="invalid_token"'}
-            raise HTTPException(401, "The API key is not known.", challenge)
-        if needs and digest not in {"ask": self.askers, "certify": self.certifiers}[needs]:
-            raise HTTPException(403, _LACKS[needs])
-        return f"key:{digest[:12]}"
+            raise Refused(401, "The API key is not known.", challenge)
+        granted: dict[Permission, frozenset[str]] = {"ask": self.askers, "certify": self.certifiers}
+        name = f"key:{digest[:12]}"
+        return Principal(name, name, None, frozenset(may for may, keys in granted.items() if digest in keys))
 
 
 class ThisMachine:
     authenticates = False
 
-    def who(self, request: Request, needs: Permission | None) -> str:
+    async def identify(self, request: Request) -> Principal:
         # A web page can point its own name at 127.0.0.1 (DNS rebinding), but the browser sends that name.
         host = request.headers.get("host", "")
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
         if not is_loopback(name):
-            raise HTTPException(
-                403, "With --no-auth, the Host header must be localhost or a loopback address."
-            )
+            raise Refused(403, "With --no-auth, the Host header must be localhost or a loopback address.")
         # A page of any site can send a POST with no body, and the browser then says whose page it is.
         if request.headers.get("origin", f"//{host}").partition("//")[2] != host:
-            raise HTTPException(403, "With --no-auth, a page of another site may not call the service.")
-        return "local"
+            raise Refused(403, "With --no-auth, a page of another site may not call the service.")
+        return Principal("local", "local", None, frozenset({"ask", "certify", "review"}))
 
 
 def access_for(settings: Settings) -> Access:

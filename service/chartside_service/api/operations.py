@@ -1,0 +1,30 @@
+"""The routes that a cluster and its monitoring call. They need no key, and tell nothing of any patient."""
+
+from fastapi import APIRouter, Response
+from fastapi.responses import JSONResponse
+
+from chartside_service.api.problems import MEDIA_TYPE, PART_NAMES, Problem, documented
+from chartside_service.api.readiness import Readiness, readiness
+from chartside_service.deployment import Deployment
+
+
+def operator_routes(here: Deployment) -> APIRouter:
+    routes = APIRouter()
+
+    @routes.get("/healthz")
+    async def alive() -> dict[str, str]:
+        """The process is running."""
+        return {"status": "alive"}
+
+    @routes.get("/readyz", response_model=Readiness, responses=documented({503: "A part is down"}))
+    async def ready() -> Readiness | Response:
+        """The state of the model, the sandbox and the FHIR server."""
+        report = await readiness(here)
+        down = [part for part, state in report.parts.items() if state == "down"]
+        if not down:
+            return report
+        detail = " ".join(f"The {PART_NAMES[part]} is not ready." for part in down)
+        failure = Problem(title="Service Unavailable", status=503, detail=detail, part=down[0])
+        return JSONResponse(failure.model_dump() | report.model_dump(), 503, media_type=MEDIA_TYPE)
+
+    return routes

@@ -1,0 +1,49 @@
+"""One thing that a caller did or tried, gathered while it happens."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from chartside_agent.answers import Answer, Row
+from chartside_agent.progress import Consulted, Event, Opened
+from chartside_service.access.principals import Principal
+
+Action = Literal["ask", "read", "feedback", "export", "report", "call"]
+"""`read` is of a stored answer or of one resource; `export` is of feedback; `report` is a certification
+report with patient data; `call` is any request that was refused before it came to one of those."""
+
+
+@dataclass
+class Act:
+    action: Action
+    principal: Principal | None
+    route: str
+    """With its method, and with no value in it."""
+    address: str | None = None
+    """Where the request came from."""
+    request_id: str | None = None
+    patient: str | None = None
+    """As the caller named them, and by id once their chart is open."""
+    question: str | None = None
+    resource_types: set[str] = field(default_factory=set)
+    """Those that were read for the answer."""
+    references: list[str] = field(default_factory=list)
+    """Those that were shown to the caller."""
+    answer_id: str | None = None
+    status: str | None = None
+    model: str | None = None
+
+    def hear(self, event: Event) -> None:
+        """A question's `Listener`."""
+        if isinstance(event, Opened):
+            self.patient = event.patient
+            self.resource_types.add("Patient")
+        elif isinstance(event, Consulted):
+            self.resource_types.add(event.resource_type)
+
+    def releases(self, answer: Answer) -> None:
+        self.answer_id, self.status, self.model = answer.id, answer.status, answer.model
+        self.shows(answer.abridged().evidence)
+
+    def shows(self, rows: Iterable[Row]) -> None:
+        self.references = list(dict.fromkeys(row.reference for row in rows if row.reference))

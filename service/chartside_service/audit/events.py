@@ -1,0 +1,146 @@
+"""An act as an AuditEvent, in the shape of IHE's Basic Audit Log Patterns.
+
+https://profiles.ihe.net/ITI/BALP/
+"""
+
+import base64
+import socket
+import uuid
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from fhir.resources.R4B.auditevent import AuditEvent
+
+from chartside_service.audit.acts import Act, Action
+
+FORMAT = {"system": "urn:chartside:audit-format", "code": "1"}
+
+_HL7 = "http://terminology.hl7.org/CodeSystem"
+_BALP = "https://profiles.ihe.net/ITI/BALP"
+_DICOM = "http://dicom.nema.org/resources/ontology/DCM"
+_SOURCE = {"system": _DICOM, "code": "110153", "display": "Source Role ID"}
+_DESTINATION = {"system": _DICOM, "code": "110152", "display": "Destination Role ID"}
+_RECIPIENT = {"system": f"{_HL7}/v3-ParticipationType", "code": "IRCP", "display": "information recipient"}
+_INFORMANT = {"system": f"{_HL7}/v3-ParticipationType", "code": "INF", "display": "informant"}
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    code: Literal["0", "4", "8"]
+    """Success; the caller's doing; the service's."""
+    why: str | None = None
+
+
+@dataclass(frozen=True)
+class _Pattern:
+    interaction: str | None
+    action: str
+    profile: str | None
+    """BALP's, which a success about one patient conforms to."""
+    client: Json
+    server: Json
+    user: Json
+
+
+_QUERY = _Pattern("search", "E", "PatientQuery", _SOURCE, _DESTINATION, _RECIPIENT)
+_READ = _Pattern("read", "R", "PatientRead", _DESTINATION, _SOURCE, _RECIPIENT)
+_PATTERNS: dict[Action, _Pattern] = {
+    "ask": _QUERY,
+    "read": _READ,
+    "feedback": _Pattern("create", "C", "PatientCreate", _SOURCE, _DESTINATION, _INFORMANT),
+    "export": _Pattern("search", "E", None, _SOURCE, _DESTINATION, _RECIPIENT),
+    "report": _Pattern("read", "R", None, _DESTINATION, _SOURCE, _RECIPIENT),
+    "call": _Pattern(None, "E", None, _SOURCE, _DESTINATION, _RECIPIENT),
+}
+
+
+def event_of(act: Act, outcome: Outcome) -> str:
+    """One line of JSON."""
+    pattern, host = _PATTERNS[act.action], socket.gethostname()
+    conforms = pattern.profile and outcome.code == "0" and act.patient
+    profile = f"{_BALP}/StructureDefinition/IHE.BasicAudit.{pattern.profile}"
+    interaction = {"system": "http://hl7.org/fhir/restful-interaction", "code": pattern.interaction}
+    event = {
+        "id": str(uuid.uuid4()),
+        "meta": {
+            "tag": [FORMAT],
+            "profile": [profile] if conforms else None,
+        },
+        "type": {"system": f"{_HL7}/audit-event-type", "code": "rest", "display": "RESTful Operation"},
+        "subtype": [
+            *([interaction] if pattern.interaction else []),
+            {"system": "urn:chartside:action", "code": act.action, "display": act.route},
+        ],
+        "action": pattern.action,
+        "recorded": datetime.now(UTC),
+        "outcome": outcome.code,
+        "outcomeDesc": outcome.why or act.status,
+        "agent": _agents(act, pattern, host),
+        "source": {
+            "observer": {"display": f"Chartside on {host}"},
+            "type": [{"system": f"{_HL7}/security-source-type", "code": "4"}],
+        },
+        "entity": _entities(act) or None,
+    }
+    return AuditEvent.model_validate(event).model_dump_json()
+
+
+def _agents(act: Act, pattern: _Pattern, host: str) -> list[Json]:
+    principal = act.principal
+    person = principal.user if principal else None
+    agents: list[Json] = [
+        {
+            "type": {"coding": [pattern.client]},
+            "who": _named(principal.client) if principal else {"display": "Not identified"},
+            "requestor": not person,
+            "network": {"address": act.address or "unknown", "type": "2" if act.address else "1"},
+        },
+        {
+            "type": {"coding": [pattern.server]},
+            "who": {"display": "Chartside"},
+            "requestor": False,
+            "network": {"address": host, "type": "1"},
+        },
+    ]
+    if person:
+        agents.append({"type": {"coding": [pattern.user]}, "who": _named(person), "requestor": True})
+    return agents
+
+
+def _entities(act: Act) -> list[Json]:
+    entities = []
+    if act.patient:
+        system, bar, value = act.patient.partition("|")
+        named = {"type": "Patient", "identifier": {"system": system or None, "value": value}}
+        entities.append(_entity("1", "1", what=named if bar else {"reference": f"Patient/{act.patient}"}))
+    details = [{"type": "model", "valueString": act.model}] if act.model else []
+    details += [{"type": "resource-type", "valueString": name} for name in sorted(act.resource_types)]
+    # As details, and not as references, so that a repository that checks references accepts the event.
+    details += [{"type": "cited", "valueString": reference} for reference in act.references]
+    answer = _named(act.answer_id, "urn:chartside:answer") if act.answer_id else None
+    if act.action == "ask":
+        query = base64.b64encode((act.question or act.route).encode(errors="replace"))
+        entities.append(_entity("2", "24", query=query, detail=details or None))
+        if answer:
+            entities.append(_entity("2", "3", what=answer))
+    elif answer or details:
+        entities.append(_entity("2", "4", what=answer or {"display": act.route}, detail=details or None))
+    if act.request_id:
+        kind = {"system": f"{_BALP}/CodeSystem/BasicAuditEntityType", "code": "XrequestId"}
+        entities.append({"type": kind, "what": _named(act.request_id)})
+    return entities
+
+
+def _entity(kind: str, role: str, **fields: object) -> Json:
+    return {
+        "type": {"system": f"{_HL7}/audit-entity-type", "code": kind},
+        "role": {"system": f"{_HL7}/object-role", "code": role},
+        **fields,
+    }
+
+
+def _named(value: str, system: str | None = None) -> Json:
+    return {"identifier": {"system": system, "value": value}}

@@ -1,0 +1,1 @@
+"""The page that clinicians ask from. Its own routes are internal."""

@@ -1,0 +1,83 @@
+"""Every setting, read once from flags, `CHARTSIDE_*` variables and the files that hold secrets."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from chartside_agent.errors import BadInput
+from chartside_service.settings.access import AccessSettings
+from chartside_service.settings.answers import AnswerSettings
+from chartside_service.settings.audit import AuditSettings
+from chartside_service.settings.certification import CertificationSettings
+from chartside_service.settings.charts import ChartSettings
+from chartside_service.settings.model import ModelSettings
+from chartside_service.settings.page import PageSettings
+from chartside_service.settings.sandbox import SandboxSettings
+from chartside_service.settings.serving import ServingSettings
+from chartside_service.settings.state import StateSettings
+from chartside_service.settings.values import PREFIX
+
+__all__ = ["PREFIX", "SECRETS", "Settings", "load_settings"]
+
+_SOURCES = ("fhir", "data", "url")
+
+
+class Settings(
+    ChartSettings,
+    ModelSettings,
+    SandboxSettings,
+    ServingSettings,
+    AccessSettings,
+    StateSettings,
+    AnswerSettings,
+    AuditSettings,
+    PageSettings,
+    CertificationSettings,
+):
+    """All the groups, in the manual's order."""
+
+
+SECRETS = tuple(name for name, field in Settings.model_fields.items() if not field.repr)
+
+
+def load_settings(**flags: object) -> Settings:
+    """The settings, with each flag that is not None in place of its variable."""
+    flags = {name: value for name, value in flags.items() if value is not None}
+    values: dict[str, Any] = {**_secrets_from_files(), **flags}
+    if flags.keys() & _SOURCES:
+        # A source on the command line replaces any kind of source in the environment.
+        values = dict.fromkeys(_SOURCES) | values
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        # Not str(error): it quotes the values, secrets included.
+        faults = []
+        for fault in error.errors():
+            message = fault["msg"].removeprefix("Value error, ")
+            if fault["loc"]:
+                name = str(fault["loc"][0])
+                origin = f"--{name.replace('_', '-')}" if name in flags else PREFIX + name.upper()
+                message = f"{origin}: {message}."
+            faults.append(message)
+        raise BadInput("\n".join(faults)) from None
+
+
+def _secrets_from_files() -> dict[str, str]:
+    secrets = {}
+    for name in SECRETS:
+        variable = PREFIX + name.upper()
+        if not (path := os.environ.get(f"{variable}_FILE")):
+            continue
+        if os.environ.get(variable):
+            raise BadInput(f"Set {variable} or {variable}_FILE, not both.")
+        try:
+            secrets[name] = Path(path).expanduser().read_text(encoding="utf-8-sig").strip()
+        except OSError as error:
+            raise BadInput(f"{variable}_FILE: can't read {path}: {error.strerror}.") from None
+        except UnicodeDecodeError:
+            raise BadInput(f"{variable}_FILE: {path} is not UTF-8 text.") from None
+        if not secrets[name]:
+            raise BadInput(f"{variable}_FILE: {path} is empty.")
+    return secrets

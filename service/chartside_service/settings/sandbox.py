@@ -1,0 +1,28 @@
+"""Where programs run, and how many at once."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from chartside_service.settings.values import PREFIX, Group, Secret, secret
+
+
+class SandboxSettings(Group):
+    """The sandbox, and capacity"""
+
+    sandbox_url: str | None = None
+    """A pool of pods, as `tls://HOST:PORT` or `tcp://HOST:PORT`. Unset, programs run on this machine"""
+    sandbox_token: Secret | None = secret()
+    """That pool's token"""
+    allow_no_outer_wall: bool = False
+    """Allow a sandbox without gVisor against `--fhir`"""
+    max_questions: int = Field(32, ge=1, le=1024)
+    """How many questions one process works on at once"""
+    queue_seconds: float = Field(5, ge=0, le=60)
+    """How long a further question waits for its turn, before a 429"""
+
+    @model_validator(mode="after")
+    def _pool_has_a_token(self) -> Self:
+        if self.sandbox_url and not self.sandbox_token:
+            raise ValueError(f"{PREFIX}SANDBOX_URL needs {PREFIX}SANDBOX_TOKEN.")
+        return self
