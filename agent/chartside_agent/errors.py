@@ -2,7 +2,11 @@
 
 ChartsideError
 ├── BadInput            the caller or operator must change something; the message says what
-│   └── PatientNotFound
+│   ├── PatientNotFound     404
+│   └── PatientMerged       422
+├── CallerRefused       the FHIR server turned down the caller's own token
+│   ├── TokenRejected       401
+│   └── PatientForbidden    403
 └── PartFailed          the model, the sandbox or the FHIR server
     ├── PartUnreachable     503
     ├── PartMisbehaved      502
@@ -24,6 +28,22 @@ class BadInput(ChartsideError):
 
 class PatientNotFound(BadInput):
     """The FHIR server holds no such patient."""
+
+
+class PatientMerged(BadInput):
+    """The record was merged into another. Leave to read this one is no leave to read that one."""
+
+
+class CallerRefused(ChartsideError):
+    """The FHIR server turned down the caller's own token. Chartside's credentials played no part."""
+
+
+class TokenRejected(CallerRefused):
+    """It has expired, was revoked, or is for another server."""
+
+
+class PatientForbidden(CallerRefused):
+    """It is good, but not for this patient."""
 
 
 class PartFailed(ChartsideError):

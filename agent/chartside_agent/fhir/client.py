@@ -1,15 +1,17 @@
 """A patient's record from a FHIR R4 server: all of what was asked for, or the reason why not."""
 
 import asyncio
+import copy
 from collections import defaultdict
-from collections.abc import Collection, Coroutine, Iterable, Iterator, Mapping
+from collections.abc import AsyncGenerator, Collection, Coroutine, Iterable, Iterator, Mapping
+from contextlib import aclosing
 from typing import Any, Self, TypeVar
 
 import httpx
 
-from chartside_agent.errors import BadInput, PartMisbehaved, PatientNotFound
+from chartside_agent.errors import BadInput, PartMisbehaved, PatientForbidden, PatientNotFound
 from chartside_agent.fhir.connection import Connection
-from chartside_agent.fhir.paging import SearchRefused, search_pages
+from chartside_agent.fhir.paging import Page, SearchRefused, each_page, search_pages
 from chartside_agent.fhir.references import (
     Address,
     Conditional,
@@ -20,6 +22,7 @@ from chartside_agent.fhir.references import (
     patient_of,
 )
 from chartside_agent.fhir.source import Fetched, Resource
+from chartside_agent.fhir.tally import Tally
 
 PAGE_SIZE = 1000
 """The most that the common servers allow. One with a lower limit sends more pages."""
@@ -53,7 +56,17 @@ class FhirClient:
 
     def as_holder_of(self, token: str) -> "FhirClient":
         """The same server and connections, asked with someone's own token."""
-        raise NotImplementedError
+        theirs = copy.copy(self)
+        theirs._connection = self._connection.as_holder_of(token)
+        return theirs
+
+    @property
+    def tally(self) -> Tally:
+        return self._connection.tally
+
+    @property
+    def failing_fast(self) -> bool:
+        return False
 
     async def check(self) -> None:
         reply = await self._connection.get(self._connection.url("metadata"))
@@ -81,26 +94,43 @@ class FhirClient:
         return list(listed.resources[:limit])
 
     async def search(self, resource_type: str, patient_id: str) -> Fetched:
+        pages = [page async for page in self.pages(resource_type, patient_id)]
+        return Fetched(
+            tuple(resource for page in pages for resource in page.resources),
+            tuple(dict.fromkeys(gap for page in pages for gap in page.gaps)),
+        )
+
+    async def pages(
+        self, resource_type: str, patient_id: str, narrowed: Mapping[str, str] = {}
+    ) -> AsyncGenerator[Page, None]:
+        """A search page by page, each resource once. `narrowed` may be dropped, so filter what comes."""
         if not is_type(resource_type):
             raise BadInput("A resource type is one capitalised word, such as Observation or CarePlan.")
         if resource_type == "Patient":
-            return Fetched((await self.patient(_patient_id(patient_id)),))
+            yield Page((await self.patient(_patient_id(patient_id)),))
+            return
         query = {"patient": _patient_id(patient_id), "_count": str(PAGE_SIZE)}
+        plainly = {"reference": f"Patient/{patient_id}"}
 
         def is_theirs(resource: Resource) -> bool:
+            if resource.get("subject") == plainly:
+                return True
             patient = patient_of(resource)
             return patient is not None and patient.id == patient_id
 
-        try:
-            fetched = await search_pages(self._connection, resource_type, query)
-        except SearchRefused as refusal:
-            return Fetched((), (str(refusal),))
-        theirs = tuple(filter(is_theirs, fetched.resources))
-        if len(theirs) == len(fetched.resources):
-            return fetched
         # They may be the same person's, under a merged record, so leaving them out is a gap.
-        gap = f"The FHIR server sent {resource_type} resources that are not filed under this patient."
-        return Fetched(theirs, (*fetched.gaps, gap))
+        strays = f"The FHIR server sent {resource_type} resources that are not filed under this patient."
+        for extra in (narrowed, {}) if narrowed else ({},):
+            try:
+                async with aclosing(each_page(self._connection, resource_type, {**extra, **query})) as pages:
+                    async for page in pages:
+                        theirs = tuple(filter(is_theirs, page.resources))
+                        gaps = page.gaps if len(theirs) == len(page.resources) else (*page.gaps, strays)
+                        yield Page(theirs, gaps, page.total)
+                return
+            except SearchRefused as refusal:
+                if not extra:
+                    yield Page((), (str(refusal),))
 
     async def count(self, resource_type: str, patient_id: str) -> int | None:
         """How many the server says that the patient has. None if it does not count."""
@@ -164,6 +194,8 @@ class FhirClient:
         reply = await self._connection.get(self._connection.url(f"{address.type}/{address.id}{history}"))
         if address.version and reply.status in (400, 404, 405, 501):  # many servers keep no history
             return await self._read(Address(address.type, address.id))
+        if reply.status == 403 and address.type == "Patient" and self._connection.holder is not None:
+            raise PatientForbidden("The FHIR server does not let you read this patient's record.")
         if reply.status in (404, 410):
             if address.type == "Patient" and not reply.body:  # a wrong base URL is a 404 too
                 await self.check()

@@ -1,17 +1,29 @@
 """GET requests to one FHIR server and to nowhere else, with failures told without their URLs."""
 
 import asyncio
+import copy
 import logging
+import time
 from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from typing import Self
 from urllib.parse import quote, unquote, urlencode, urljoin, urlsplit
 
 import httpx
 import orjson
 
-from chartside_agent.errors import BadInput, PartFailed, PartMisbehaved, PartTimedOut, PartUnreachable
+from chartside_agent.errors import (
+    BadInput,
+    PartFailed,
+    PartMisbehaved,
+    PartTimedOut,
+    PartUnreachable,
+    TokenRejected,
+)
 from chartside_agent.fhir.source import Resource
+from chartside_agent.fhir.tally import Tally, outcome_of
 
 CONCURRENT_REQUESTS = 8
 MOST_REDIRECTS = 3
@@ -72,7 +84,15 @@ class Connection:
             headers=_HEADERS,
             timeout=httpx.Timeout(None, connect=min(timeout, 5)),
             trust_env=False,
+            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
         )
+        self.tally = Tally()
+        self.holder: str | None = None
+
+    def as_holder_of(self, token: str) -> Self:
+        theirs = copy.copy(self)
+        theirs.holder = token
+        return theirs
 
     async def close(self) -> None:
         await self._http.aclose()
@@ -115,6 +135,8 @@ class Connection:
     async def get(self, url: httpx.URL) -> Reply:
         for _ in range(MOST_REDIRECTS + 1):
             response = await self._send(url)
+            if response.status_code == 401 and self.holder is not None:
+                raise TokenRejected("The FHIR server does not accept your token. Sign in again.")
             if response.next_request is None:
                 return Reply(response.status_code, _json_object(response.content))
             url = response.next_request.url
@@ -124,16 +146,28 @@ class Connection:
                 )
         raise PartMisbehaved("fhir", "The FHIR server redirects without end. Check the base URL.")
 
+    async def _attempt(self, url: httpx.URL) -> httpx.Response:
+        started = time.monotonic()
+        if self.holder is None:
+            response = await self._http.get(url)
+        else:
+            response = await self._http.get(
+                url, auth=httpx.Auth(), headers={"Authorization": f"Bearer {self.holder}"}
+            )
+        self.tally.requests[outcome_of(response.status_code)] += 1
+        self.tally.seconds += time.monotonic() - started
+        return response
+
     async def _send(self, url: httpx.URL) -> httpx.Response:
         server = f"The FHIR server at {self._base.netloc.decode()}"
         token = _requesting.set(True)
         try:
             async with self._turns, asyncio.timeout(self._timeout):
                 try:
-                    return await self._http.get(url)
+                    return await self._attempt(url)
                 except (httpx.RemoteProtocolError, httpx.ReadError):
                     # A server may close an idle connection just as it is reused.
-                    return await self._http.get(url)
+                    return await self._attempt(url)
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             cause = "its certificate is not trusted" if "CERTIFICATE" in str(error) else "no connection"
             raise PartUnreachable(

@@ -1,8 +1,10 @@
 """Follows a search from page to page. https://hl7.org/fhir/R4/http.html#paging"""
 
+import asyncio
 import re
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Callable, Mapping
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
 
 import httpx
 
@@ -26,6 +28,49 @@ class SearchRefused(PartMisbehaved):
     """The server does not allow or does not support a search, as opposed to failing at it."""
 
 
+@dataclass(frozen=True)
+class Page(Fetched):
+    total: int | None = None
+    """How many the server has said so far that the whole search holds. It may be an estimate."""
+
+
+async def each_page(
+    connection: Connection, resource_type: str, query: Mapping[str, str]
+) -> AsyncGenerator[Page, None]:
+    """What each page adds. The next is on its way while this one is used."""
+    seen: set[str] = set()
+    url: httpx.URL | None = connection.url(resource_type, query)
+    visited: set[httpx.URL] = set()
+    total, idle = None, 0
+    coming = asyncio.create_task(connection.get(connection.url(resource_type, query)))
+    try:
+        while url is not None:
+            reply = await coming
+            if not visited:
+                _raise_if_refused(reply, resource_type)
+            visited.add(url)
+            bundle = reply.expect("Bundle", f"page {len(visited)} of a search for {resource_type}")
+            if len(visited) == 1 and isinstance(bundle.get("total"), int):
+                total = bundle["total"]
+            found: dict[str, Resource] = {}
+            gaps = _collect(bundle, resource_type, found)
+            new = tuple(resource for key, resource in found.items() if key not in seen)
+            seen.update(found)
+            idle = 0 if new else idle + 1
+            url = _next_page(connection, bundle, url, resource_type)
+            if url in visited or (url is not None and idle >= MOST_IDLE_PAGES):
+                gaps.append(f"The FHIR server's pages of {resource_type} never came to an end.")
+                url = None
+            elif url is not None:
+                coming = asyncio.create_task(connection.get(url))
+            elif len(seen) < (total or 0):
+                gaps.append(f"The FHIR server sent fewer {resource_type} resources than it counted.")
+            yield Page(new, tuple(gaps), total)
+    finally:
+        coming.cancel()
+        await asyncio.gather(coming, return_exceptions=True)
+
+
 async def search_pages(
     connection: Connection,
     resource_type: str,
@@ -35,29 +80,12 @@ async def search_pages(
     """Each resource of the type once, from every page, or from those read until there are `enough`."""
     found: dict[str, Resource] = {}
     gaps: list[str] = []
-    url: httpx.URL | None = connection.url(resource_type, query)
-    visited: set[httpx.URL] = set()
-    promised = idle = 0
-    while url is not None:
-        reply = await connection.get(url)
-        if not visited:
-            _raise_if_refused(reply, resource_type)
-        visited.add(url)
-        bundle = reply.expect("Bundle", f"page {len(visited)} of a search for {resource_type}")
-        if len(visited) == 1 and isinstance(bundle.get("total"), int):
-            promised = bundle["total"]
-        before = len(found)
-        gaps += _collect(bundle, resource_type, found)
-        if enough(found):
-            break
-        idle = idle + 1 if len(found) == before else 0
-        url = _next_page(connection, bundle, url, resource_type)
-        if url in visited or (url is not None and idle >= MOST_IDLE_PAGES):
-            gaps.append(f"The FHIR server's pages of {resource_type} never came to an end.")
-            break
-    else:
-        if len(found) < promised:
-            gaps.append(f"The FHIR server sent fewer {resource_type} resources than it counted.")
+    async with aclosing(each_page(connection, resource_type, query)) as pages:
+        async for page in pages:
+            found.update((resource["id"], resource) for resource in page.resources)
+            gaps += page.gaps
+            if enough(found):
+                break
     return Fetched(tuple(found.values()), tuple(dict.fromkeys(gaps)))
 
 
