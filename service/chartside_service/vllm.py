@@ -1,0 +1,88 @@
+"""How vLLM is started. Tests hold the chart and the compose file to these flags and variables."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+VERSION = "0.35.0"
+IMAGE = f"vllm/vllm-openai:v{VERSION}"
+MODEL = "Qwen/Qwen3-8B"
+LORA_RANKS = (1, 8, 16, 32, 64, 128, 256, 320, 512)
+"""The values that `--max-lora-rank` takes."""
+KEY_VARIABLE = "VLLM_API_KEY"
+"""The key never goes in a flag, which `ps` shows."""
+
+
+@dataclass(frozen=True)
+class Adapter:
+    name: str
+    """What a request gives as its model."""
+    folder: Path
+    rank: int = 16
+
+
+@dataclass(frozen=True)
+class Launch:
+    weights: str = MODEL
+    """A folder's absolute path, or a name on the Hugging Face hub."""
+    name: str = MODEL
+    """An adapter's manifest is checked against this."""
+    host: str = "127.0.0.1"
+    port: int = 8001
+    gpus: int = 1
+    gpu_memory: float = 0.9
+    window: int = 24576
+    """Room for the library's reference and a question's budget, which a 24 GB card can hold."""
+    prefix_caching: bool = True
+    reasoning_parser: str | None = "qwen3"
+    """It must be the checkpoint's own. There is no tool parser, since programs come as text."""
+    adapters: tuple[Adapter, ...] = ()
+    """Several, so that a new one can be certified while the old one serves."""
+    tls: tuple[Path, Path] | None = None
+    """The certificate and its key."""
+
+    def arguments(self) -> list[str]:
+        """What follows `vllm serve`."""
+        arguments = [
+            self.weights,
+            f"--served-model-name={self.name}",
+            f"--host={self.host}",
+            f"--port={self.port}",
+            f"--tensor-parallel-size={self.gpus}",
+            f"--gpu-memory-utilization={self.gpu_memory}",
+            f"--max-model-len={self.window}",
+            "--enable-prefix-caching" if self.prefix_caching else "--no-enable-prefix-caching",
+            # Each request states its sampling, which the certificate records. The checkpoint must add none.
+            "--generation-config=vllm",
+            "--no-enable-log-requests",
+            "--disable-uvicorn-access-log",
+            "--disable-fastapi-docs",
+        ]
+        if self.reasoning_parser:
+            arguments.append(f"--reasoning-parser={self.reasoning_parser}")
+        if self.adapters:
+            highest = max(adapter.rank for adapter in self.adapters)
+            arguments += [
+                "--enable-lora",
+                f"--max-lora-rank={next(rank for rank in LORA_RANKS if rank >= highest)}",
+                f"--max-loras={len(self.adapters)}",
+                "--lora-modules",
+                *(f"{adapter.name}={adapter.folder}" for adapter in self.adapters),
+            ]
+        if self.tls:
+            arguments += [
+                f"--ssl-certfile={self.tls[0]}",
+                f"--ssl-keyfile={self.tls[1]}",
+                "--enable-ssl-refresh",
+            ]
+        return arguments
+
+    def environment(self) -> dict[str, str]:
+        """Every variable but the key."""
+        return {
+            "VLLM_NO_USAGE_STATS": "1",
+            "DO_NOT_TRACK": "1",
+            # vLLM's processes talk to each other with no authentication, so they stay on loopback.
+            "VLLM_HOST_IP": "127.0.0.1",
+            "GLOO_SOCKET_IFNAME": "lo",
+            **({"HF_HUB_OFFLINE": "1"} if self.weights.startswith("/") else {}),
+        }
