@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from chartside_agent.answers import Answer
 from chartside_agent.errors import ChartsideError
@@ -20,6 +21,7 @@ from chartside_service.certification.precedence import Precedence
 from chartside_service.certification.record import Clock, wall_clock
 from chartside_service.certification.runs import Runs
 from chartside_service.certification.standing import Standing
+from chartside_service.metrics.traffic import Metrics
 from chartside_service.settings import Settings
 from chartside_service.store.opening import open_store
 from chartside_service.store.patience import patience
@@ -40,11 +42,15 @@ class Deployment:
     precedence: Precedence
     admission: Admission
     audit: Audit
+    metrics: Metrics
     demo: bool
     """Its patients are synthetic, so it needs neither keys nor gVisor. It is never certified."""
 
     async def answer(self, caller: Caller, question: Question, listener: Listener = unheard) -> Answer:
         """With all its evidence. Auditing it is left to whoever releases it."""
+        return await self.metrics.question(partial(self._answer, caller, question), listener)
+
+    async def _answer(self, caller: Caller, question: Question, listener: Listener) -> Answer:
         standing = await self.standing()
         if self.settings.uncertified == "refuse":
             standing.require()
@@ -86,5 +92,6 @@ async def deploy(
             precedence=Precedence(store),
             admission=Admission(settings.max_questions, settings.queue_seconds),
             audit=Audit(settings, store, demo),
+            metrics=Metrics(),
             demo=demo,
         )

@@ -1,11 +1,13 @@
 """The routes that a cluster and its monitoring call. They need no key, and tell nothing of any patient."""
 
 from fastapi import APIRouter, Response
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from chartside_service.api.problems import MEDIA_TYPE, PART_NAMES, Problem, documented
 from chartside_service.api.readiness import Readiness, readiness
 from chartside_service.deployment import Deployment
+from chartside_service.metrics.readings import exposition
 
 
 def operator_routes(here: Deployment) -> APIRouter:
@@ -26,5 +28,10 @@ def operator_routes(here: Deployment) -> APIRouter:
         detail = " ".join(f"The {PART_NAMES[part]} is not ready." for part in down)
         failure = Problem(title="Service Unavailable", status=503, detail=detail, part=down[0])
         return JSONResponse(failure.model_dump() | report.model_dump(), 503, media_type=MEDIA_TYPE)
+
+    @routes.get("/metrics", response_class=PlainTextResponse)
+    async def metrics() -> Response:
+        """For Prometheus."""
+        return Response(await exposition(here), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     return routes

@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from chartside_service.access.doors import Access
 from chartside_service.api.app import create_app
 from chartside_service.api.server import serve_until_stopped
+from chartside_service.audit.courier import delivering
 from chartside_service.certification.worker import working
 from chartside_service.deployment import Deployment
 
@@ -19,5 +20,11 @@ async def serve_deployment(here: Deployment, access: Access, listener: socket.so
             "Redis" if here.settings.store_url else "this process, and end with it: set CHARTSIDE_STORE_URL"
         )
         log.info("Deployment %s. Certificates are kept in %s.", here.identity.deployment, kept)
-    async with working(here) if here.settings.worker else nullcontext():
+        if here.audit.file:
+            log.info("Audit events go to %s.", here.audit.file)
+    await here.audit.check_file()
+    async with (
+        working(here) if here.settings.worker else nullcontext(),
+        delivering(here.audit, here.settings),
+    ):
         await serve_until_stopped(create_app(here, access), listener)

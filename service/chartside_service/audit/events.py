@@ -116,18 +116,21 @@ def _entities(act: Act) -> list[Json]:
         system, bar, value = act.patient.partition("|")
         named = {"type": "Patient", "identifier": {"system": system or None, "value": value}}
         entities.append(_entity("1", "1", what=named if bar else {"reference": f"Patient/{act.patient}"}))
-    details = [{"type": "model", "valueString": act.model}] if act.model else []
-    details += [{"type": "resource-type", "valueString": name} for name in sorted(act.resource_types)]
-    # As details, and not as references, so that a repository that checks references accepts the event.
-    details += [{"type": "cited", "valueString": reference} for reference in act.references]
-    answer = _named(act.answer_id, "urn:chartside:answer") if act.answer_id else None
     if act.action == "ask":
         query = base64.b64encode((act.question or act.route).encode(errors="replace"))
-        entities.append(_entity("2", "24", query=query, detail=details or None))
-        if answer:
-            entities.append(_entity("2", "3", what=answer))
-    elif answer or details:
-        entities.append(_entity("2", "4", what=answer or {"display": act.route}, detail=details or None))
+        entities.append(_entity("2", "24", query=query))
+    if act.answer_id:
+        entities.append(_entity("2", "3", what=_named(act.answer_id, "urn:chartside:answer")))
+    elif act.action in ("read", "feedback", "report"):
+        entities.append(_entity("2", "4", what={"display": act.route}))
+    details = {
+        "model": act.model,
+        "resource-types": " ".join(sorted(act.resource_types)),
+        "shown": " ".join(act.references),
+    }
+    # Not as references, which a repository may check; and apart, as BALP's own entities take no details.
+    if written := [{"type": name, "valueString": value} for name, value in details.items() if value]:
+        entities.append(_entity("4", "4", description="What was read, and by which model", detail=written))
     if act.request_id:
         kind = {"system": f"{_BALP}/CodeSystem/BasicAuditEntityType", "code": "XrequestId"}
         entities.append({"type": kind, "what": _named(act.request_id)})

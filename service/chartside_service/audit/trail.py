@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
@@ -19,7 +20,7 @@ from chartside_service.audit.acts import Act, Action
 from chartside_service.audit.events import Outcome, event_of
 from chartside_service.settings import PREFIX, Settings
 from chartside_service.store.errors import StoreFailed
-from chartside_service.store.journal import Journal
+from chartside_service.store.journal import START, Journal, Line, seconds_of
 from chartside_service.store.records import Shelf, Store
 
 log = logging.getLogger(__name__)
@@ -74,20 +75,47 @@ class Audit:
             act.references = []
             await self._try(act, _outcome_of(error))
             raise
-        await self.record(act)
+        await self._record(act, Outcome("0"))
 
     async def refusal(self, request: Request, error: Refused) -> None:
         if not getattr(request.state, "audited", False):
             await self._try(_act(request, "call", error.principal), _outcome_of(error))
 
-    async def record(self, act: Act, outcome: Outcome = Outcome("0")) -> None:  # noqa: B008
+    async def _record(self, act: Act, outcome: Outcome) -> None:
         """A caller who hangs up meanwhile does not stop it."""
         await asyncio.shield(self._write(event_of(act, outcome)))
+
+    async def check_file(self) -> None:
+        try:
+            if self.file:
+                await asyncio.to_thread(_append, self.file, "")
+        except OSError as error:
+            raise BadInput(f"{self.file}: {_unwritable(error)}") from None
+
+    async def undelivered(self) -> AsyncIterator[Line[Recorded]]:
+        async with self.journal.store.connection() as redis:
+            position = await redis.get(self._last_delivered)
+        async for line in self.journal.after(position.decode() if position else START):
+            yield line
+
+    async def delivered(self, line: Line[Recorded]) -> None:
+        await self.journal.release(line)
+        async with self.journal.store.connection() as redis:
+            await redis.set(self._last_delivered, line.position)
+
+    async def backlog_seconds(self) -> float:
+        """How long the oldest event has waited for the FHIR server that is to get it."""
+        oldest = await anext(self.undelivered(), None) if self._held else None
+        return max(0, time.time() - seconds_of(oldest.position)) if oldest else 0
+
+    @property
+    def _last_delivered(self) -> str:
+        return self.journal.store.queue.key("audit:delivered")
 
     async def _try(self, act: Act, outcome: Outcome) -> None:
         """Nothing is being released, and the caller is better told why than that the audit failed too."""
         try:
-            await self.record(act, outcome)
+            await self._record(act, outcome)
         except AuditFailed:
             log.error("A refused or failed request to %s went unrecorded.", act.route)
 
@@ -96,15 +124,15 @@ class Audit:
             if self._in_store:
                 await self.journal.append(Recorded(event=event), held=self._held)
             if self.file:
-                await asyncio.to_thread(append_to, self.file, f"{event}\n")
+                await asyncio.to_thread(_append, self.file, f"{event}\n")
         except (StoreFailed, OSError) as error:
             self.failures += 1
-            cause = str(error) if isinstance(error, StoreFailed) else unwritable(error)
+            cause = str(error) if isinstance(error, StoreFailed) else _unwritable(error)
             log.error("An audit event can't be recorded. %s", cause)
             raise AuditFailed(f"The request can't be audited, so nothing is released. {cause}") from None
 
 
-def append_to(file: Path, text: str) -> None:
+def _append(file: Path, text: str) -> None:
     """Opened each time, so that the file can be rotated. One write, so that processes can share it."""
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     data = text.encode()
@@ -118,7 +146,7 @@ def append_to(file: Path, text: str) -> None:
         os.close(descriptor)
 
 
-def unwritable(error: OSError) -> str:
+def _unwritable(error: OSError) -> str:
     return f"The audit file can't be written: {error.strerror}. Check {PREFIX}AUDIT_FILE."
 
 

@@ -10,6 +10,7 @@ import typer
 from chartside_agent.errors import BadInput, ChartsideError
 from chartside_service.cli import (
     ask,
+    audit,
     bench,
     certify,
     demo,
@@ -37,6 +38,7 @@ app.command()(ask.ask)
 app.add_typer(bench.app, name="bench")
 app.command()(certify.certify)
 app.command()(worker.worker)
+app.command()(audit.audit)
 app.command()(survey.survey)
 app.command()(improve.improve)
 app.command()(feedback.feedback)

@@ -1,26 +1,21 @@
 """Runs a command's coroutine, with a log, and with clean-up on Ctrl-C and SIGTERM."""
 
 import asyncio
-import logging
 import signal
 from collections.abc import Coroutine
 from types import FrameType
 from typing import Any, TypeVar
 
-from chartside_service.faults import DiscreetFormatter
+from chartside_service.logs import Style, start_log
 
 T = TypeVar("T")
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
-def run(work: Coroutine[Any, Any, T], *, timestamps: bool = False) -> T:
+def run(work: Coroutine[Any, Any, T], log: Style = "plain") -> T:
     """The work's result. After a stop signal, it unwinds and the process exits with 128 + the signal."""
-    handler = logging.StreamHandler()
-    handler.setFormatter(DiscreetFormatter("%(asctime)s %(levelname)s %(message)s" if timestamps else None))
-    logging.basicConfig(handlers=[handler])
-    # Ours alone: at this level httpx logs URLs, which hold patients' ids.
-    logging.getLogger("chartside_service").setLevel(logging.INFO)
+    start_log(log)
     return asyncio.run(_until_stopped(work))
 
 

@@ -48,4 +48,4 @@ def serve(
                 typer.echo(f"Serving at {address_of(listener)}")
                 await serve_deployment(here, access, listener)
 
-    run(work(), timestamps=True)
+    run(work(), settings.log_format)

@@ -31,4 +31,4 @@ def worker(
             typer.echo(f"Working for deployment {here.identity.deployment}")
             await asyncio.Event().wait()
 
-    run(work(), timestamps=True)
+    run(work(), settings.log_format)

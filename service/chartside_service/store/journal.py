@@ -9,6 +9,8 @@ from typing import Generic
 
 from chartside_service.store.records import Shelf, Store, T
 
+START = "0-0"
+"""The position before every line."""
 _BATCH = 200
 
 
@@ -31,20 +33,25 @@ class Journal(Generic[T]):
     async def append(self, record: T, *, held: bool = False) -> None:
         """A held record does not start to age until it is released."""
         name = uuid.uuid4().hex
-        await self.store.put(self.shelf, name, record, None if held else self.keep)
-        async with self.store.connection() as redis:
-            await redis.xadd(self._stream, {"name": name})
-        if not held:
-            await self._trim(time.time())
+        key = await self.store.place(self.shelf, name)
+        async with self.store.connection() as redis, redis.pipeline() as steps:
+            steps.set(key, self.store.sealed(record, key), ex=None if held else self._seconds)
+            steps.xadd(self._stream, {"name": name})
+            if not held:
+                steps.xtrim(self._stream, minid=self._expired_by(time.time()), approximate=False)
+            await steps.execute()
 
     async def release(self, line: Line[T]) -> None:
         """Release them in order."""
         key = await self.store.place(self.shelf, line.name)
+        left = seconds_of(line.position) + self._seconds - time.time()
         async with self.store.connection() as redis:
-            await redis.expire(key, max(1, int(self.keep.total_seconds())))
-        await self._trim(seconds_of(line.position))
+            await redis.expire(key, max(1, int(left)))
+            await redis.xtrim(
+                self._stream, minid=self._expired_by(seconds_of(line.position)), approximate=False
+            )
 
-    async def after(self, position: str = "0-0") -> AsyncIterator[Line[T]]:
+    async def after(self, position: str = START) -> AsyncIterator[Line[T]]:
         """The oldest first, less those that have expired."""
         while entries := await self._next(position):
             for position, name in entries:
@@ -57,10 +64,12 @@ class Journal(Generic[T]):
             entries = await redis.xrange(self._stream, f"{milliseconds}-{int(count) + 1}", "+", _BATCH)
         return [(id.decode(), fields[b"name"].decode()) for id, fields in entries]
 
-    async def _trim(self, now: float) -> None:
-        oldest = max(0, int((now - self.keep.total_seconds()) * 1000))
-        async with self.store.connection() as redis:
-            await redis.xtrim(self._stream, minid=f"{oldest}-0", approximate=False)
+    def _expired_by(self, now: float) -> str:
+        return f"{max(0, int((now - self._seconds) * 1000))}-0"
+
+    @property
+    def _seconds(self) -> int:
+        return max(1, int(self.keep.total_seconds()))
 
     @property
     def _stream(self) -> str:

@@ -67,7 +67,7 @@ class Store:
     async def put(self, shelf: Shelf[T], name: str, record: T, keep: timedelta | None = None) -> None:
         async with self.connection() as redis:
             key = (await self._naming(redis)).record(shelf, name)
-            await redis.set(key, self._sealed(record, key), ex=keep and _seconds(keep))
+            await redis.set(key, self.sealed(record, key), ex=keep and _seconds(keep))
 
     async def change(
         self, shelf: Shelf[T], name: str, changed: Callable[[T], T | None], also: Sequence[Write] = ()
@@ -81,7 +81,7 @@ class Store:
             key = naming.record(shelf, name)
             while (before := await redis.get(key)) and (after := changed(self._opened(shelf, before, key))):
                 writes = {key: after} | {naming.record(kind, other): record for kind, other, record in also}
-                values = [self._sealed(record, place) for place, record in writes.items()]
+                values = [self.sealed(record, place) for place, record in writes.items()]
                 if await redis.eval(scripts.SWAP, len(writes), *writes, before, *values):
                     return after
         return None
@@ -91,7 +91,7 @@ class Store:
         async with self.connection() as redis:
             naming = await self._naming(redis)
             key, field = naming.group(shelf, group), naming.hidden(group, name)
-            value = self._sealed(record, key + field)
+            value = self.sealed(record, key + field)
             await redis.eval(scripts.ADD, 1, key, field, value, str(_seconds(keep)))
 
     async def group(self, shelf: Shelf[T], group: str) -> list[T]:
@@ -103,10 +103,8 @@ class Store:
 
     async def reseal(self) -> int:
         """Moves every record to the current key, after which the others can go. Returns how many moved."""
-        async with self.connection() as redis:
-            keys = [key.decode() for key in await redis.keys(self.queue.key("sealed:*"))]
         moved = 0
-        for key in keys:
+        async for key in self._sealed_keys():
             async with self.connection() as redis:
                 grouped = key.startswith(self.queue.key("sealed:group:"))
                 values = await redis.hgetall(key) if grouped else {b"": await redis.get(key)}
@@ -117,6 +115,15 @@ class Store:
                     async with self.connection() as redis:
                         moved += await redis.eval(scripts.RESEAL, 1, key, field, value, anew)
         return moved
+
+    async def _sealed_keys(self) -> AsyncIterator[str]:
+        """A few at a time: the audit trail can run to millions, and Redis serves no one while it lists."""
+        cursor = None
+        while cursor != 0:
+            async with self.connection() as redis:
+                cursor, keys = await redis.scan(cursor or 0, self.queue.key("sealed:*"), 1000)
+            for key in keys:
+                yield key.decode()
 
     async def place(self, shelf: Shelf[T], name: str) -> str:
         """The record's key in Redis."""
@@ -133,7 +140,7 @@ class Store:
             await redis.set(key, self.keyring.seal(secrets.token_bytes(32), key), nx=True)
         return _Naming(self.queue.key("sealed"), self.keyring.open(sealed, key))
 
-    def _sealed(self, record: BaseModel, place: str) -> bytes:
+    def sealed(self, record: BaseModel, place: str) -> bytes:
         return self.keyring.seal(record.model_dump_json().encode(), place)
 
     def _opened(self, shelf: Shelf[T], sealed: bytes, place: str) -> T:

@@ -1,0 +1,108 @@
+"""What is counted as it happens: requests, questions and feedback."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from typing import Literal, get_args
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
+
+from chartside_agent.answers import Answer, Status
+from chartside_agent.errors import BadInput, Part, PartFailed
+from chartside_agent.progress import Began, Event, Listener, Stage
+from chartside_service.admission import Busy
+
+_SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 20, 30, 60, 120)
+_ENDINGS = (*get_args(Status), "error", "rejected", "busy", "abandoned")
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
+        self._requests = Counter(
+            "chartside_http_requests", "Requests, by route.", ["route", "code"], registry=self.registry
+        )
+        self._answers = self._counter("answers", "Questions, by how they ended.", "status", _ENDINGS)
+        self._failures = self._counter(
+            "part_failures", "Questions that a part failed.", "part", get_args(Part)
+        )
+        self._tokens = self._counter("tokens", "The model's tokens.", "kind", ("prompt", "completion"))
+        self._feedback = self._counter("feedback", "Clinicians' verdicts.", "verdict", ("right", "wrong"))
+        self._seconds = Histogram(
+            "chartside_answer_seconds", "The time to an answer.", buckets=_SECONDS, registry=self.registry
+        )
+        self._stages = Histogram(
+            "chartside_stage_seconds", "An answer's time, by stage.", ["stage"],
+            buckets=_SECONDS, registry=self.registry,
+        )  # fmt: skip
+        self._steps = Histogram(
+            "chartside_steps", "Programs run for an answer.", buckets=range(7), registry=self.registry
+        )
+        for stage in ("queue", *get_args(Stage)):
+            self._stages.labels(stage)
+
+    def _counter(self, name: str, about: str, label: str, values: tuple[str, ...]) -> Counter:
+        """Each series starts at 0, since `increase` misses the first count of one that appears later."""
+        counter = Counter(f"chartside_{name}", about, [label], registry=self.registry)
+        for value in values:
+            counter.labels(value)
+        return counter
+
+    def request(self, route: str, status: int) -> None:
+        self._requests.labels(route, status).inc()
+
+    def feedback(self, verdict: Literal["right", "wrong"]) -> None:
+        self._feedback.labels(verdict).inc()
+
+    async def question(
+        self, answering: Callable[[Listener], Awaitable[Answer]], listener: Listener
+    ) -> Answer:
+        """Counts and times one question, however it ends."""
+        watch = _Stopwatch(listener)
+        try:
+            answer = await answering(watch.hear)
+        except BaseException as error:
+            self._answers.labels(_ending(error)).inc()
+            if isinstance(error, PartFailed):
+                self._failures.labels(error.part).inc()
+            raise
+        watch.lap()
+        self._answers.labels(answer.status).inc()
+        self._seconds.observe(sum(watch.seconds.values()))
+        for stage, seconds in watch.seconds.items():
+            self._stages.labels(stage).observe(seconds)
+        self._steps.observe(len(answer.steps))
+        self._tokens.labels("prompt").inc(answer.usage.prompt_tokens)
+        self._tokens.labels("completion").inc(answer.usage.completion_tokens)
+        return answer
+
+
+class _Stopwatch:
+    def __init__(self, listener: Listener) -> None:
+        self.seconds: defaultdict[str, float] = defaultdict(float)
+        self._listener = listener
+        self._stage, self._since = "queue", time.monotonic()
+
+    def hear(self, event: Event) -> None:
+        if isinstance(event, Began):
+            self.lap()
+            self._stage = event.stage
+        self._listener(event)
+
+    def lap(self) -> None:
+        now = time.monotonic()
+        self.seconds[self._stage] += now - self._since
+        self._since = now
+
+
+def _ending(error: BaseException) -> str:
+    match error:
+        case Busy():
+            return "busy"
+        case asyncio.CancelledError():
+            return "abandoned"
+        case BadInput():
+            return "rejected"
+    return "error"
