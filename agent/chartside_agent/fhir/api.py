@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import get_args
 from urllib.parse import urlencode, urlsplit
 
 import orjson
@@ -14,6 +15,7 @@ from starlette.routing import Route
 from chartside_agent.fhir.index import Index, Search
 from chartside_agent.fhir.references import Address, Identifier, objects, parse_reference, split_escaped
 from chartside_agent.fhir.resource_types import PATIENT_TYPES, RESOURCE_TYPES
+from chartside_agent.fhir.tokens import Coded, Element
 
 DEFAULT_PAGE = 100
 LARGEST_PAGE = 5000
@@ -21,6 +23,7 @@ MOST_VALUES = 500
 
 _FILTERS = {"_id": "token", "identifier": "token"}
 _PATIENT_FILTERS = {"patient": "reference", "subject": "reference"}
+_OBSERVATION_FILTERS = {"code": "token", "category": "token"}
 _CONTROLS = ("_count", "_summary", "_after", "_format")
 
 
@@ -86,6 +89,8 @@ def _version(body: str) -> str:
 
 
 def _filters(resource_type: str) -> dict[str, str]:
+    if resource_type == "Observation":
+        return _FILTERS | _PATIENT_FILTERS | _OBSERVATION_FILTERS
     return _FILTERS | _PATIENT_FILTERS if resource_type in PATIENT_TYPES else _FILTERS
 
 
@@ -149,7 +154,8 @@ def _search(resource_type: str, query: Sequence[tuple[str, str]], base_url: str)
     """Strict, since a filter that is ignored returns other patients' records."""
     filters = [(name, split_escaped(text, ",")) for name, text in query if name not in _CONTROLS]
     for name, values in filters:
-        if name not in (known := _filters(resource_type)):
+        known = _filters(resource_type)
+        if name not in known and name.removesuffix(":not") not in known.keys() & _OBSERVATION_FILTERS:
             raise Refusal(
                 400, "not-supported", f"{resource_type} is searched by {', '.join(known)}; not by {name}."
             )
@@ -157,6 +163,15 @@ def _search(resource_type: str, query: Sequence[tuple[str, str]], base_url: str)
             raise Refusal(400, "invalid", f"{name} has an empty value.")
     if sum(len(values) for _, values in filters) > MOST_VALUES:
         raise Refusal(400, "too-costly", f"A search takes at most {MOST_VALUES} values.")
+
+    def coded(modifier: str) -> tuple[Coded, ...]:
+        return tuple(
+            Coded(element, tuple(map(Identifier.from_token, values)))
+            for name, values in filters
+            for element in get_args(Element)
+            if name == element + modifier
+        )
+
     return Search(
         resource_type,
         patients=tuple(
@@ -168,6 +183,8 @@ def _search(resource_type: str, query: Sequence[tuple[str, str]], base_url: str)
         identifiers=tuple(
             tuple(map(Identifier.from_token, values)) for name, values in filters if name == "identifier"
         ),
+        coded=coded(""),
+        not_coded=coded(":not"),
     )
 
 

@@ -17,8 +17,9 @@ from chartside_agent.errors import BadInput
 from chartside_agent.fhir.files import fhir_files, unreadable
 from chartside_agent.fhir.indexing import write_index
 from chartside_agent.fhir.references import Identifier
+from chartside_agent.fhir.tokens import Coded
 
-FORMAT = 1
+FORMAT = 2
 """Goes up whenever the same files would be indexed differently."""
 
 
@@ -30,6 +31,8 @@ class Search:
     patients: tuple[tuple[str, ...], ...] = ()
     ids: tuple[tuple[str, ...], ...] = ()
     identifiers: tuple[tuple[Identifier, ...], ...] = ()
+    coded: tuple[Coded, ...] = ()
+    not_coded: tuple[Coded, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -83,12 +86,20 @@ def _matching(search: Search) -> tuple[str, list[str | None]]:
         for alternatives in groups:
             conditions.append(f"{column} IN ({','.join('?' * len(alternatives))})")
             values += alternatives
+
+    def any_of(tokens: Sequence[Identifier]) -> str:
+        values.extend(part for token in tokens for part in (token.value, token.system))
+        return " OR ".join(
+            f"(value {'=' if token.value else '!='} ? AND system = coalesce(?, system))" for token in tokens
+        )
+
     for identifiers in search.identifiers:
-        tests = []
-        for identifier in identifiers:
-            tests.append(f"(value {'=' if identifier.value else '!='} ? AND system = coalesce(?, system))")
-            values += (identifier.value, identifier.system)
-        conditions.append(f"seq IN (SELECT seq FROM identifier WHERE {' OR '.join(tests)})")
+        conditions.append(f"seq IN (SELECT seq FROM identifier WHERE {any_of(identifiers)})")
+    for relation, filters in (("IN", search.coded), ("NOT IN", search.not_coded)):
+        for coded in filters:
+            conditions.append(
+                f"{coded.element} {relation} (SELECT concept FROM coding WHERE {any_of(coded.tokens)})"
+            )
     # Left to itself, the planner may walk a whole type in order rather than sort a few matches.
     if search.ids:
         way = "INDEXED BY resource_by_id"

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
+from typing import get_args
 
 import orjson
 
@@ -25,6 +26,7 @@ from chartside_agent.fhir.references import (
 )
 from chartside_agent.fhir.resource_types import PATIENT_TYPES
 from chartside_agent.fhir.source import Resource
+from chartside_agent.fhir.tokens import Element, codings_of
 
 log = logging.getLogger(__name__)
 
@@ -35,8 +37,10 @@ PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -65536;
 CREATE TABLE about (fingerprint TEXT NOT NULL, types TEXT NOT NULL);
 CREATE TABLE resource (
-    seq INTEGER PRIMARY KEY, type TEXT NOT NULL, id TEXT NOT NULL, patient TEXT, body TEXT NOT NULL
+    seq INTEGER PRIMARY KEY, type TEXT NOT NULL, id TEXT NOT NULL, patient TEXT,
+    code INTEGER NOT NULL, category INTEGER NOT NULL, body TEXT NOT NULL
 );
+CREATE TABLE coding (concept INTEGER NOT NULL, system TEXT NOT NULL, value TEXT NOT NULL);
 CREATE UNIQUE INDEX resource_by_id ON resource (id, type);
 CREATE TABLE identifier (seq INTEGER, value TEXT, system TEXT, PRIMARY KEY (seq, value, system))
     WITHOUT ROWID;
@@ -49,13 +53,27 @@ CREATE TEMP TABLE unlinked (seq INTEGER PRIMARY KEY);
 _INDIRECT_REFERENCE = re.compile(r'"reference"\s*:\s*"(?![A-Za-z]+/|#)')
 
 
+class _Concepts(dict[tuple[tuple[str, str], ...], int]):
+    """Numbers each list of codings. A few thousand of them serve millions of Observations."""
+
+    def of(self, resource: Resource) -> tuple[int, ...]:
+        """The numbers of its code and of its category."""
+        coded = resource if resource["resourceType"] == "Observation" else {}
+        return tuple(self.setdefault(tuple(codings_of(coded, name)), len(self)) for name in get_args(Element))
+
+
 def write_index(database: Path, source: Path, files: Sequence[Path], fingerprint: str) -> None:
     with closing(sqlite3.connect(database)) as db:
         db.executescript(_SCHEMA)
-        differing = sum(_add(db, found) for found in _read_with_progress(files))
+        concepts = _Concepts()
+        differing = sum(_add(db, found, concepts) for found in _read_with_progress(files))
+        db.executemany(
+            "INSERT INTO coding VALUES (?, ?, ?)",
+            ((number, *coding) for codings, number in concepts.items() for coding in codings),
+        )
         db.execute("CREATE INDEX identifier_by_value ON identifier (value)")
         strays = _link(db)
-        db.execute("CREATE INDEX resource_by_patient ON resource (type, patient)")
+        db.execute("CREATE INDEX resource_by_patient ON resource (type, patient, seq, code, category)")
         types = [name for (name,) in db.execute("SELECT DISTINCT type FROM resource ORDER BY type")]
         if not types:
             raise BadInput(
@@ -95,13 +113,12 @@ def _read_with_progress(files: Sequence[Path]) -> Iterator[Found]:
                 raise unreadable(error, path) from None
 
 
-def _add(db: sqlite3.Connection, found: Found) -> bool:
+def _add(db: sqlite3.Connection, found: Found, concepts: _Concepts) -> bool:
     """Store a resource. True if one with its id and other content was there already."""
     resource, patient = found.resource, _local_patient(found.resource)
     key = (resource["resourceType"], resource["id"])
-    added = db.execute(
-        "INSERT OR IGNORE INTO resource VALUES (NULL, ?, ?, ?, ?)", (*key, patient, found.text)
-    )
+    content = (patient, *concepts.of(resource), found.text)
+    added = db.execute("INSERT OR IGNORE INTO resource VALUES (NULL, ?, ?, ?, ?, ?, ?)", (*key, *content))
     seq, differs, keep = added.lastrowid, False, True
     if not added.rowcount:
         seq, body = db.execute("SELECT seq, body FROM resource WHERE type = ? AND id = ?", key).fetchone()
@@ -109,7 +126,10 @@ def _add(db: sqlite3.Connection, found: Found) -> bool:
         differs = held != resource
         keep = differs and _supersedes(found, held)
         if keep:
-            db.execute("UPDATE resource SET patient = ?, body = ? WHERE seq = ?", (patient, found.text, seq))
+            db.execute(
+                "UPDATE resource SET (patient, code, category, body) = (?, ?, ?, ?) WHERE seq = ?",
+                (*content, seq),
+            )
             db.execute("DELETE FROM identifier WHERE seq = ?", (seq,))
     if found.full_url:
         db.execute("INSERT OR IGNORE INTO full_url VALUES (?, ?)", (found.full_url, seq))

@@ -36,6 +36,7 @@ _REASONS = {
     "misread": "The question was not fully understood, so no answer is given.",
     "unsure": "The model is not sure that it understood the question, so no answer is given.",
     "out_of_tokens": "The question took more working than is allowed. Try asking for one thing at a time.",
+    "chart_too_large": "This chart is too large to read for this question, so no answer is given.",
 }
 
 

@@ -90,7 +90,7 @@ def test_replies_are_valid_fhir(http):
 @pytest.mark.parametrize(
     ("method", "path", "status"),
     [
-        ("GET", "Observation?code=2823-3", 400),
+        ("GET", "Observation?date=2024", 400),
         ("GET", "Medication?patient=a", 400),
         ("GET", "Observation?patient=", 400),
         ("GET", "Observation?subject=Group/a", 400),

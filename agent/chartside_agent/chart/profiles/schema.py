@@ -9,7 +9,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from chartside_agent.chart.elements import every
 from chartside_agent.chart.names import Concept, Domain, Lexicon
+from chartside_agent.fhir.references import Identifier
 from chartside_agent.fhir.source import Resource
+from chartside_agent.fhir.tokens import Coded, Element
 
 INHERITED = ("time_zone", "date_order", "shifted_dates", "drug_name_systems")
 """The settings that a profile takes from the one that it extends, unless it gives its own."""
@@ -36,6 +38,17 @@ Placement = Literal[
     "code_status", "devices", "procedures", "held", "home_meds",
 ]  # fmt: skip
 
+SortedKind = Literal["labs", "vitals", "outputs", "intake", "cultures", "scores", "social", "code_status"]
+"""The kinds that Observations are sorted into."""
+
+
+def _is_one_search(codes: dict[Element, list[str]]) -> dict[Element, list[str]]:
+    if len(codes) != 1:
+        raise ValueError("give either code or category")
+    if not all(tokens and all(token.strip("|") for token in tokens) for tokens in codes.values()):
+        raise ValueError("write each as system|code, as system| for all of its codes, or as a code alone")
+    return codes
+
 
 class WorkedExample(BaseModel):
     """A question as the site words it, with its program."""
@@ -60,6 +73,8 @@ class Profile(BaseModel):
     """A shipped profile is chosen for a Patient that matches."""
     kinds: dict[Placement, list[Rule]] = {}
     """Where resources go that FHIR's own categories don't place. The first match decides."""
+    never_in: dict[SortedKind, Annotated[dict[Element, Values], AfterValidator(_is_one_search)]] = {}
+    """Observations that are never of a kind, whatever else would place them. They need not be fetched."""
     leave_out: list[Rule] = []
     drug_name_systems: Values = []
     """Systems of the `Medication.identifier` that holds a drug's name."""
@@ -117,6 +132,19 @@ class Profile(BaseModel):
         elements = _Elements(resource)
         kinds = (placed for profile in self.lineage for placed in profile.kinds.items())
         return next((kind for kind, rules in kinds if elements.match(rules)), None)
+
+    def kept_out_of(self, kind: str) -> Coded | None:
+        """What `never_in` says of a kind, in the nearest profile that says anything."""
+        said = (codes for profile in self.lineage for name, codes in profile.never_in.items() if name == kind)
+        for element, tokens in next(said, {}).items():
+            return Coded(element, tuple(map(Identifier.from_token, tokens)))
+        return None
+
+    @cached_property
+    def placing_paths(self) -> frozenset[str]:
+        """All of a resource that `kind_of` looks at."""
+        rules = (rule for profile in self.lineage for rules in profile.kinds.values() for rule in rules)
+        return frozenset(path.removesuffix(_EXISTS) for rule in rules for path in rule)
 
     def leaves_out(self, resource: Resource) -> bool:
         return any(matches(resource, profile.leave_out) for profile in self.lineage)

@@ -24,6 +24,7 @@ _PROFILE: dict[str, Shape] = {
     **{key: str for key in Profile.model_fields if key != "base"},
     **{"detect": _RULES, "kinds": {ANY: _RULES}, "leave_out": _RULES, "drug_name_systems": [str]},
     **{"code_systems": {ANY: str}, "lexicon": {ANY: [_CONCEPT]}},
+    "never_in": {ANY: {"code": [str], "category": [str]}},
     "examples": [{"question": str, "program": str}],
 }
 _NOTHING = ("", "~", "null")
