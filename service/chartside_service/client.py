@@ -36,7 +36,8 @@ class ServiceClient:
 
     async def answer(self, caller: Caller, question: Question) -> Answer:
         fields = {"question": question.text, "as_of": question.as_of, "context": question.context}
-        reply = await self._send("POST", "v1/answers", {"patient": caller.patient, **fields})
+        body = {"patient": caller.patient, **fields, "fresh": question.fresh}
+        reply = await self._send("POST", "v1/answers", body)
         return _read(Answer, reply)
 
     async def certify(self, asked: RunRequest) -> Run:

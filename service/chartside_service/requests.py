@@ -1,27 +1,43 @@
-"""A question as a caller sends it, by HTTP or on the command line."""
+"""What a caller sends, by HTTP or on the command line."""
 
 import re
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 
+from chartside_agent.corrections import Verdict
 from chartside_agent.errors import BadInput
 from chartside_agent.questions import Caller, Question
 
 MAX_TEXT = 2000
+MAX_VALUE = 500
+MAX_VALUES = 100
 
 T = TypeVar("T", bound=BaseModel)
 
 # Wider than https://hl7.org/fhir/R4/datatypes.html#id, since some EHRs' ids are longer.
 _FHIR_ID = re.compile(r"(?!\.+$)[A-Za-z0-9._-]+")
 _IDENTIFIER = re.compile(r"[^|\s]*\|[^|]*[^|\s]")
+_Corrected = bool | int | float | Annotated[str, Field(max_length=MAX_VALUE)]
 
 
-class AnswerRequest(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, use_attribute_docstrings=True)
+class _Sent(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", strict=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
 
+
+class AnswerRequest(_Sent):
     patient: str = Field(max_length=512)
     """The Patient's FHIR id, or an identifier as `system|value`."""
     question: str = Field(max_length=MAX_TEXT, examples=["last potassium?"])
@@ -29,8 +45,10 @@ class AnswerRequest(BaseModel):
     """Answer as of this ISO 8601 date or time. Without an offset it is the site's time."""
     context: str | None = Field(None, max_length=MAX_TEXT)
     """Guidance for the model, such as the name under which a result is filed."""
-    follows: str | None = None
-    """The id of an earlier answer. This version stores no answers, and refuses it."""
+    follows: str | None = Field(None, min_length=1, max_length=64)
+    """The id of your earlier answer about this patient. Its `as_of` holds, unless one is given."""
+    fresh: bool = False
+    """Read the chart anew, whatever the cache holds."""
 
     @field_validator("patient")
     @classmethod
@@ -48,15 +66,35 @@ class AnswerRequest(BaseModel):
             raise ValueError("is empty")
         return question.strip()
 
-    @field_validator("follows")
-    @classmethod
-    def _follows_nothing(cls, follows: str | None) -> None:
-        if follows is not None:
-            raise ValueError("names an answer, but this version stores none; ask the question in full")
+    def as_question(self) -> Question:
+        """Standing alone: only the store knows what it follows."""
+        return Question(self.question, self.as_of, (self.context or "").strip() or None, fresh=self.fresh)
 
     def asked_by(self, who: str) -> tuple[Caller, Question]:
-        context = (self.context or "").strip() or None
-        return Caller(who, self.patient), Question(self.question, self.as_of, context)
+        return Caller(who, self.patient), self.as_question()
+
+
+class FeedbackRequest(_Sent):
+    verdict: Verdict
+    value: _Corrected | Annotated[list[_Corrected], Field(max_length=MAX_VALUES)] | None = None
+    """With `wrong`: what the answer should have been, such as `4.1 mmol/L`, `yes`, `none` or a date."""
+    note: str | None = Field(None, max_length=MAX_TEXT)
+    """Anything else, such as the name under which the chart files the result."""
+
+    @field_validator("value", mode="wrap")
+    @classmethod
+    def _is_a_value(cls, value: object, read: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return read(value)
+        except ValidationError:
+            one = f"a number, true, false or text of up to {MAX_VALUE} characters"
+            raise ValueError(f"must be {one}, or a list of up to {MAX_VALUES} of those") from None
+
+    @model_validator(mode="after")
+    def _corrects_only_what_is_wrong(self) -> Self:
+        if self.verdict == "right" and self.value is not None:
+            raise ValueError("'value' goes only with the verdict 'wrong'.")
+        return self
 
 
 def read_request(sent: bytes | Mapping[str, Any]) -> AnswerRequest:
@@ -106,6 +144,8 @@ def _described(fault: ErrorDetails, model: type[BaseModel]) -> str:
             return f"'{field}' must be {context['le']:,} or less."
         case "int_type" | "int_parsing" | "int_parsing_size":
             return f"'{field}' must be a whole number."
+        case kind if kind.startswith(("datetime", "timezone")):
+            return f"'{field}' must be an ISO 8601 time with an offset, such as 2025-03-12T00:00:00Z."
         case "bool_type" | "bool_parsing":
             return f"'{field}' must be true or false."
         case _:

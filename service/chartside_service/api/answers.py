@@ -1,40 +1,119 @@
-"""The routes that ask questions."""
+"""The routes that ask questions, and read their answers again."""
 
-from fastapi import APIRouter, Depends, Request
-from fastapi.security import HTTPBearer
+from functools import partial
 
-from chartside_agent.answers import Answer
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.background import BackgroundTask
+
+from chartside_agent.answers import EVIDENCE_SHOWN, Answer, Row
 from chartside_service.access.gate import Gate
-from chartside_service.api.bodies import documented_body, json_body
+from chartside_service.api import stream
+from chartside_service.api.asking import Asking
+from chartside_service.api.bodies import Query, documented_body, documented_query, json_body, query_of
+from chartside_service.api.hangups import while_connected
 from chartside_service.api.problems import documented
+from chartside_service.api.reopening import ANSWER_ID, REOPENING_PROBLEMS, reopen
+from chartside_service.api.stream import Stream, Streamed
+from chartside_service.conversations.answers import StoredAnswers
 from chartside_service.deployment import Deployment
 from chartside_service.requests import AnswerRequest, read_request
 
-_ANSWER_PROBLEMS = {
-    401: "No API key, or an unknown one",
-    403: "A key that may not ask; or, with --no-auth, a Host or Origin that is not this machine",
-    404: "No such patient",
-    413: "The body is over 64 KiB",
-    415: "The body is not sent as application/json",
-    422: "The body is not JSON, or a field is missing, unknown or wrong",
+_ASKING_PROBLEMS = {
+    403: "The caller may not ask, or not about this patient",
+    404: "No such patient; or `follows` names no answer of the caller's",
+    422: "A field is missing, unknown or wrong; the patient was merged; or `follows` is about another",
+    429: "The caller is over their rate limit, or the service is at capacity",
     502: "The model, sandbox or FHIR server replied with an error",
-    503: "The model, sandbox or FHIR server is down; or the service refuses while it is not certified",
+    503: "A part is down, the question can't be audited, or the service refuses while it is not certified",
     504: "The model, sandbox or FHIR server did not reply in time",
 }
 
 
-def answer_routes(here: Deployment, gate: Gate) -> APIRouter:
-    routes = APIRouter(prefix="/v1/answers", dependencies=[Depends(HTTPBearer(auto_error=False))])
+class _Paging(Query):
+    offset: int = Field(0, ge=0)
+    """How many rows to pass over."""
+    limit: int = Field(EVIDENCE_SHOWN, ge=1, le=1000)
+    """The most rows to give."""
 
-    @routes.post("", responses=documented(_ANSWER_PROBLEMS), openapi_extra=documented_body(AnswerRequest))
-    async def ask(request: Request) -> Answer:
-        """Answer one question about one patient."""
+
+class EvidencePage(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    evidence: list[Row]
+    evidence_total: int
+    next_offset: int | None
+    """The `offset` of the next page. Null on the last."""
+
+
+def answer_routes(here: Deployment, gate: Gate) -> APIRouter:
+    routes = APIRouter(prefix="/v1/answers", tags=["Answers"])
+    answers = StoredAnswers(here.store, here.settings)
+    asking = Asking(here, gate, answers)
+
+    @routes.post(
+        "",
+        summary="Ask a question",
+        response_model=Answer,
+        responses=documented(_ASKING_PROBLEMS),
+        openapi_extra=documented_body(AnswerRequest),
+    )
+    async def ask(request: Request) -> Response:
+        """Answer one question about one patient. With `Accept: text/event-stream`, progress and steps arrive
+        as they happen. Hanging up cancels the question."""
         principal = await gate.admit(request, "ask")
         asked = read_request(await json_body(request))
-        async with here.audit.of(request, "ask", principal, asked.patient, asked.question) as act:
-            caller = await gate.caller(principal, asked.patient)
-            answer = await here.answer(caller, asked.asked_by(principal.who)[1], act.hear)
-            act.releases(answer)
-        return answer.abridged()
+        audited = partial(here.audit.of, request, "ask", principal, asked.patient, asked.question)
+
+        async def streamed(events: Stream) -> None:
+            async with while_connected(request.receive), audited() as act:
+                answer = await events.relay(
+                    partial(asking.answer, principal, asked, act), partial(asking.audit_so_far, act)
+                )
+            await events.conclude(answer.abridged())
+            await asking.after_replying(answer)
+
+        if stream.wanted(request.headers.get("accept", "")):
+            return Streamed(streamed)
+        async with while_connected(request.receive), audited() as act:
+            answer = await asking.answer(principal, asked, act)
+        return Response(
+            answer.abridged().model_dump_json(),
+            media_type="application/json",
+            background=BackgroundTask(asking.after_replying, answer),
+        )
+
+    @routes.get(
+        "/{id}",
+        summary="Read an answer again",
+        responses=documented(REOPENING_PROBLEMS),
+        openapi_extra=documented_query(id=ANSWER_ID),
+    )
+    async def answer(request: Request) -> Answer:
+        """The answer as it was given. The chart is not read again."""
+        principal = await gate.admit(request, "ask")
+        async with here.audit.of(request, "read", principal) as act:
+            stored, _ = await reopen(answers, gate, principal, request.path_params["id"], act)
+            act.resource_types |= stored.resource_types
+            act.releases(stored.answer)
+        return stored.answer
+
+    @routes.get(
+        "/{id}/evidence",
+        summary="Page through an answer's evidence",
+        responses=documented(REOPENING_PROBLEMS | {422: "A parameter is unknown or wrong"}),
+        openapi_extra=documented_query(_Paging, ANSWER_ID),
+    )
+    async def evidence(request: Request) -> EvidencePage:
+        """All of it, in the order of the answer's own first 200 rows."""
+        principal = await gate.admit(request, "ask")
+        page = query_of(_Paging, request)
+        async with here.audit.of(request, "read", principal) as act:
+            stored, _ = await reopen(answers, gate, principal, request.path_params["id"], act)
+            total, stop = stored.answer.evidence_total, page.offset + page.limit
+            rows = await answers.evidence(stored, page.offset, stop)
+            act.resource_types |= stored.resource_types
+            act.shows(rows)
+        return EvidencePage(evidence=rows, evidence_total=total, next_offset=stop if stop < total else None)
 
     return routes

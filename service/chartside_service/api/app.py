@@ -1,31 +1,25 @@
 """The routes."""
 
-import logging
 from functools import partial
 from http import HTTPStatus
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
-from chartside_agent.errors import ChartsideError, PartFailed
+from chartside_agent.errors import ChartsideError
 from chartside_service.access.doors import Access
 from chartside_service.access.gate import Gate
 from chartside_service.access.principals import Refused
 from chartside_service.api.answers import answer_routes
 from chartside_service.api.certifications import certification_routes
+from chartside_service.api.feedback import feedback_routes
 from chartside_service.api.logs import Discreet
 from chartside_service.api.operations import operator_routes
-from chartside_service.api.problems import (
-    failure_text,
-    problem,
-    problem_for,
-)
+from chartside_service.api.problems import problem, problem_for
 from chartside_service.deployment import Deployment
 from chartside_service.page.routes import page_routes
-from chartside_service.store.errors import StoreFailed
-
-log = logging.getLogger(__name__)
 
 
 def create_app(deployment: Deployment, access: Access) -> FastAPI:
@@ -39,14 +33,16 @@ def create_app(deployment: Deployment, access: Access) -> FastAPI:
         redirect_slashes=False,
         exception_handlers={
             ChartsideError: _on_failure,
+            ClientDisconnect: _on_hangup,
             HTTPException: _on_refusal,
             Refused: partial(_on_denial, deployment),
         },
         generate_unique_id_function=lambda route: route.name,
     )
-    app.add_middleware(Discreet)
+    app.add_middleware(Discreet, deployment.metrics)
     gate = Gate(access, deployment)
     app.include_router(answer_routes(deployment, gate))
+    app.include_router(feedback_routes(deployment, gate))
     app.include_router(certification_routes(deployment, gate))
     app.include_router(page_routes(deployment, gate))
     app.include_router(operator_routes(deployment))
@@ -54,11 +50,12 @@ def create_app(deployment: Deployment, access: Access) -> FastAPI:
 
 
 async def _on_failure(request: Request, error: ChartsideError) -> Response:
-    if isinstance(error, PartFailed):
-        log.warning("%s", failure_text(error))
-    elif isinstance(error, StoreFailed):
-        log.warning("%s", error)
     return problem_for(error)
+
+
+async def _on_hangup(request: Request, error: ClientDisconnect) -> Response:
+    """Nobody gets it. The status, which is nginx's for this, is for the log and the metrics."""
+    return Response(status_code=499)
 
 
 async def _on_denial(deployment: Deployment, request: Request, error: Refused) -> Response:

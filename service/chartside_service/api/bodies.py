@@ -1,14 +1,22 @@
-"""Reads a request's body, after its key has been checked and within a limit."""
+"""Reads a request's body and query, after its credentials have been checked and within a limit.
+
+FastAPI would read them first, and would word a fault with the value that was sent.
+"""
 
 from typing import Any
 
 from fastapi import HTTPException, Request
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 from starlette.requests import ClientDisconnect
 
 from chartside_agent.errors import BadInput
+from chartside_service.requests import T, read_fields
 
 MAX_BODY = 64 * 1024
+
+
+class Query(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
 
 async def json_body(request: Request, if_none: bytes | None = None) -> bytes:
@@ -30,6 +38,26 @@ async def json_body(request: Request, if_none: bytes | None = None) -> bytes:
     except ClientDisconnect:
         raise BadInput("The body was cut short.") from None
     return bytes(body)
+
+
+def query_of(model: type[T], request: Request) -> T:
+    return read_fields(model, dict(request.query_params))
+
+
+def documented_query(query: type[BaseModel] | None = None, id: str | None = None) -> dict[str, Any]:
+    """For OpenAPI. `id` describes the one in the path."""
+    fields = query.model_json_schema()["properties"] if query else {}
+    parameters = [
+        {"name": name, "in": "query", "description": schema.pop("description"), "schema": _never_null(schema)}
+        for name, schema in fields.items()
+    ]
+    in_path = {"name": "id", "in": "path", "required": True, "description": id, "schema": {"type": "string"}}
+    return {"parameters": [in_path, *parameters] if id else parameters}
+
+
+def _never_null(schema: dict[str, Any]) -> dict[str, Any]:
+    """A query has no null: the parameter is left out."""
+    return dict(schema["anyOf"][0]) if "anyOf" in schema else schema
 
 
 def documented_body(model: type[BaseModel], required: bool = True) -> dict[str, Any]:

@@ -5,20 +5,24 @@ None repeats a value that the caller sent. An unknown field's name is repeated i
 https://www.rfc-editor.org/rfc/rfc9457
 """
 
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any, Literal
 
 from fastapi import Response
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from chartside_agent.errors import (
+    CallerRefused,
     ChartsideError,
     Part,
     PartFailed,
     PartTimedOut,
     PartUnreachable,
+    PatientMerged,
     PatientNotFound,
+    TokenRejected,
 )
 from chartside_service.admission import Busy
 from chartside_service.audit import AuditFailed
@@ -27,8 +31,11 @@ from chartside_service.store.errors import StoreFailed
 
 MEDIA_TYPE = "application/problem+json"
 PART_NAMES: Mapping[Part, str] = {"model": "model", "sandbox": "sandbox", "fhir": "FHIR server"}
+PATIENT_MERGED = "urn:chartside:problem:patient-merged"
 
 Culprit = Part | Literal["store", "audit", "certification"]
+
+log = logging.getLogger(__name__)
 
 
 class Problem(BaseModel):
@@ -39,37 +46,65 @@ class Problem(BaseModel):
     status: int
     detail: str
     """The cause, and the cure where there is one."""
-    part: Culprit | None = None
+    part: Culprit | None = Field(default=None, exclude_if=lambda part: part is None)
     """With 502, 503 and 504: the part that failed."""
+
+
+def _problem(status: int, detail: str, part: Culprit | None = None) -> Problem:
+    return Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, part=part)
+
+
+CRASH = _problem(500, "Chartside failed unexpectedly. Its log says where.")
 
 
 def problem(
     status: int, detail: str, part: Culprit | None = None, headers: Mapping[str, str] | None = None
 ) -> Response:
-    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, part=part)
-    return Response(body.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
+    return _reply(_problem(status, detail, part), headers)
 
 
 def problem_for(error: ChartsideError) -> Response:
+    headers = {}
+    if isinstance(error, Busy):
+        headers["Retry-After"] = str(error.retry_seconds)
+    elif isinstance(error, TokenRejected):
+        headers["WWW-Authenticate"] = 'Bearer error="invalid_token"'
+    return _reply(reported(error), headers)
+
+
+def reported(error: ChartsideError) -> Problem:
+    """What the caller is told. The log is told too, if the operator has something to fix."""
+    if isinstance(error, PartFailed):
+        log.warning("%s", failure_text(error))
     match error:
         case PartUnreachable():
-            return problem(503, failure_text(error), error.part)
+            return _problem(503, failure_text(error), error.part)
         case PartTimedOut():
-            return problem(504, failure_text(error), error.part)
+            return _problem(504, failure_text(error), error.part)
         case PartFailed():
-            return problem(502, failure_text(error), error.part)
+            return _problem(502, failure_text(error), error.part)
         case StoreFailed():
-            return problem(503, str(error), "store")
+            log.warning("%s", error)
+            return _problem(503, str(error), "store")
         case NotCertified():
-            return problem(503, str(error), "certification")
+            return _problem(503, str(error), "certification")
         case AuditFailed():
-            return problem(503, str(error), "audit")
+            return _problem(503, str(error), "audit")
         case Busy():
-            return problem(429, str(error), headers={"Retry-After": str(error.retry_seconds)})
+            return _problem(429, str(error))
+        case TokenRejected():
+            return _problem(401, str(error))
+        case CallerRefused():
+            return _problem(403, str(error))
         case PatientNotFound():
-            return problem(404, str(error))
-        case _:
-            return problem(422, str(error))
+            return _problem(404, str(error))
+        case PatientMerged():
+            return Problem(type=PATIENT_MERGED, title="Patient merged", status=422, detail=str(error))
+    return _problem(422, str(error))
+
+
+def _reply(problem: Problem, headers: Mapping[str, str] | None) -> Response:
+    return Response(problem.model_dump_json(), problem.status, headers, MEDIA_TYPE)
 
 
 def failure_text(error: PartFailed) -> str:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from chartside_agent.answers import Step
 from chartside_agent.evals.cases import Case, Gold
 from chartside_agent.evals.results import Result
-from chartside_agent.programs.misreadings.written import Written
+from chartside_agent.programs.answering import answering
 from chartside_agent.questions import Question
 from chartside_agent.training.measures import refuse_measures
 
@@ -67,16 +66,3 @@ def unseen(cases: Sequence[Case], attempts: Sequence[Attempt]) -> list[Case]:
     """The undisputed cases that are not also being learned from."""
     seen = {(attempt.patient, replace(attempt.question, as_of=None)) for attempt in attempts}
     return [c for c in cases if not c.dispute and (c.patient, replace(c.question, as_of=None)) not in seen]
-
-
-def answering(steps: Sequence[Step]) -> str | None:
-    """The last program that gives an answer, after the earlier steps whose variables it may use."""
-    answers = [number for number, step in enumerate(steps) if Written.read(step.code)]
-    if not answers:
-        return None
-    groundwork = [
-        step.code
-        for number, step in enumerate(steps[: answers[-1]])
-        if number not in answers and "=" in step.code and "Error: " not in step.output
-    ]
-    return "\n".join([*groundwork, steps[answers[-1]].code])

@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ValidationError
 
 from chartside_agent.chart.names import fold, tidy
 from chartside_agent.chart.times import read_as_of
+from chartside_agent.corrections import Correction
 from chartside_agent.errors import BadInput
 from chartside_agent.evals.cases import Gold, GoldValue
 from chartside_agent.programs.misreadings.written import Written
-from chartside_agent.questions import Question, Turn
+from chartside_agent.questions import Question
 from chartside_agent.training.improve.attempts import Attempt
 
 _YES_OR_NO = {"yes": True, "true": True, "no": False, "false": False}
@@ -23,26 +24,6 @@ _QUANTITY = re.compile(
     r"(?P<whole>-?(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+|(?=\.\d)))(?:[.,](?P<decimals>\d+))?"
     r" ?(?:(?:/?[^\W\d]|[%°])\S*)?"
 )
-
-
-class Correction(BaseModel):
-    """It holds patient data."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    format: Literal[1]
-    patient: str = Field(min_length=1)
-    question: str = Field(min_length=1)
-    as_of: str
-    """When the question was asked. The chart has moved on since."""
-    context: str | None = None
-    follows: tuple[Turn, ...] = ()
-    program: str | None = None
-    """The answer's. Without it, the model is asked again."""
-    verdict: Literal["right", "wrong"]
-    value: GoldValue | list[GoldValue] | None = None
-    """What the answer should have been."""
-    note: str | None = None
 
 
 def read_corrections(path: Path) -> list[Attempt]:

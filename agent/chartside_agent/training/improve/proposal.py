@@ -11,8 +11,9 @@ from chartside_agent.errors import BadInput, PatientNotFound
 from chartside_agent.evals.cases import Case
 from chartside_agent.evals.grading import gold_of
 from chartside_agent.loop import Agent
+from chartside_agent.programs.answering import answering
 from chartside_agent.training.improve.aliases import Alias, unproven, with_aliases
-from chartside_agent.training.improve.attempts import Attempt, answering, hold_out, unseen
+from chartside_agent.training.improve.attempts import Attempt, hold_out, unseen
 from chartside_agent.training.improve.causes import Diagnosis, diagnose
 from chartside_agent.training.improve.gate import Effect, Marks, marks_of, sift
 from chartside_agent.training.improve.lessons import worked_examples

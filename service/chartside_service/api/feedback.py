@@ -1,0 +1,72 @@
+"""The routes that take clinicians' verdicts, and hand them to a reviewer."""
+
+from fastapi import APIRouter, Request, Response
+from pydantic import AwareDatetime
+
+from chartside_service.access.gate import Gate
+from chartside_service.api.bodies import Query, documented_body, documented_query, json_body, query_of
+from chartside_service.api.problems import documented
+from chartside_service.api.reopening import ANSWER_ID, REOPENING_PROBLEMS, reopen
+from chartside_service.conversations.answers import StoredAnswers
+from chartside_service.conversations.feedback import Feedback
+from chartside_service.deployment import Deployment
+from chartside_service.requests import FeedbackRequest, read_fields
+
+MEDIA_TYPE = "application/x-ndjson"
+
+_EXPORT_PROBLEMS = {
+    403: "The caller may not review feedback",
+    422: "A parameter is unknown or wrong",
+    503: "The store is down, or the export can't be audited",
+}
+
+
+class _Period(Query):
+    since: AwareDatetime | None = None
+    """Leave out what was given before this time."""
+
+
+class _Lines(Response):
+    media_type = MEDIA_TYPE
+
+
+def feedback_routes(here: Deployment, gate: Gate) -> APIRouter:
+    routes = APIRouter(prefix="/v1", tags=["Feedback"])
+    answers, feedback = StoredAnswers(here.store, here.settings), Feedback(here.store, here.settings)
+
+    @routes.post(
+        "/answers/{id}/feedback",
+        summary="Say whether an answer was right",
+        status_code=204,
+        responses=documented(REOPENING_PROBLEMS | {422: "A field is missing, unknown or wrong"}),
+        openapi_extra=documented_body(FeedbackRequest) | documented_query(id=ANSWER_ID),
+    )
+    async def give_feedback(request: Request) -> None:
+        """It is kept after the answer has expired. Of two verdicts on one answer, the later stands."""
+        principal = await gate.admit(request, "ask")
+        sent = read_fields(FeedbackRequest, await json_body(request))
+        async with here.audit.of(request, "feedback", principal) as act:
+            stored, _ = await reopen(answers, gate, principal, request.path_params["id"], act)
+            await feedback.give(stored, sent)
+            act.status = sent.verdict
+        here.metrics.feedback(sent.verdict)
+
+    @routes.get(
+        "/feedback",
+        summary="Export feedback",
+        response_class=_Lines,
+        responses=documented(_EXPORT_PROBLEMS),
+        openapi_extra=documented_query(_Period),
+    )
+    async def export_feedback(request: Request) -> Response:
+        """One verdict a line, the oldest first, as `chartside improve --corrections` reads them.
+        It holds patient data, and needs the `review` permission."""
+        principal = await gate.admit(request, "review")
+        since = query_of(_Period, request).since
+        async with here.audit.of(request, "export", principal) as act:
+            corrections = await feedback.since(since)
+            act.references = sorted({f"Patient/{correction.patient}" for correction in corrections})
+        lines = (c.model_dump_json(exclude_defaults=True, ensure_ascii=True) for c in corrections)
+        return _Lines("".join(f"{line}\n" for line in lines))
+
+    return routes

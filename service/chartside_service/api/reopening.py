@@ -1,0 +1,30 @@
+"""The one way to a stored answer."""
+
+from fastapi import HTTPException
+
+from chartside_agent.questions import Caller
+from chartside_service.access.gate import Gate
+from chartside_service.access.principals import Principal
+from chartside_service.audit import Act
+from chartside_service.conversations.answers import StoredAnswer, StoredAnswers
+
+ANSWER_ID = "The answer's `id`."
+REOPENING_PROBLEMS = {
+    403: "The caller may no longer read this patient, or a type of resource that the answer rests on",
+    404: "No such answer of the caller's. It may have expired",
+    502: "The FHIR server replied with an error, when asked whether the caller may still read the patient",
+    503: "The store or the FHIR server is down, or the request can't be audited",
+    504: "The FHIR server did not reply in time",
+}
+
+
+async def reopen(
+    answers: StoredAnswers, gate: Gate, principal: Principal, id: str, act: Act | None = None
+) -> tuple[StoredAnswer, Caller]:
+    """Their own answer, while they may still read all that it rests on. `act` is told whose it is."""
+    stored = await answers.of(principal.who, id)
+    if stored is None:
+        raise HTTPException(404, "You have no such answer. It may have expired: ask the question in full.")
+    if act:
+        act.patient, act.answer_id, act.model = stored.patient, stored.answer.id, stored.answer.model
+    return stored, await gate.readmit(principal, stored.patient, stored.resource_types)

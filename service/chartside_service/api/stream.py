@@ -1,0 +1,130 @@
+"""A question's progress, as server-sent events.
+
+https://html.spec.whatwg.org/multipage/server-sent-events.html
+"""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+from fastapi import Response
+from pydantic import BaseModel
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope, Send
+
+from chartside_agent.answers import Answer, Step
+from chartside_agent.errors import ChartsideError
+from chartside_agent.progress import Began, Event, Listener, Opened, Stage, Stepped
+from chartside_service.api.problems import CRASH, Problem, reported
+
+MEDIA_TYPE = "text/event-stream"
+KEEP_ALIVE_SECONDS = 10
+
+_HEADERS = [
+    (b"content-type", f"{MEDIA_TYPE}; charset=utf-8".encode()),
+    (b"x-accel-buffering", b"no"),  # nginx, and the ingresses built on it
+]
+
+
+class Progress(BaseModel):
+    stage: Stage
+
+
+class Stream:
+    """It starts once the chart is open, so that any refusal before then keeps its status."""
+
+    def __init__(self, send: Send) -> None:
+        self.started = False
+        self._send = send
+        self._stage: Stage | None = None
+        self._held: list[Step] = []
+
+    async def relay(
+        self, ask: Callable[[Listener], Coroutine[Any, Any, Answer]], audit: Callable[[], Awaitable[None]]
+    ) -> Answer:
+        """`audit` records what has been read so far, and comes before any step is sent."""
+        events: asyncio.Queue[Event | None] = asyncio.Queue()
+        asking = asyncio.create_task(ask(events.put_nowait))
+        asking.add_done_callback(lambda _: events.put_nowait(None))
+        try:
+            while event := await self._next(events):
+                await self._pass_on(event, audit)
+        finally:
+            asking.cancel()
+            await asyncio.gather(asking, return_exceptions=True)
+        return asking.result()
+
+    async def conclude(self, answer: Answer) -> None:
+        await self._release_steps()
+        await self._event("answer", answer, last=True)
+
+    async def fail(self, problem: Problem) -> None:
+        await self._event("problem", problem, last=True)
+
+    async def _next(self, events: asyncio.Queue[Event | None]) -> Event | None:
+        while True:
+            try:
+                async with asyncio.timeout(KEEP_ALIVE_SECONDS if self.started else None):
+                    return await events.get()
+            except TimeoutError:
+                await self._write(": keep-alive\n\n")
+
+    async def _pass_on(self, event: Event, audit: Callable[[], Awaitable[None]]) -> None:
+        match event:
+            case Opened():
+                await self._start()
+            case Stepped(step):
+                # Held until it is known whether another follows: the answer's own event covers the last.
+                self._held.append(step)
+            case Began(stage) if self.started and stage != self._stage:
+                if self._held:
+                    await audit()
+                    await self._release_steps()
+                self._stage = stage
+                await self._event("progress", Progress(stage=stage))
+
+    async def _release_steps(self) -> None:
+        while self._held:
+            await self._event("step", self._held.pop(0))
+
+    async def _start(self) -> None:
+        self.started = True
+        await self._send({"type": "http.response.start", "status": 200, "headers": list(_HEADERS)})
+
+    async def _event(self, name: str, data: BaseModel, last: bool = False) -> None:
+        # In ASCII, since many clients also break lines at characters such as U+2028, which a note may hold.
+        await self._write(f"event: {name}\ndata: {data.model_dump_json(ensure_ascii=True)}\n\n", last)
+
+    async def _write(self, text: str, last: bool = False) -> None:
+        await self._send({"type": "http.response.body", "body": text.encode(), "more_body": not last})
+
+
+class Streamed(Response):
+    """A reply that `work` writes. A failure after its start becomes its last event."""
+
+    def __init__(self, work: Callable[[Stream], Awaitable[None]]) -> None:
+        super().__init__()
+        self._work = work
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        stream = Stream(send)
+        try:
+            await self._work(stream)
+        except Exception as error:
+            if not stream.started:
+                raise
+            if isinstance(error, ChartsideError):
+                await stream.fail(reported(error))
+            elif not isinstance(error, ClientDisconnect):
+                await stream.fail(CRASH)
+                raise
+
+
+def wanted(accept: str) -> bool:
+    """By name, and not through `*/*`. Where JSON is named too, the higher `q` wins, and then the stream."""
+    weights = {}
+    for entry in accept.lower().replace(" ", "").split(","):
+        weight = re.search(r";q=([01](?:\.[0-9]{0,3})?)", entry)
+        weights[entry.partition(";")[0]] = float(weight[1]) if weight else 1
+    return 0 < weights.get(MEDIA_TYPE, 0) >= weights.get("application/json", 0)

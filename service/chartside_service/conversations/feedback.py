@@ -1,0 +1,50 @@
+"""Clinicians' verdicts. Each holds all that `chartside improve` needs, so it outlasts its answer."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from pydantic import BaseModel
+
+from chartside_agent.corrections import Correction
+from chartside_agent.programs.answering import answering
+from chartside_service.conversations.answers import StoredAnswer
+from chartside_service.requests import FeedbackRequest
+from chartside_service.settings import Settings
+from chartside_service.store.journal import START, Journal, position_before
+from chartside_service.store.records import Shelf, Store
+
+
+class Given(BaseModel):
+    format: Literal[1] = 1
+    answer_id: str
+    correction: Correction
+
+
+VERDICTS = Shelf("verdict", Given)
+
+
+class Feedback:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._journal = Journal(store, VERDICTS, timedelta(days=settings.feedback_days))
+
+    async def give(self, on: StoredAnswer, sent: FeedbackRequest) -> None:
+        steps = on.answer.steps
+        correction = Correction(
+            format=1,
+            patient=on.patient,
+            question=on.question.text,
+            as_of=on.question.as_of or on.asked.isoformat(timespec="seconds"),
+            context=on.question.context,
+            follows=on.question.follows,
+            program=answering(steps) or (steps[-1].code if steps else None),
+            **dict(sent),
+        )
+        await self._journal.append(Given(answer_id=on.answer.id, correction=correction))
+
+    async def since(self, moment: datetime | None) -> list[Correction]:
+        """The last verdict on each answer, the oldest first."""
+        latest: dict[str, Correction] = {}
+        async for line in self._journal.after(position_before(moment) if moment else START):
+            latest.pop(line.record.answer_id, None)
+            latest[line.record.answer_id] = line.record.correction
+        return list(latest.values())
