@@ -6,6 +6,9 @@ from typing import Literal
 
 from fastapi import HTTPException
 
+USER_HEADER = "Chartside-User"
+FHIR_TOKEN_HEADER = "Chartside-FHIR-Token"
+
 Permission = Literal["ask", "certify", "review"]
 """To certify is to start and cancel runs and read their patient data. To review is to export feedback."""
 

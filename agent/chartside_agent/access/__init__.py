@@ -1,0 +1,1 @@
+"""What a caller may see of a chart: SMART scopes, and security labels."""

@@ -1,0 +1,60 @@
+"""The authorisation server whose tokens are accepted: requests to it, and how they fail."""
+
+import asyncio
+import ssl
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+
+from chartside_agent.errors import ChartsideError
+
+Claims = dict[str, Any]
+"""What a token says, as parsed JSON."""
+
+_SECONDS = 10
+
+
+class IssuerFailed(ChartsideError):
+    """No token can be checked now, which is not the caller's fault."""
+
+
+class InvalidToken(Exception):
+    """The message says why, and repeats nothing of the token."""
+
+
+@dataclass(frozen=True)
+class Issuer:
+    name: str
+    """The `iss` of its tokens, which is also where it publishes its configuration."""
+    trust: ssl.SSLContext
+
+    async def fetch(
+        self,
+        url: str,
+        cure: str,
+        form: dict[str, str] | None = None,
+        login: tuple[str, str] | None = None,
+    ) -> dict[str, Any]:
+        """The JSON object there, by POST if there is a form. No redirect is followed."""
+        try:
+            async with (
+                asyncio.timeout(_SECONDS),
+                httpx.AsyncClient(verify=self.trust, trust_env=False, timeout=None, auth=login) as http,
+            ):
+                accept = {"Accept": "application/json"}
+                reply = await http.request("POST" if form else "GET", url, data=form, headers=accept)
+            body = reply.json() if reply.status_code == 200 else None
+        except (TimeoutError, httpx.HTTPError, httpx.InvalidURL) as error:
+            cause = (
+                "has a certificate that is not trusted" if "CERTIFICATE" in str(error) else "did not reply"
+            )
+            raise IssuerFailed(
+                f"The issuer of tokens {cause}. Check that it is running, and {cure}."
+            ) from None
+        except ValueError:
+            body = None
+        if not isinstance(body, dict):
+            said = "with no JSON object" if reply.status_code == 200 else reply.status_code
+            raise IssuerFailed(f"The issuer of tokens replied {said}. Check that it is well, and {cure}.")
+        return body
