@@ -3,6 +3,7 @@ rule_files: [../../helm/files/alerts.yaml]
 evaluation_interval: 1m
 tests:
   - name: a healthy day
+    interval: 1m
     input_series:
       - {series: 'chartside_question_capacity{job="c"}', values: 32x300}
       - {series: 'chartside_answers_total{job="c",status="answered"}', values: 0+200x300}
@@ -26,6 +27,7 @@ tests:
       - {expr: "count_over_time(ALERTS[5h])", eval_time: 5h, exp_samples: []}
 
   - name: a blip in the cache, and one incomplete answer on a quiet night
+    interval: 1m
     input_series:
       - {series: 'chartside_question_capacity{job="c"}', values: 32x60}
       - {series: 'chartside_cache_lookups_total{job="c",result="error"}', values: 0x5 9x55}
@@ -34,6 +36,7 @@ tests:
       - {expr: 'count_over_time(ALERTS{alertstate="firing"}[1h])', eval_time: 1h, exp_samples: []}
 
   - name: nothing is scraped
+    interval: 1m
     input_series:
       - {series: 'chartside_question_capacity{job="c"}', values: 32x5 stale}
     promql_expr_test:
@@ -42,6 +45,7 @@ tests:
         exp_samples: [{labels: '{alertname="ChartsideDown"}', value: 1}]
 
   - name: the FHIR server fails a fifth of the questions, and the model none
+    interval: 1m
     input_series:
       - {series: 'chartside_answers_total{job="c",status="answered"}', values: 0+8x30}
       - {series: 'chartside_answers_total{job="c",status="error"}', values: 0+2x30}
@@ -57,6 +61,7 @@ tests:
               runbook: docs/monitoring.md#chartsidepartfailing
 
   - name: the audit, the cache and the service's capacity all give way
+    interval: 1m
     input_series:
       - {series: 'chartside_question_capacity{job="c"}', values: 32x90}
       - {series: 'chartside_audit_failures_total{job="c"}', values: 0+1x90}
@@ -80,6 +85,7 @@ tests:
           - {labels: '{alertname="ChartsideSlow"}', value: 1}
 
   - name: one deployment failed, one has lapsed, and clinicians object
+    interval: 1m
     input_series:
       - {series: 'chartside_question_capacity{job="a"}', values: 32x200}
       - {series: 'chartside_certification_state{job="a",state="failed"}', values: 1x200}

@@ -9,6 +9,7 @@ import uuid
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
+from urllib.parse import quote
 
 from fhir.resources.R4B.auditevent import AuditEvent
 
@@ -85,7 +86,18 @@ def event_of(act: Act, outcome: Outcome) -> str:
         },
         "entity": _entities(act) or None,
     }
-    return AuditEvent.model_validate(event).model_dump_json()
+    return AuditEvent.model_validate(_printable(event)).model_dump_json()
+
+
+def _printable(value: object) -> object:
+    """FHIR forbids most control characters in a string, and no caller's text may keep an event unwritten."""
+    if isinstance(value, dict):
+        return {name: _printable(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_printable(each) for each in value]
+    if isinstance(value, str) and not value.isprintable():
+        return ascii(value)[1:-1]
+    return None if value == "" else value
 
 
 def _agents(act: Act, pattern: _Pattern, host: str) -> list[Json]:
@@ -114,7 +126,7 @@ def _entities(act: Act) -> list[Json]:
     entities = []
     if act.patient:
         system, bar, value = act.patient.partition("|")
-        named = {"type": "Patient", "identifier": {"system": system or None, "value": value}}
+        named = {"type": "Patient", **_named(value, quote(system, safe=":/#?=&%", errors="replace"))}
         entities.append(_entity("1", "1", what=named if bar else {"reference": f"Patient/{act.patient}"}))
     if act.action == "ask":
         query = base64.b64encode((act.question or act.route).encode(errors="replace"))

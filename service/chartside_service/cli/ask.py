@@ -1,5 +1,7 @@
 """`chartside ask`."""
 
+import getpass
+import os
 from typing import Annotated
 
 import typer
@@ -21,33 +23,40 @@ def ask(
     model: options.Model = None,
 ) -> None:
     """Answer one question about one patient."""
+    from chartside_service.access.principals import Principal
     from chartside_service.assembly import assemble
-    from chartside_service.certification.standing import Standing
+    from chartside_service.audit import Act
     from chartside_service.cli.display import json_of, show_answer
     from chartside_service.cli.running import run
+    from chartside_service.deployment import deploy
     from chartside_service.requests import read_request
     from chartside_service.settings import load_settings
 
     request = read_request({"patient": patient, "question": question, "as_of": as_of})
     settings = load_settings(fhir=fhir, data=data, profile=profile, model_url=model_url, model=model)
 
-    async def work() -> None:
-        async with assemble(settings) as assembly:
-            if settings.store_url or settings.uncertified == "refuse":
-                # Imported late, as the store's client is slow to load.
-                from chartside_service.deployment import deploy
+    caller, asked = request.asked_by("local")
+    operator = Principal("local", "chartside ask", _account(), frozenset({"ask"}))
+    act = Act("ask", operator, "chartside ask", patient=patient, question=asked.text)
 
-                async with deploy(settings, assembly) as here:
-                    answer = (await here.answer(*request.asked_by("local"))).abridged()
-            else:
-                answer = (
-                    Standing("uncertified")
-                    .stamp(await assembly.answer(*request.asked_by("local")))
-                    .abridged()
-                )
+    async def work() -> None:
+        async with (
+            assemble(settings) as assembly,
+            deploy(settings, assembly) as here,
+            here.audit.recording(act),
+        ):
+            answer = (await here.answer(caller, asked, act.hear)).abridged()
+            act.releases(answer)
         if as_json:
             typer.echo(json_of(answer))
         else:
             show_answer(answer)
 
     run(work())
+
+
+def _account() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user often has no name
+        return f"uid {os.getuid()}"

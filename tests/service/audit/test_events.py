@@ -1,0 +1,82 @@
+import base64
+import json
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chartside_service.access.principals import Principal
+from chartside_service.audit import Act
+from chartside_service.audit.events import Outcome, event_of
+
+DOCTOR = Principal("who", "ehr-app", "Practitioner/7", frozenset({"ask"}))
+ASKED = Act(
+    "ask", DOCTOR, "POST /v1/answers", "192.0.2.7", "request-1", "p1", "last K?",
+    {"Patient", "Observation"}, ["Observation/k2"], "answer-1", "answered", "small",
+)  # fmt: skip
+
+
+def event(act, code="0", why=None):
+    return json.loads(event_of(act, Outcome(code, why)))
+
+
+def agents(event):
+    return {agent["type"]["coding"][0]["code"]: agent for agent in event["agent"]}
+
+
+def entities(event):
+    return {
+        (entity["type"]["code"], entity.get("role", {}).get("code")): entity for entity in event["entity"]
+    }
+
+
+def test_a_question_has_the_shape_of_balps_patient_query():
+    made = event(ASKED)
+    assert made["meta"]["profile"][0].endswith("/IHE.BasicAudit.PatientQuery")
+    assert (made["type"]["code"], made["subtype"][0]["code"]) == ("rest", "search")
+    assert (made["action"], made["outcome"]) == ("E", "0")
+    client, server, user = (agents(made)[code] for code in ("110153", "110152", "IRCP"))
+    assert (client["who"]["identifier"]["value"], client["network"]["address"]) == ("ehr-app", "192.0.2.7")
+    assert server.keys() >= {"who", "network"}
+    assert (user["who"]["identifier"]["value"], user["requestor"]) == ("Practitioner/7", True)
+    assert [agent["requestor"] for agent in made["agent"]].count(True) == 1
+    named = entities(made)
+    assert named["1", "1"]["what"] == {"reference": "Patient/p1"}
+    assert named["2", "24"].keys() == {"type", "role", "query"}
+    assert base64.b64decode(named["2", "24"]["query"]) == b"last K?"
+    assert named["XrequestId", None]["what"]["identifier"]["value"] == "request-1"
+    assert {detail["type"]: detail["valueString"] for detail in named["4", "4"]["detail"]} == {
+        "model": "small",
+        "resource-types": "Observation Patient",
+        "shown": "Observation/k2",
+    }
+
+
+def test_in_a_read_the_client_is_the_destination():
+    made = event(replace(ASKED, action="read"))
+    assert made["meta"]["profile"][0].endswith(".PatientRead")
+    assert (made["action"], agents(made)["110152"]["who"]["identifier"]["value"]) == ("R", "ehr-app")
+
+
+@pytest.mark.parametrize("code", ["4", "8"])
+def test_a_failure_claims_no_profile_since_each_fixes_success(code):
+    made = event(ASKED, code, "why")
+    assert (made["outcome"], made["outcomeDesc"], "profile" in made["meta"]) == (code, "why", False)
+
+
+def test_a_caller_who_was_not_identified_is_recorded_by_address():
+    made = event(Act("call", None, "POST /v1/answers", "192.0.2.7"), "4", "401")
+    assert agents(made)["110153"]["network"]["address"] == "192.0.2.7"
+    assert "IRCP" not in agents(made)
+
+
+@given(
+    text=st.text(st.characters(), min_size=1)
+    | st.sampled_from(["|", " |x", "a|", " ", "\x00", "\xa0", "\ud800"])
+)
+def test_no_text_that_a_caller_chooses_keeps_an_event_from_being_made_or_adds_a_line(text):
+    act = replace(ASKED, principal=replace(DOCTOR, client=text, user=text), patient=text, question=text)
+    line = event_of(replace(act, address=text, references=[text], model=text), Outcome("4", text))
+    assert len(line.encode().splitlines()) == 1
+    assert len(json.loads(line)["agent"]) == 3

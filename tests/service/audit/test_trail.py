@@ -1,0 +1,194 @@
+import asyncio
+import base64
+import json
+import stat
+import threading
+from contextlib import asynccontextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import httpx
+import pytest
+import pytest_asyncio
+import redis as redis_client
+
+from chartside_service.access.doors import ApiKeys, ThisMachine
+from chartside_service.api.app import create_app
+from chartside_service.assembly import assemble
+from chartside_service.audit.courier import Undelivered, deliver, delivering, repository
+from chartside_service.deployment import deploy
+from chartside_service.settings import load_settings
+from tests.needs import needs_program
+from tests.service.certification.rig import STORE_KEY, RedisServer
+from tests.service.ward import chartside, scripted_server
+
+pytestmark = [pytest.mark.asyncio(loop_scope="module"), needs_program("redis-server")]
+
+ASKED = {"patient": "http://example.org/mrn|20417733", "question": "last potassium?"}
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def service(data):
+    with scripted_server() as model:
+        base = {"data": data, "model_url": model.url, "model_tuned": True}
+        async with assemble(load_settings(**base)) as assembly:
+
+            @asynccontextmanager
+            async def service(access=None, **flags):
+                async with deploy(load_settings(**base, **flags), assembly) as here:
+                    transport = httpx.ASGITransport(create_app(here, access or ThisMachine()))
+                    yield here, httpx.AsyncClient(transport=transport, base_url="http://localhost")
+
+            service.model = model
+            yield service
+
+
+@pytest.fixture
+def redis():
+    with TemporaryDirectory() as folder:
+        server = RedisServer(Path(folder))
+        server.start()
+        yield server
+        server.stop()
+
+
+class _Repository(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        status = 422 if self.server.checks_references and b'"reference"' in body else self.server.status
+        if (self.path, self.headers["Authorization"], status) == ("/AuditEvent", "Bearer audit", 201):
+            self.server.events.append(json.loads(body))
+        self.send_response(status)
+        self.send_header("Content-Length", "0")
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def sink(redis):
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Repository) as server:
+        server.status, server.events, server.checks_references = 201, [], False
+        url = f"http://127.0.0.1:{server.server_port}"
+        server.flags = redis.flags | {"audit_fhir": url, "audit_fhir_token": "audit"}
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def events_in(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def question_of(event):
+    return next(base64.b64decode(each["query"]).decode() for each in event["entity"] if "query" in each)
+
+
+def summary(event):
+    patients = [each["what"] for each in event.get("entity", ()) if each["type"]["code"] == "1"]
+    return event["subtype"][-1]["code"], event["outcome"], *patients
+
+
+async def test_a_question_its_reading_and_its_failure_are_each_recorded(service, tmp_path):
+    file = tmp_path / "new" / "audit.ndjson"
+    async with service(audit_file=file) as (_, client):
+        reply = await client.post("/v1/answers", json=ASKED)
+        await client.get(f"/v1/answers/{reply.json()['id']}")
+        await client.post("/v1/answers", json=ASKED | {"patient": "nobody"})
+        service.model.status = 400
+        await client.post("/v1/answers", json=ASKED)
+        service.model.status = 200
+    events, p1 = events_in(file.read_text()), {"reference": "Patient/p1"}
+    assert list(map(summary, events)) == [
+        ("ask", "0", p1),
+        ("read", "0", p1),
+        ("ask", "4", {"reference": "Patient/nobody"}),
+        ("ask", "8", p1),
+    ]
+    first = json.dumps(events[0])
+    for expected in ("Observation/k2", "scripted", reply.json()["id"], reply.headers["X-Request-Id"]):
+        assert expected in first
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+
+
+async def test_a_refusal_is_recorded_once_and_without_the_key(service, tmp_path):
+    async with service(ApiKeys(frozenset()), audit_file=tmp_path / "audit") as (_, client):
+        await client.post("/v1/answers", json=ASKED, headers={"Authorization": "Bearer hunter2"})
+    assert list(map(summary, events_in((tmp_path / "audit").read_text()))) == [("call", "4")]
+    assert "hunter2" not in (tmp_path / "audit").read_text()
+
+
+@pytest.mark.parametrize("accept", ["application/json", "text/event-stream"])
+async def test_nothing_from_the_chart_is_released_when_the_disk_is_full(service, accept):
+    service.model.program = 'print(labs("potassium").last())\nanswer(labs("potassium").last())'
+    async with service(audit_file="/dev/full") as (here, client):
+        reply = await client.post("/v1/answers", json=ASKED, headers={"Accept": accept})
+    assert '"part":"audit"' in reply.text
+    assert "mEq" not in reply.text
+    assert here.audit.failures >= 1
+
+
+async def test_nothing_is_released_when_the_store_is_full(service, redis):
+    async with service(**redis.flags) as (_, client):
+        assert (await client.post("/v1/answers", json=ASKED)).status_code == 200
+        with redis_client.Redis.from_url(redis.url) as direct:
+            direct.config_set("maxmemory", 1)
+        reply = await client.post("/v1/answers", json=ASKED)
+    assert reply.status_code == 503
+    assert "mEq" not in reply.text
+
+
+async def test_events_wait_through_an_outage_and_a_restart_and_then_arrive_in_order(service, redis, sink):
+    sink.status = 503
+    async with service(**sink.flags) as (here, client), repository(here.settings) as http:
+        for question in ("first potassium?", "last potassium?"):
+            assert (await client.post("/v1/answers", json=ASKED | {"question": question})).status_code == 200
+        with pytest.raises(Undelivered, match="replied 503"):
+            await deliver(here.audit, http)
+        assert await here.audit.backlog_seconds() > 0
+        keys = [
+            await here.store.place(here.audit.journal.shelf, e.name) async for e in here.audit.undelivered()
+        ]
+    redis.stop()
+    redis.start()
+    sink.status = 201
+    with redis_client.Redis.from_url(redis.url) as direct:
+        assert [direct.ttl(key) for key in keys] == [-1, -1]
+        async with service(**sink.flags) as (here, _), delivering(here.audit, here.settings):
+            async with asyncio.timeout(60):
+                while await here.audit.backlog_seconds():  # noqa: ASYNC110
+                    await asyncio.sleep(0.02)
+        assert all(29 * 86400 < direct.ttl(key) <= 30 * 86400 for key in keys)
+    assert list(map(question_of, sink.events)) == ["first potassium?", "last potassium?"]
+
+
+async def test_a_repository_that_checks_references_still_gets_the_event(service, sink):
+    sink.checks_references = True
+    async with service(**sink.flags) as (here, client), repository(here.settings) as http:
+        await client.post("/v1/answers", json=ASKED)
+        await asyncio.gather(deliver(here.audit, http), deliver(here.audit, http))
+    assert list(map(summary, sink.events)) == [
+        ("ask", "0", {"type": "Patient", "identifier": {"value": "Patient/p1"}})
+    ]
+
+
+async def test_the_command_exports_the_stores_events_even_after_the_key_has_changed(service, redis):
+    new = "9f" * 32
+    async with service(**redis.flags) as (_, client):
+        await client.post("/v1/answers", json=ASKED)
+    async with service(store_url=redis.url, store_keys=f"{new},{STORE_KEY}") as (here, _):
+        await here.store.reseal()
+    environment = {"CHARTSIDE_STORE_URL": redis.url, "CHARTSIDE_STORE_KEYS": new}
+    printed = chartside("audit", "--since", "2020-01-01", **environment).stdout
+    assert list(map(question_of, events_in(printed))) == ["last potassium?"]
+    assert chartside("audit", "--since", "2999-01-01T00:00Z", **environment).stdout == ""
+
+
+async def test_a_question_on_the_command_line_is_recorded(data, model_server, tmp_path):
+    source = ["--data", data, "--model-url", model_server.url]
+    ran = chartside("ask", "last potassium?", "--patient", "p1", *source, XDG_STATE_HOME=str(tmp_path))
+    assert "4.1" in ran.stdout
+    events = events_in((tmp_path / "chartside" / "audit.ndjson").read_text())
+    assert list(map(summary, events)) == [("ask", "0", {"reference": "Patient/p1"})]
