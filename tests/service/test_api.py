@@ -10,7 +10,8 @@ import pytest
 import pytest_asyncio
 
 from chartside_agent.models.interface import Caution
-from chartside_service.access.doors import ApiKeys, ThisMachine
+from chartside_service.access.doors import ThisMachine
+from chartside_service.access.keys import ApiKeys
 from chartside_service.api.app import create_app
 from chartside_service.assembly import assemble
 from chartside_service.deployment import deploy
@@ -213,12 +214,13 @@ async def test_a_crash_is_a_problem_and_its_message_stays_out_of_the_log(assembl
 
 async def test_only_a_known_key_may_ask(assembly):
     digest = hashlib.sha256(b"opensesame").hexdigest()
-    async with client_of(assembly, ApiKeys(frozenset({digest}))) as client:
+    async with client_of(assembly, ApiKeys(all_patients=frozenset({digest}))) as client:
         for authorization in (b"", b"Bearer", b"Bearer Okafor\xff", b"Basic opensesame", f"Bearer {digest}"):
             reply = await client.post("/v1/answers", content="{", headers={"Authorization": authorization})
             problem_in(reply, 401)
             assert reply.headers["www-authenticate"].startswith("Bearer")
-        reply = await client.post("/v1/answers", json=ASKED, headers={"Authorization": "bearer opensesame"})
+        headers = {"Authorization": "bearer opensesame", "Chartside-User": "dr-adams"}
+        reply = await client.post("/v1/answers", json=ASKED, headers=headers)
         assert reply.json()["value"] == 4.1
         assert (await client.get("/healthz")).status_code == (await client.get("/readyz")).status_code == 200
 

@@ -20,7 +20,7 @@ from chartside_service.cli import app
 from tests.service.ward import chartside, dead_address, manual, running
 
 ASKED = {"patient": "p1", "question": "last potassium for Mrs Okafor?"}
-KEYS = {"CHARTSIDE_API_KEYS": hashlib.sha256(b"opensesame").hexdigest()}
+KEYS = {"CHARTSIDE_ALL_PATIENT_KEYS": hashlib.sha256(b"opensesame").hexdigest()}
 
 
 @pytest.fixture(autouse=True)
@@ -109,7 +109,7 @@ def test_ask_fails_with_one_message(data):
 
 
 def test_serve_refuses_to_start_without_authentication_or_its_port(data):
-    assert_refused(chartside("serve", "--data", data), 2, "export CHARTSIDE_API_KEYS=")
+    assert_refused(chartside("serve", "--data", data), 2, "export CHARTSIDE_ALL_PATIENT_KEYS=")
     assert_refused(chartside("serve", "--data", data, "--no-auth", "--host", "0.0.0.0"), 2, "loopback only")
     assert_refused(chartside("serve", "--data", data, "--no-auth", **KEYS), 2, "not both")
     with socket.create_server(("127.0.0.1", 0)) as taken:

@@ -1,21 +1,24 @@
-"""Who may do what: the holder of a key, or, with no authentication, anyone on this machine."""
+"""Who is let in: the holders of keys and tokens, or, with no authentication, anyone on this machine."""
 
-import hashlib
 import ipaddress
-from dataclasses import dataclass
 from typing import Protocol
 
 from fastapi import Request
 
 from chartside_agent.errors import BadInput
-from chartside_service.access.principals import Permission, Principal, Refused
-from chartside_service.settings import Settings
+from chartside_service.access.keys import ApiKeys
+from chartside_service.access.principals import Principal, Refused
+from chartside_service.access.tokens import tokens_for
+from chartside_service.settings import PREFIX, Settings
 
+_CREDENTIALS = ("api_keys", "all_patient_keys", "certifier_keys", "reviewer_keys", "oidc_issuer")
 _NO_AUTHENTICATION = """\
-No authentication is configured, so the service will not start. Make an API key, and set its digest:
+No authentication is configured, so the service will not start.
+To accept an EHR's tokens, set CHARTSIDE_OIDC_ISSUER and CHARTSIDE_OIDC_AUDIENCE. Or make an API key:
   KEY=$(openssl rand -hex 24)
-  export CHARTSIDE_API_KEYS=$(printf %s "$KEY" | sha256sum | cut -c1-64)
-Callers then send "Authorization: Bearer $KEY". To try it on this machine alone, pass --no-auth."""
+  export CHARTSIDE_ALL_PATIENT_KEYS=$(printf %s "$KEY" | sha256sum | cut -c1-64)
+It may ask about every patient, with "Authorization: Bearer $KEY" and "Chartside-User: NAME".
+docs/access.md has narrower keys (CHARTSIDE_API_KEYS). To try it on this machine alone, pass --no-auth."""
 
 
 class Access(Protocol):
@@ -23,30 +26,7 @@ class Access(Protocol):
     def authenticates(self) -> bool: ...
 
     async def identify(self, request: Request) -> Principal:
-        """Raises `Refused`."""
-
-
-@dataclass(frozen=True)
-class ApiKeys:
-    """By their digests. A key in both sets has both permissions."""
-
-    askers: frozenset[str]
-    certifiers: frozenset[str] = frozenset()
-    authenticates = True
-
-    async def identify(self, request: Request) -> Principal:
-        scheme, _, key = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
-            detail = "Send an API key, as 'Authorization: Bearer KEY'."
-            raise Refused(401, detail, {"WWW-Authenticate": "Bearer"})
-        # The time that this look-up takes tells only of digests, from which no key can be worked out.
-        digest = hashlib.sha256(key.strip().encode("latin-1")).hexdigest()
-        if digest not in self.askers and digest not in self.certifiers:
-            challenge = {"WWW-Authenticate": 'Bearer error="invalid_token"'}
-            raise Refused(401, "The API key is not known.", challenge)
-        granted: dict[Permission, frozenset[str]] = {"ask": self.askers, "certify": self.certifiers}
-        name = f"key:{digest[:12]}"
-        return Principal(name, name, None, frozenset(may for may, keys in granted.items() if digest in keys))
+        """Raises `Refused`, or `IssuerFailed`."""
 
 
 class ThisMachine:
@@ -65,18 +45,20 @@ class ThisMachine:
 
 
 def access_for(settings: Settings) -> Access:
-    has_keys = settings.api_keys or settings.certifier_keys
+    given = [PREFIX + name.upper() for name in _CREDENTIALS if getattr(settings, name)]
     if not settings.no_auth:
-        if not has_keys:
+        if not given:
             raise BadInput(_NO_AUTHENTICATION)
-        return ApiKeys(settings.api_keys, settings.certifier_keys)
-    if has_keys:
-        keys = "CHARTSIDE_API_KEYS" if settings.api_keys else "CHARTSIDE_CERTIFIER_KEYS"
-        raise BadInput(f"Give --no-auth or {keys}, not both.")
+        keys = ApiKeys(
+            settings.api_keys, settings.certifier_keys, settings.reviewer_keys, settings.all_patient_keys
+        )
+        return tokens_for(settings, keys) if settings.oidc_issuer else keys
+    if given:
+        raise BadInput(f"Give --no-auth or {given[0]}, not both.")
     if not is_loopback(settings.host):
         raise BadInput(
             f"--no-auth is for loopback only, and others could reach {settings.host}. "
-            "Use --host 127.0.0.1, or set CHARTSIDE_API_KEYS."
+            "Use --host 127.0.0.1, or set up tokens or keys, as docs/access.md shows."
         )
     return ThisMachine()
 

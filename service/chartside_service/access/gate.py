@@ -1,19 +1,40 @@
 """What every route that is not public goes through."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fastapi import Request
 
+from chartside_agent.errors import PatientForbidden, TokenRejected
+from chartside_agent.fhir.client import FhirClient
+from chartside_agent.fhir.references import Identifier
+from chartside_agent.fhir.source import Resource
 from chartside_agent.questions import Caller
+from chartside_service.access.claims import SCOPES
 from chartside_service.access.doors import Access
-from chartside_service.access.principals import Permission, Principal, Refused
+from chartside_service.access.principals import (
+    FHIR_TOKEN_HEADER,
+    USER_HEADER,
+    Permission,
+    Principal,
+    Reach,
+    Refused,
+    challenge,
+)
+from chartside_service.access.rates import Rates
 from chartside_service.deployment import Deployment
 
-_LACKS: dict[Permission, str] = {
-    "ask": "This key may not ask questions: its digest is not in CHARTSIDE_API_KEYS.",
+_KEY_LACKS: dict[Permission, str] = {
+    "ask": "This key may not ask questions: its digest is in neither CHARTSIDE_API_KEYS "
+    "nor CHARTSIDE_ALL_PATIENT_KEYS.",
     "certify": "This needs a certifier's key, one whose digest is in CHARTSIDE_CERTIFIER_KEYS.",
     "review": "This needs a reviewer's key, one whose digest is in CHARTSIDE_REVIEWER_KEYS.",
 }
+_READS_NOTHING = (
+    "The token has no scope to read a chart with. It needs one such as user/*.rs, "
+    "or patient/*.rs together with a patient context."
+)
+_GRANT = "have the operator list the key in CHARTSIDE_ALL_PATIENT_KEYS."
+_ANOTHER_PATIENT = "The token is for another patient. Launch again from this patient's chart."
 
 
 @dataclass(frozen=True)
@@ -28,16 +49,92 @@ class Gate:
         return self.access.authenticates
 
     async def admit(self, request: Request, needs: Permission | None) -> Principal:
-        """With None, any known caller will do."""
+        """With None, any one permission will do."""
         principal = await self.access.identify(request)
-        if needs and needs not in principal.permissions:
-            raise Refused(403, _LACKS[needs], principal=principal)
+        if not self.authenticates:
+            return principal
+        await Rates(self.here.store, self.here.settings.rate_limit).count(principal, needs == "ask")
+        if not (needs in principal.permissions if needs else principal.permissions):
+            raise _lacks(principal, needs or "ask")
+        if needs == "ask" and not principal.user:
+            detail = f"Name the person for whom you ask, in the header '{USER_HEADER}: NAME'. It is audited."
+            raise Refused(403, detail, principal=principal)
         return principal
 
     async def caller(self, principal: Principal, patient: str) -> Caller:
-        """What they may read of this patient, who is named by id or as `system|value`."""
-        return Caller(principal.who, patient)
+        """What they may read of this patient, who is named by id or as `system|value`.
 
-    async def readmit(self, principal: Principal, patient_id: str, resource_types: frozenset[str]) -> Caller:
-        """For their own stored answer, which rests on these types: they must still be allowed all that."""
-        return await self.caller(principal, patient_id)
+        The Patient is read anew each time, so that no cache or stored answer outlasts the right to it.
+        """
+        caller = Caller(principal.who, patient)
+        if not self.authenticates:
+            return caller
+        if principal.reach.scopes is not None:
+            caller = caller.under(principal.reach.scopes)
+        # Files have no rules of their own, and would take any token.
+        token = principal.reach.token if self.here.settings.fhir else None
+        if self.here.settings.fhir_credentials == "caller":
+            caller = replace(caller, token=token)
+        try:
+            found = await self._patient(principal, caller, token)
+        except TokenRejected as error:
+            raise Refused(401, str(error), challenge("invalid_token"), principal) from None
+        except PatientForbidden as error:
+            raise Refused(403, str(error), principal=principal) from None
+        return replace(caller, patient=found["id"])
+
+    async def readmit(self, principal: Principal, patient_id: str, reliance: frozenset[str]) -> Caller:
+        """For their own stored answer: they must still hold the `Caller.reliance` that it was made with."""
+        caller = await self.caller(principal, patient_id)
+        if not all(map(caller.holds, reliance)):
+            detail = "The answer rests on records that you may no longer read. Ask the question again."
+            raise Refused(403, detail, challenge("insufficient_scope"), principal)
+        return caller
+
+    async def _patient(self, principal: Principal, caller: Caller, token: str | None) -> Resource:
+        reach, source = principal.reach, self.here.assembly.source_for(caller)
+        if reach.patient:
+            found = await _in_context(source, reach.patient, caller.patient)
+        elif "|" in caller.patient and caller.limit("Patient"):
+            raise PatientForbidden("To name a patient by identifier, the token needs a scope for Patient.")
+        elif token and not caller.token:
+            theirs = await self.here.assembly.source.as_holder_of(token).patient(caller.patient)
+            found = await source.patient(theirs["id"])
+        elif token or _reaches_all(reach):
+            found = await source.patient(caller.patient)
+        else:
+            raise PatientForbidden(self._unvouched(reach))
+        if caller.restricted_from(found):
+            raise PatientForbidden("This patient's record is restricted. Open it in the EHR.")
+        return found
+
+    def _unvouched(self, reach: Reach) -> str:
+        if self.here.settings.fhir:
+            return f"Send the person's own token for the FHIR server as '{FHIR_TOKEN_HEADER}', or {_GRANT}"
+        cure = _GRANT if reach.scopes is None else "use a token with a patient context, or system/ scopes."
+        return f"The charts are files, which can't say who may see which patient. So {cure}"
+
+
+def _lacks(principal: Principal, needs: Permission) -> Refused:
+    if principal.reach.scopes is None:
+        return Refused(403, _KEY_LACKS[needs], principal=principal)
+    detail = f"This needs a token with the scope {SCOPES[needs]}." if needs in SCOPES else _READS_NOTHING
+    return Refused(403, detail, challenge("insufficient_scope"), principal)
+
+
+def _reaches_all(reach: Reach) -> bool:
+    """Where no server can be asked, an issuer's grant to a whole system is as good as the operator's."""
+    return reach.every_patient or {scope.level for scope in reach.scopes or ()} == {"system"}
+
+
+async def _in_context(source: FhirClient, context: str, named: str) -> Resource:
+    """Only the token's own patient is ever fetched, so a refusal can't tell whether another exists."""
+    system, bar, value = named.partition("|")
+    if not bar:
+        if named != context:
+            raise PatientForbidden(_ANOTHER_PATIENT)
+        return await source.patient(context)
+    found = await source.patient(context)
+    if not Identifier(system, value).names(found):
+        raise PatientForbidden(_ANOTHER_PATIENT)
+    return found

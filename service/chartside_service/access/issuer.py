@@ -12,11 +12,15 @@ from chartside_agent.errors import ChartsideError
 Claims = dict[str, Any]
 """What a token says, as parsed JSON."""
 
-_SECONDS = 10
+_SECONDS = 5
 
 
 class IssuerFailed(ChartsideError):
     """No token can be checked now, which is not the caller's fault."""
+
+
+class _Misdescribed(IssuerFailed):
+    """It was reached, which tells more than that another address was not."""
 
 
 class InvalidToken(Exception):
@@ -28,6 +32,34 @@ class Issuer:
     name: str
     """The `iss` of its tokens, which is also where it publishes its configuration."""
     trust: ssl.SSLContext
+
+    async def discover_keys(self, fhir: str | None) -> str:
+        """Their address, as OpenID Connect or else SMART publishes it. An EHR's is under its FHIR base."""
+        own = self.name.rstrip("/")
+        places = [f"{own}/.well-known/openid-configuration"]
+        places += dict.fromkeys(f"{base}/.well-known/smart-configuration" for base in (own, fhir) if base)
+        failures = []
+        for place in places:
+            try:
+                return self._keys_in(await self.fetch(place, "CHARTSIDE_OIDC_ISSUER"))
+            except IssuerFailed as failure:
+                failures.append(failure)
+        raise next((failure for failure in failures if isinstance(failure, _Misdescribed)), failures[0])
+
+    def _keys_in(self, configuration: dict[str, Any]) -> str:
+        url = configuration.get("jwks_uri")
+        if configuration.get("issuer", self.name) != self.name:
+            raise _Misdescribed(
+                "The issuer of tokens calls itself by another name. "
+                "CHARTSIDE_OIDC_ISSUER must equal its `issuer`, down to any last slash."
+            )
+        schemes = ("https://",) if self.name.startswith("https:") else ("https://", "http://")
+        if not (isinstance(url, str) and url.startswith(schemes)):
+            raise _Misdescribed(
+                "The issuer of tokens publishes no `jwks_uri` over HTTPS. "
+                "Set CHARTSIDE_OIDC_JWKS_URL, or CHARTSIDE_INTROSPECTION_URL."
+            )
+        return url
 
     async def fetch(
         self,

@@ -1,16 +1,33 @@
 """A caller whose credentials have been checked, and the refusal of one."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
+from urllib.parse import quote
 
 from fastapi import HTTPException
+
+from chartside_agent.access.scopes import Scope
 
 USER_HEADER = "Chartside-User"
 FHIR_TOKEN_HEADER = "Chartside-FHIR-Token"
 
 Permission = Literal["ask", "certify", "review"]
 """To certify is to start and cancel runs and read their patient data. To review is to export feedback."""
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Whose charts, and what of them. By default, no one's."""
+
+    every_patient: bool = False
+    """The operator said so."""
+    patient: str | None = None
+    """A token's patient context, by id. It confines the caller, whatever else they hold."""
+    token: str | None = field(default=None, repr=False)
+    """What speaks for the person at the FHIR server."""
+    scopes: frozenset[Scope] | None = None
+    """None for a key, which has no scopes to limit it."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +39,12 @@ class Principal:
     user: str | None
     """The person that it acts for."""
     permissions: frozenset[Permission]
+    reach: Reach = field(default_factory=Reach)
+    machine: str | None = None
+    """Where `user` is only a machine's word, that machine's own `who`."""
+
+    def acting_for(self, user: str) -> "Principal":
+        return replace(self, who=f"{self.who}/{quote(user, safe='@')}", user=user, machine=self.who)
 
 
 class Refused(HTTPException):
@@ -36,3 +59,8 @@ class Refused(HTTPException):
     ) -> None:
         super().__init__(status, detail, headers)
         self.principal = principal
+
+
+def challenge(error: Literal["invalid_token", "insufficient_scope"]) -> dict[str, str]:
+    """https://www.rfc-editor.org/rfc/rfc6750#section-3"""
+    return {"WWW-Authenticate": f'Bearer error="{error}"'}

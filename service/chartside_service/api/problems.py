@@ -24,6 +24,7 @@ from chartside_agent.errors import (
     PatientNotFound,
     TokenRejected,
 )
+from chartside_service.access.issuer import IssuerFailed
 from chartside_service.admission import Busy
 from chartside_service.audit import AuditFailed
 from chartside_service.certification.standing import NotCertified
@@ -33,7 +34,7 @@ MEDIA_TYPE = "application/problem+json"
 PART_NAMES: Mapping[Part, str] = {"model": "model", "sandbox": "sandbox", "fhir": "FHIR server"}
 PATIENT_MERGED = "urn:chartside:problem:patient-merged"
 
-Culprit = Part | Literal["store", "audit", "certification"]
+Culprit = Part | Literal["store", "audit", "certification", "issuer"]
 
 log = logging.getLogger(__name__)
 
@@ -86,6 +87,9 @@ def reported(error: ChartsideError) -> Problem:
         case StoreFailed():
             log.warning("%s", error)
             return _problem(503, str(error), "store")
+        case IssuerFailed():
+            log.warning("%s", error)
+            return _problem(503, str(error), "issuer")
         case NotCertified():
             return _problem(503, str(error), "certification")
         case AuditFailed():

@@ -83,7 +83,7 @@ def authentication(on: bool, demo: bool) -> Check:
     if demo:
         finding = "The demo serves synthetic patients to this machine alone, and asks for no key."
         return Check(name="authentication", outcome="not_checked", finding=finding)
-    finding = "The service runs with --no-auth. Set CHARTSIDE_API_KEYS and CHARTSIDE_CERTIFIER_KEYS."
+    finding = "The service runs with --no-auth. Set up tokens or keys, as docs/access.md shows."
     return Check(name="authentication", outcome="failed", finding=finding)
 
 

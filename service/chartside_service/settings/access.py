@@ -1,10 +1,32 @@
 """Who may ask."""
 
-from typing import Literal
+import re
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, SecretStr
+from pydantic import AfterValidator, Field, SecretStr, model_validator
 
-from chartside_service.settings.values import Digests, Group, Url, secret
+from chartside_service.settings.values import PREFIX, Digests, Group, Words, secret
+
+_ENDPOINT = re.compile(r"https?://[^\s/@?#]+(?:[/?][^\s#]*)?")
+_NEEDS = (
+    ("oidc_issuer", "oidc_audience"),
+    ("oidc_audience", "oidc_issuer"),
+    ("oidc_jwks_url", "oidc_issuer"),
+    ("introspection_url", "oidc_issuer"),
+    ("introspection_client_id", "introspection_url"),
+    ("introspection_client_id", "introspection_client_secret"),
+    ("introspection_client_secret", "introspection_client_id"),
+)
+
+
+def _endpoint(text: str) -> str:
+    """Unlike a base URL, it is used as it is written: some end in a slash, and some have a query."""
+    if not _ENDPOINT.fullmatch(text):
+        raise ValueError("must be a URL that starts with https:// or http://, with no password")
+    return text
+
+
+Endpoint = Annotated[str, AfterValidator(_endpoint)]
 
 
 class AccessSettings(Group):
@@ -14,21 +36,21 @@ class AccessSettings(Group):
     """
 
     api_keys: Digests = secret(frozenset())
-    """The keys that may ask"""
+    """The keys that may ask, with the FHIR token of the person for whom they act"""
     all_patient_keys: Digests = secret(frozenset())
-    """The keys that may ask, about every patient"""
+    """The keys that may ask about every patient, with the service's credentials"""
     certifier_keys: Digests = secret(frozenset())
     """The keys that may certify"""
     reviewer_keys: Digests = secret(frozenset())
     """The keys that may export feedback"""
-    oidc_issuer: str | None = None
-    """The issuer whose tokens are accepted"""
-    oidc_audience: str | None = None
-    """The audience that they must name. An EHR's tokens name its FHIR server"""
-    oidc_jwks_url: Url | None = None
+    oidc_issuer: Annotated[str, AfterValidator(str.strip)] | None = None
+    """The issuer whose tokens are accepted, exactly as their `iss` has it"""
+    oidc_audience: Words = ()
+    """The audiences, of which a token must name one. An EHR's tokens name its FHIR server"""
+    oidc_jwks_url: Endpoint | None = None
     """The issuer's keys. Unset, its discovery document says"""
-    introspection_url: Url | None = None
-    """Where opaque tokens are checked"""
+    introspection_url: Endpoint | None = None
+    """Where tokens are checked. If the JWKS URL is set too, only those that are not JWTs"""
     introspection_client_id: str | None = None
     """Chartside's id there"""
     introspection_client_secret: SecretStr | None = secret()
@@ -36,6 +58,19 @@ class AccessSettings(Group):
     fhir_credentials: Literal["caller", "service"] = "caller"
     """Whose credentials read the chart for a caller who has a token: their own, or the `service`'s"""
     rate_limit: int = Field(60, ge=0)
-    """Requests a minute for each caller, over all replicas. 0 for no limit"""
+    """Requests a minute for each person, over all replicas. 0 for no limit"""
     no_auth: bool = False
     """Ask for no key or token. Loopback only"""
+
+    @model_validator(mode="after")
+    def _issuer_is_complete(self) -> Self:
+        for given, needed in _NEEDS:
+            if getattr(self, given) and not getattr(self, needed):
+                raise ValueError(f"{PREFIX}{given.upper()} needs {PREFIX}{needed.upper()} too.")
+        located = self.oidc_jwks_url or self.introspection_url
+        if self.oidc_issuer and not (located or _ENDPOINT.fullmatch(self.oidc_issuer)):
+            raise ValueError(
+                f"{PREFIX}OIDC_ISSUER is not a URL, so its keys can't be discovered. "
+                f"Start it with https://, or set {PREFIX}OIDC_JWKS_URL or {PREFIX}INTROSPECTION_URL."
+            )
+        return self

@@ -17,7 +17,7 @@ import httpx
 
 from chartside_agent.evals.local_copy import import_copy
 from chartside_agent.evals.release import Release
-from chartside_service.access.doors import ApiKeys
+from chartside_service.access.keys import ApiKeys
 from chartside_service.api.app import create_app
 from chartside_service.certification.worker import working
 from chartside_service.deployment import deploy
@@ -28,9 +28,10 @@ PATIENTS = 10
 QUESTIONS = 2 * PATIENTS
 ASKED = {"patient": "ward-0", "question": "last potassium?"}
 STORE_KEY = "ab" * 32
-CLINICIAN, CERTIFIER = ({"Authorization": f"Bearer {key}"} for key in ("clinician", "certifier"))
+CLINICIAN = {"Authorization": "Bearer clinician", "Chartside-User": "dr-adams"}
+CERTIFIER = {"Authorization": "Bearer certifier"}
 DIGESTS = {key: hashlib.sha256(key.encode()).hexdigest() for key in ("clinician", "certifier")}
-KEYS = ApiKeys(frozenset({DIGESTS["clinician"]}), frozenset({DIGESTS["certifier"]}))
+KEYS = ApiKeys(all_patients=frozenset({DIGESTS["clinician"]}), certifiers=frozenset({DIGESTS["certifier"]}))
 
 
 def write_charts(folder, prefix, patients):
@@ -147,7 +148,7 @@ class Rig:
 
     @asynccontextmanager
     async def service(self, parts=None, access=KEYS, works=True, demo=False, **flags):
-        clock, settings = Clock(), load_settings(**self.flags | flags)
+        clock, settings = Clock(), load_settings(**{"rate_limit": 0} | self.flags | flags)
         async with (
             deploy(settings, replace(self.assembly, **parts or {}), demo=demo, now=clock) as here,
             working(here) if works else nullcontext(),
