@@ -49,6 +49,7 @@ class Report:
     text: str
     answered: bool = True
     """Not every question ended in an error."""
+    all_right: bool = False
 
 
 async def carry_out(order: Order) -> Report:
@@ -83,7 +84,9 @@ async def carry_out(order: Order) -> Report:
         summary = await run_bench(
             suite.cases, asker, judge=judge, narrowed=narrowed, baseline=baseline, out=order.out
         )
-    return Report(_headed(suite.about, render(summary)), summary.overall.error < summary.overall.questions)
+    score = summary.overall
+    text = _headed(suite.about, render(summary))
+    return Report(text, score.error < score.questions, 0 < score.right == score.questions)
 
 
 def _refuse_idle_flags(order: Order, settings: Settings) -> None:

@@ -46,6 +46,9 @@ def bench(
             help="With no model: run each question's reference program, and explain its misses.",
         ),
     ] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit with 1 unless every answer is right.")
+    ] = False,
     url: Annotated[
         str | None,
         typer.Option("--url", metavar="URL", help="Ask this running service, in place of the flags below."),
@@ -61,6 +64,8 @@ def bench(
         if any(context.params.values()):
             context.fail(f"`bench {context.invoked_subcommand}` takes none of the options before it.")
         return
+    if strict and reference:
+        context.fail("--strict judges a model's answers, and --reference asks no model. Give one of them.")
     from chartside_service.bench import Order, carry_out
     from chartside_service.cli.running import run
 
@@ -75,7 +80,7 @@ def bench(
     order = Order(suite, questions, split, sample, seed, out, baseline, reference, flags)
     report = run(carry_out(order))
     typer.echo(report.text)
-    raise typer.Exit(0 if report.answered else 1)
+    raise typer.Exit(0 if (report.all_right if strict else report.answered) else 1)
 
 
 @app.command()
@@ -98,3 +103,27 @@ def import_(path: Annotated[Path, typer.Argument(help="A folder with the files, 
     from chartside_service.suites import benchmark_folder
 
     typer.echo(import_copy(path, benchmark_folder(load_settings()), official_release()).describe())
+
+
+@app.command()
+def serve(host: options.Host = None, port: options.Port = None) -> None:
+    """Serve FHIR-AgentBench's public patients, read-only and with no key, for a worker elsewhere."""
+    from chartside_agent.evals.local_copy import LocalCopy
+    from chartside_agent.fhir.api import fhir_api
+    from chartside_agent.fhir.index import open_index
+    from chartside_service.api.server import address_of, listen, serve_until_stopped
+    from chartside_service.cli.running import run
+    from chartside_service.settings import load_settings
+    from chartside_service.suites import benchmark_folder
+
+    settings = load_settings(host=host, port=port)
+    charts = LocalCopy.open(benchmark_folder(settings)).charts
+
+    async def work() -> None:
+        with listen(settings.host, settings.port) as listener, open_index(charts) as index:
+            # Its links to further pages must hold the address that the worker knows it by.
+            address = settings.benchmark_fhir or address_of(listener)
+            typer.echo(f"Serving at {address}")
+            await serve_until_stopped(fhir_api(index, address), listener)
+
+    run(work(), settings.log_format)

@@ -1,0 +1,67 @@
+{{- $plan := include "chartside.plan" . | fromYaml -}}
+{{- $network := .Values.networkPolicy -}}
+{{- $answering := empty .Values.candidate | ternary (list "api" "worker") (list "api" "worker" "candidate") -}}
+{{- $readingCharts := $answering -}}
+
+{{- /* Each part that listens, with its port and the parts that call it. */ -}}
+{{- $servers := dict
+  "api" (dict "port" 8000 "from" (list "certify" "test"))
+  "sandbox" (dict "port" 8070 "from" $answering)
+  "benchmark" (dict "port" 8000 "from" (without $answering "api"))
+-}}
+{{- range $plan.redis }}{{ $_ := set $servers . (dict "port" 6379 "from" $answering) }}{{ end -}}
+{{- if $plan.certificates.vllm }}{{ $_ := set $servers "vllm" (dict "port" 8000 "from" $answering) }}{{ end -}}
+{{- if .Values.candidate }}{{ $_ := set $servers "candidate" (dict "port" 8000 "from" (list "certify-candidate")) }}{{ end -}}
+{{- if .Values.training.adapter -}}
+  {{- $_ := set $servers "training-sandbox" (dict "port" 8070 "from" (list "training")) -}}
+  {{- $readingCharts = append $readingCharts "training" -}}
+{{- end -}}
+
+{{- $parts := keys $servers -}}
+{{- range $servers }}{{ $parts = concat $parts .from }}{{ end -}}
+
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {{- include "chartside.metadata" (merge (dict "part" "deny") $) | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels: {{- include "chartside.releaseSelector" . | nindent 6 }}
+  policyTypes: [Ingress, Egress]
+{{- range $part := $parts | uniq | sortAlpha }}
+{{- $calls := dict }}
+{{- range $name, $server := $servers }}{{ if has $part $server.from }}{{ $_ := set $calls $name $server.port }}{{ end }}{{ end }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {{- include "chartside.metadata" (merge (dict "part" $part) $) | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels: {{- include "chartside.selector" (merge (dict "part" $part) $) | nindent 6 }}
+  policyTypes: [Ingress, Egress]
+  {{- with get $servers $part }}
+  ingress:
+    - ports: [{port: {{ .port }}}]
+      from:
+        {{- range .from }}
+        - podSelector:
+            matchLabels: {{- include "chartside.selector" (merge (dict "part" .) $) | nindent 14 }}
+        {{- end }}
+        {{- with eq $part "api" | ternary (concat $network.callers $network.monitoring) list }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+  {{- end }}
+  {{- if $calls }}
+  egress:
+    - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
+      to: {{- toYaml $network.dns | nindent 8 }}
+    {{- range $name, $port := $calls }}
+    - ports: [{port: {{ $port }}}]
+      to:
+        - podSelector:
+            matchLabels: {{- include "chartside.selector" (merge (dict "part" $name) $) | nindent 14 }}
+    {{- end }}
+    {{- if has $part $readingCharts }}
+    {{- toYaml $network.egress | nindent 4 }}
+    {{- end }}
+  {{- end }}
+{{- end }}

@@ -1,0 +1,102 @@
+{{- /* Examples, fine-tuning and calibration, in turn. The examples hold patient data, and end with the pod. */ -}}
+{{- define "chartside.training" -}}
+{{- $gpu := ne .Values.model.runtime "embedded" -}}
+{{- $name := .Values.training.adapter -}}
+{{- $adapter := printf "/models/adapters/%s" $name -}}
+{{- $service := include "chartside.image" (list . .Values.images.service) -}}
+{{- $settings := dict
+  "CHARTSIDE_SANDBOX_URL" (printf "tls://%s:8070" (include "chartside.host" (merge (dict "part" "training-sandbox") .)))
+  "CHARTSIDE_SANDBOX_TOKEN" (dict "secret" (include "chartside.keysSecret" .) "key" "sandbox-token")
+-}}
+{{- range $name, $value := (include "chartside.variant" . | fromYaml).settings -}}
+  {{- if regexMatch "^CHARTSIDE_(FHIR|PROFILE$|CA_FILES$)" $name }}{{ $_ := set $settings $name $value }}{{ end -}}
+{{- end -}}
+{{- $delivered := include "chartside.delivered" (merge (dict "settings" $settings "authorities" (list "sandbox")) .) | fromYaml -}}
+{{ include "chartside.pod" (merge (dict "placement" ($gpu | ternary .Values.vllm dict)) .) }}
+  # A step that fails starts again in the same pod, where fine-tuning finds its examples and resumes.
+  restartPolicy: OnFailure
+  initContainers:
+    - name: examples
+      image: {{ $service | quote }}
+      command: [chartside]
+      args:
+        - train
+        - examples
+        - --count={{ int .Values.training.examples }}
+        - --out=/tmp/examples.jsonl
+        - --held-out=/tmp/held-out.jsonl
+      env: {{- toYaml $delivered.env | nindent 8 }}
+      resources: {{- toYaml .Values.worker.resources | nindent 8 }}
+      {{- include "chartside.confined" . | nindent 6 }}
+      volumeMounts:
+        - {name: files, mountPath: /etc/chartside, readOnly: true}
+        - {name: tmp, mountPath: /tmp}
+    - name: sft
+      image: {{ include "chartside.image" (list . .Values.images.training) | quote }}
+      command: [chartside]
+      args:
+        - train
+        - sft
+        - --recipe={{ $gpu | ternary "qwen3-8b" "smollm2-135m" }}
+        - --examples=/tmp/examples.jsonl
+        - --out={{ $adapter }}
+      env:
+        - {name: HOME, value: /tmp}
+        - {name: CHARTSIDE_BASE_MODEL, value: /models/{{ $gpu | ternary (base .Values.model.name) "SmolLM2-135M-Instruct" }}}
+      resources: {{- $gpu | ternary (include "chartside.withGpus" (list .Values.training.resources 1)) (toYaml .Values.training.resources) | nindent 8 }}
+      {{- include "chartside.confined" . | nindent 6 }}
+      volumeMounts:
+        - {name: models, mountPath: /models}
+        - {name: tmp, mountPath: /tmp}
+    {{- if $gpu }}
+    # A sidecar, which serves the new adapter for calibration, on the GPU that fine-tuning has left.
+    - {{ include "chartside.vllm" (merge (dict "host" "127.0.0.1" "gpus" 1 "adapters" (list $name)) .) | indent 6 | trim }}
+      restartPolicy: Always
+      startupProbe:
+        exec:
+          command: [python3, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/health')"]
+        periodSeconds: 10
+        timeoutSeconds: 5
+        failureThreshold: {{ mul 6 .Values.vllm.startupMinutes }}
+    {{- end }}
+  containers:
+    - name: calibrate
+      image: {{ $service | quote }}
+      command: [chartside]
+      args:
+        - train
+        - calibrate
+        - --adapter={{ $adapter }}
+        - --questions=/tmp/held-out.jsonl
+        {{- if $gpu }}
+        - --model-url=http://127.0.0.1:8000/v1
+        - --model={{ $name }}
+        {{- end }}
+      env: {{- toYaml $delivered.env | nindent 8 }}
+      resources: {{- toYaml .Values.worker.resources | nindent 8 }}
+      {{- include "chartside.confined" . | nindent 6 }}
+      volumeMounts:
+        - {name: files, mountPath: /etc/chartside, readOnly: true}
+        - {name: models, mountPath: /models}
+        - {name: tmp, mountPath: /tmp}
+  volumes:
+    {{- include "chartside.files" $delivered.sources | nindent 4 }}
+    {{- include "chartside.claim" (list . "models") | nindent 4 }}
+    - {name: tmp, emptyDir: {}}
+    {{- if $gpu }}
+    {{- include "chartside.vllmVolumes" . | nindent 4 }}
+    {{- end }}
+{{- end -}}
+
+{{- if .Values.training.adapter }}
+{{- with merge (dict "part" "training") $ }}
+{{- $pod := include "chartside.training" . }}
+apiVersion: batch/v1
+kind: Job
+{{- /* A Job's pod can't be changed, so another pod is another Job. */}}
+metadata: {{- include "chartside.metadata" (merge (dict "name" (printf "%s-%s" (include "chartside.name" .) (sha256sum $pod | trunc 8))) .) | nindent 2 }}
+spec:
+  backoffLimit: 3
+  template: {{- $pod | nindent 4 }}
+{{- end }}
+{{- end }}
