@@ -8,6 +8,7 @@ from chartside_agent.models.interface import Model
 from chartside_agent.models.manifest import Manifest
 from chartside_agent.models.remote import RemoteModel, WrongModel
 from chartside_service.settings import Settings
+from chartside_service.trust import tls_context
 
 
 @asynccontextmanager
@@ -22,6 +23,7 @@ async def open_model(settings: Settings) -> AsyncIterator[Model]:
             settings.model_tuned,
             settings.model_thinking,
             adapter=adapter,
+            trust=tls_context(settings),
         ) as model:
             try:
                 if adapter:

@@ -26,6 +26,7 @@ from chartside_agent.models.remote import RemoteModel
 from chartside_sandbox.interface import Sandbox
 from chartside_service.demo.suite import demo_charts, demo_suite
 from chartside_service.settings import PREFIX, Settings
+from chartside_service.trust import tls_context
 
 SITE_QUESTIONS = 200
 _SITE_QUESTIONS_A_DRAW = 50
@@ -130,7 +131,8 @@ async def open_judge(settings: Settings) -> AsyncIterator[Judge | None]:
         yield None
         return
     key = settings.judge_api_key.get_secret_value() if settings.judge_api_key else None
-    async with RemoteModel(settings.judge_url, settings.judge_model, key, greedy=True) as model:
+    trust = tls_context(settings)
+    async with RemoteModel(settings.judge_url, settings.judge_model, key, greedy=True, trust=trust) as model:
         yield Judge(model)
 
 

@@ -7,6 +7,8 @@ from pydantic import BaseModel, Field
 from chartside_agent.models.interface import Reply
 from chartside_agent.models.replies import without_thinking
 
+_UNFINISHED = ("length", "abort", "error", "repetition", "content_filter")
+
 
 class _Served(BaseModel):
     id: str
@@ -59,7 +61,7 @@ class Completion(BaseModel):
             text=text,
             prompt_tokens=usage.prompt_tokens,
             completion_tokens=usage.completion_tokens,
-            cut_off=choice.finish_reason in ("length", "abort", "content_filter"),
+            cut_off=choice.finish_reason in _UNFINISHED,
             probability=_probability(choice) if text else None,
         )
 

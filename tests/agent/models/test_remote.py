@@ -2,9 +2,11 @@ import asyncio
 import json
 import math
 import socket
+import ssl
 import traceback
 
 import pytest
+import trustme
 
 from chartside_agent.errors import BadInput, PartMisbehaved, PartTimedOut, PartUnreachable
 from chartside_agent.models.calibration import Calibration
@@ -17,22 +19,28 @@ ASKED = [Message("user", "secret question")]
 
 
 class ScriptedServer:
-    """Gives each request the next of `replies`: (status, body), "hang" or "drop"."""
+    """Gives each request the next of `replies`: (status, body), "hang", "drop", or a barrier to wait at."""
 
     def __init__(self):
         self.replies, self.heads, self.bodies = [], [], []
+        self.hanging, self.abandoned = asyncio.Event(), asyncio.Event()
 
     async def serve(self, reader, writer):
         head = (await reader.readuntil(b"\r\n\r\n")).decode().lower()
         length = int(head.partition("content-length: ")[2].partition("\r")[0] or 0)
         self.heads.append(head)
         self.bodies.append(json.loads(await reader.readexactly(length) or "null"))
-        match self.replies.pop(0):
+        if isinstance(reply := self.replies.pop(0), asyncio.Barrier):
+            await reply.wait()
+            reply = completion("f()")
+        match reply:
             case status, body:
                 text = body if isinstance(body, str) else json.dumps(body)
                 writer.write(f"HTTP/1.1 {status} X\r\nConnection: close\r\n\r\n{text}".encode())
             case "hang":
+                self.hanging.set()
                 await reader.read()
+                self.abandoned.set()
         writer.close()
 
     async def ask(self, reply, messages=ASKED, **settings):
@@ -100,6 +108,9 @@ async def test_text_that_spells_a_special_token_is_broken_up(server):
         (completion(None, reasoning="g()", finish="length"), "", True),
         (completion(None, reasoning="g()"), "", False),
         (completion("f(", finish="length"), "f(", True),
+        (completion("f()", finish="abort"), "f()", True),
+        (completion("f()", finish="error"), "f()", True),
+        (completion("f()", finish="repetition"), "f()", True),
     ],
 )
 async def test_thinking_is_left_out_and_a_cut_off_is_marked(server, sent, text, cut_off):
@@ -151,11 +162,14 @@ async def test_only_a_tuned_model_has_its_strings_spaced(server, tuned, sent, te
         ("drop", PartMisbehaved, "broke off"),
     ],
 )
-async def test_a_failure_names_its_cause_and_never_quotes_the_server(server, sent, failure, words):
+async def test_a_failure_names_its_cause_and_never_quotes_the_server(server, caplog, sent, failure, words):
+    caplog.set_level("INFO")
     with pytest.raises(failure, match=words) as raised:
         await server.ask(sent)
     assert "secret" not in "".join(traceback.format_exception(raised.value))
     assert failure is PromptTooLong or raised.value.part == "model"
+    assert len(server.bodies) == 1
+    assert "secret" not in caplog.text
 
 
 async def test_a_silent_server_times_out(server):
@@ -223,3 +237,67 @@ async def test_an_adapter_on_another_base_is_never_asked(server, served, said):
     with pytest.raises(WrongModel, match=said):
         await server.ask(served, adapter=Manifest.read(SHIPPED_ADAPTER))
     assert server.bodies == [None]
+
+
+async def test_a_cancelled_question_closes_its_connection_and_the_next_is_answered(server):
+    server.replies += ["hang", completion("f()")]
+    async with RemoteModel(server.url, "qwen") as model, asyncio.timeout(60):
+        asking = asyncio.create_task(model.reply(ASKED, 9))
+        await server.hanging.wait()
+        asking.cancel()
+        await server.abandoned.wait()
+        assert (await model.reply(ASKED, 9)).text == "f()"
+
+
+@pytest.mark.parametrize("count", [32, 128])
+async def test_every_open_question_reaches_the_server_at_once(server, count):
+    server.replies += [asyncio.Barrier(count)] * count
+    async with RemoteModel(server.url, "qwen") as model, asyncio.timeout(60):
+        replies = await asyncio.gather(*(model.reply(ASKED, 9) for _ in range(count)))
+    assert [reply.text for reply in replies] == ["f()"] * count
+
+
+async def test_a_server_that_restarts_with_another_model_is_followed(server):
+    server.replies += [models("old"), completion("f()"), "drop", models("new"), completion("g()")]
+    async with RemoteModel(server.url) as model:
+        await model.reply(ASKED, 9)
+        with pytest.raises(PartMisbehaved):
+            await model.reply(ASKED, 9)
+        assert (await model.reply(ASKED, 9)).text == "g()"
+    assert model.name == server.bodies[-1]["model"] == "new"
+
+
+@pytest.mark.parametrize("noticed_by", ["reply", "check"])
+async def test_a_server_that_restarts_on_another_base_is_not_asked_until_it_is_mended(server, noticed_by):
+    right, wrong = adapter_on("HuggingFaceTB/SmolLM2-135M-Instruct"), adapter_on("other")
+    server.replies += [right, (503, ""), wrong, right, completion("f()")]
+    async with RemoteModel(server.url, "qwen", adapter=Manifest.read(SHIPPED_ADAPTER)) as model:
+        await model.check()
+        with pytest.raises(PartUnreachable):
+            await (model.reply(ASKED, 9) if noticed_by == "reply" else model.check())
+        with pytest.raises(WrongModel):
+            await model.reply(ASKED, 9)
+        assert (await model.reply(ASKED, 9)).text == "f()"
+
+
+@pytest.mark.parametrize(
+    ("trusted", "certified", "fault"),
+    [(True, "127.0.0.1", None), (False, "127.0.0.1", "issuer"), (True, "other.test", "mismatch")],
+)
+async def test_a_prompt_goes_only_to_the_host_that_the_sites_authority_vouches_for(trusted, certified, fault):
+    authority, serving, trust = (
+        trustme.CA(),
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
+        ssl.create_default_context(),
+    )
+    authority.issue_cert(certified).configure_cert(serving)
+    (authority if trusted else trustme.CA()).configure_trust(trust)
+    server = ScriptedServer()
+    async with await asyncio.start_server(server.serve, "127.0.0.1", 0, ssl=serving) as listening:
+        server.url = f"https://127.0.0.1:{listening.sockets[0].getsockname()[1]}"
+        if fault:
+            with pytest.raises(PartUnreachable, match=f"not trusted.*{fault}.*CHARTSIDE_CA_FILES"):
+                await server.ask(completion("f()"), trust=trust)
+        else:
+            await server.ask(completion("f()"), trust=trust)
+    assert len(server.bodies) == (0 if fault else 1)
