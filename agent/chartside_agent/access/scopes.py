@@ -4,7 +4,7 @@ https://hl7.org/fhir/smart-app-launch/scopes-and-launch-context.html
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
@@ -46,9 +46,9 @@ class Scope:
         )
 
 
-def reading_scopes(text: str) -> frozenset[Scope]:
+def reading_scopes(words: Iterable[str]) -> frozenset[Scope]:
     """Of a token's `scope`. Any that is malformed, or is not about reading FHIR resources, is left out."""
-    return frozenset(scope for word in text.split(" ") if (scope := _scope(word)))
+    return frozenset(scope for word in words if (scope := _scope(word)))
 
 
 def _scope(word: str) -> Scope | None:

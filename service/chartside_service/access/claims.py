@@ -2,13 +2,15 @@
 
 import hashlib
 import time
+from base64 import urlsafe_b64decode
 from collections.abc import Collection, Mapping
 from typing import Annotated
 from urllib.parse import quote
 
+import orjson
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
-from chartside_agent.access.scopes import reading_scopes
+from chartside_agent.access.scopes import Scope, reading_scopes
 from chartside_agent.fhir.references import is_id
 from chartside_service.access.issuer import Claims, InvalidToken
 from chartside_service.access.principals import Permission, Principal, Reach
@@ -39,19 +41,22 @@ class _Token(BaseModel):
     scope: Annotated[str | list[str], _one_of("scope", "scp")] = ""
     patient: str | None = None
 
+    @property
+    def words(self) -> list[str]:
+        return self.scope.split() if isinstance(self.scope, str) else self.scope
+
 
 def principal_of(claims: Claims, token: str, issuer: str, audiences: Collection[str]) -> Principal:
     """With no `user` where the token is a machine's. Raises `InvalidToken`."""
     said = _checked(claims, issuer, audiences)
-    words = said.scope.split() if isinstance(said.scope, str) else said.scope
     patient = None if said.patient is None else said.patient.removeprefix("Patient/")
     if patient is not None and not is_id(patient):
         raise InvalidToken("has a `patient` that is not a FHIR id")
-    scopes = frozenset(s for s in reading_scopes(" ".join(words)) if patient or s.level != "patient")
+    scopes = frozenset(s for s in reading_scopes(said.words) if patient or s.level != "patient")
     levels = {scope.level for scope in scopes}
     if not (said.sub or (said.client_id and levels <= {"system"})):
         raise InvalidToken("names no user. Ask for the scopes `openid` and `fhirUser` too")
-    permissions: set[Permission] = {name for name, scope in SCOPES.items() if scope in words}
+    permissions: set[Permission] = {name for name, scope in SCOPES.items() if scope in said.words}
     if scopes:
         permissions.add("ask")
     # With the issuer, since another's users may have the same names.
@@ -63,6 +68,15 @@ def principal_of(claims: Claims, token: str, issuer: str, audiences: Collection[
         permissions=frozenset(permissions),
         reach=Reach(patient=patient, token=token, scopes=scopes),
     )
+
+
+def stated_scopes(token: str) -> frozenset[Scope]:
+    """Those that a JWT lists, unchecked, so they may only ever narrow what its holder gets."""
+    try:
+        words = _Token.model_validate(orjson.loads(urlsafe_b64decode(token.split(".")[1] + "=="))).words
+    except (IndexError, ValueError):
+        return frozenset()
+    return reading_scopes(words)
 
 
 def _checked(claims: Claims, issuer: str, audiences: Collection[str]) -> _Token:

@@ -9,7 +9,7 @@ from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir.references import Identifier
 from chartside_agent.fhir.source import Resource
 from chartside_agent.questions import Caller
-from chartside_service.access.claims import SCOPES
+from chartside_service.access.claims import SCOPES, stated_scopes
 from chartside_service.access.doors import Access
 from chartside_service.access.principals import (
     FHIR_TOKEN_HEADER,
@@ -69,10 +69,12 @@ class Gate:
         caller = Caller(principal.who, patient)
         if not self.authenticates:
             return caller
-        if principal.reach.scopes is not None:
-            caller = caller.under(principal.reach.scopes)
+        if "ask" not in principal.permissions:
+            raise _lacks(principal, "ask")
         # Files have no rules of their own, and would take any token.
         token = principal.reach.token if self.here.settings.fhir else None
+        if scopes := principal.reach.scopes or (token and stated_scopes(token)):
+            caller = caller.under(scopes)
         if self.here.settings.fhir_credentials == "caller":
             caller = replace(caller, token=token)
         try:
@@ -95,8 +97,10 @@ class Gate:
         reach, source = principal.reach, self.here.assembly.source_for(caller)
         if reach.patient:
             found = await _in_context(source, reach.patient, caller.patient)
-        elif "|" in caller.patient and caller.limit("Patient"):
-            raise PatientForbidden("To name a patient by identifier, the token needs a scope for Patient.")
+        elif "|" in caller.patient and not _searches_patients(reach):
+            raise PatientForbidden(
+                "To name a patient by identifier, the token needs a scope to search Patient."
+            )
         elif token and not caller.token:
             theirs = await self.here.assembly.source.as_holder_of(token).patient(caller.patient)
             found = await source.patient(theirs["id"])
@@ -120,6 +124,10 @@ def _lacks(principal: Principal, needs: Permission) -> Refused:
         return Refused(403, _KEY_LACKS[needs], principal=principal)
     detail = f"This needs a token with the scope {SCOPES[needs]}." if needs in SCOPES else _READS_NOTHING
     return Refused(403, detail, challenge("insufficient_scope"), principal)
+
+
+def _searches_patients(reach: Reach) -> bool:
+    return reach.scopes is None or any(scope.searches and scope.concerns("Patient") for scope in reach.scopes)
 
 
 def _reaches_all(reach: Reach) -> bool:
