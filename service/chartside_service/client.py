@@ -1,9 +1,13 @@
 """Calls a running service."""
 
+import asyncio
+import getpass
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal, TypeVar
+from urllib.parse import quote, urlencode
 
 import httpx
 from pydantic import BaseModel, SecretStr, ValidationError
@@ -11,12 +15,16 @@ from pydantic import BaseModel, SecretStr, ValidationError
 from chartside_agent.answers import Answer
 from chartside_agent.errors import ChartsideError
 from chartside_agent.questions import Caller, Question
+from chartside_service.access.principals import USER_HEADER
 from chartside_service.api.problems import Problem
 from chartside_service.certification.run import Run, RunRequest
 
 T = TypeVar("T", bound=BaseModel)
 
 _TIMEOUT = httpx.Timeout(600, connect=5)
+_TRIES = 10
+"""For a question that meets the rate limit or a full queue."""
+_LONGEST_WAIT = 60
 _NOT_CHARTSIDE = (
     "The server at --url does not reply as Chartside does. Give the address that `serve` printed."
 )
@@ -37,7 +45,7 @@ class ServiceClient:
     async def answer(self, caller: Caller, question: Question) -> Answer:
         fields = {"question": question.text, "as_of": question.as_of, "context": question.context}
         body = {"patient": caller.patient, **fields, "fresh": question.fresh}
-        reply = await self._send("POST", "v1/answers", body)
+        reply = await self._send("POST", "v1/answers", body, tries=_TRIES)
         return _read(Answer, reply)
 
     async def certify(self, asked: RunRequest) -> Run:
@@ -51,10 +59,17 @@ class ServiceClient:
     async def report(self, id: str, format: Literal["html", "json"]) -> bytes:
         return (await self._send("GET", f"v1/certifications/{id}/report?format={format}")).content
 
+    async def feedback(self, since: datetime | None) -> bytes:
+        query = f"?{urlencode({'since': since.isoformat()})}" if since else ""
+        reply = await self._send("GET", f"v1/feedback{query}")
+        if not reply.headers.get("content-type", "").startswith("application/x-ndjson"):
+            raise ServiceFailed(_NOT_CHARTSIDE)
+        return reply.content
+
     async def check(self) -> None:
         await self._send("GET", "readyz")
 
-    async def _send(self, method: str, path: str, body: object = None) -> httpx.Response:
+    async def _send(self, method: str, path: str, body: object = None, tries: int = 1) -> httpx.Response:
         try:
             reply = await self.http.request(method, path, json=body)
         except httpx.HTTPError as error:
@@ -62,6 +77,10 @@ class ServiceClient:
             raise ServiceDown(f"No reply from the service at {self.http.base_url}: {cause}") from None
         if reply.is_success:
             return reply
+        wait = reply.headers.get("retry-after", "")
+        if reply.status_code == 429 and wait.isdecimal() and tries > 1:
+            await asyncio.sleep(min(int(wait), _LONGEST_WAIT))
+            return await self._send(method, path, body, tries - 1)
         try:
             detail = Problem.model_validate_json(reply.content).detail
         except ValidationError:
@@ -80,9 +99,17 @@ def _read(model: type[T], reply: httpx.Response) -> T:
         raise ServiceFailed(_NOT_CHARTSIDE) from None
 
 
+def _person() -> str:
+    """Whoever runs the command, for the audit trail."""
+    try:
+        return quote(getpass.getuser(), errors="replace")
+    except (KeyError, OSError):  # a container's user may have no name
+        return "command-line"
+
+
 @asynccontextmanager
 async def connect(url: str, key: SecretStr | None) -> AsyncIterator[ServiceClient]:
-    headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
+    headers = {"Authorization": f"Bearer {key.get_secret_value()}", USER_HEADER: _person()} if key else {}
     # A proxy named in the environment is not trusted with patient data.
     async with httpx.AsyncClient(base_url=url, headers=headers, timeout=_TIMEOUT, trust_env=False) as http:
         yield ServiceClient(http)

@@ -55,6 +55,7 @@ def answer_routes(here: Deployment, gate: Gate) -> APIRouter:
         "",
         summary="Ask a question",
         response_model=Answer,
+        response_description="The answer, whatever its `status`",
         responses=documented(_ASKING_PROBLEMS),
         openapi_extra=documented_body(AnswerRequest),
     )
@@ -86,6 +87,7 @@ def answer_routes(here: Deployment, gate: Gate) -> APIRouter:
     @routes.get(
         "/{id}",
         summary="Read an answer again",
+        response_description="The answer",
         responses=documented(REOPENING_PROBLEMS),
         openapi_extra=documented_query(id=ANSWER_ID),
     )
@@ -101,6 +103,7 @@ def answer_routes(here: Deployment, gate: Gate) -> APIRouter:
     @routes.get(
         "/{id}/evidence",
         summary="Page through an answer's evidence",
+        response_description="One page",
         responses=documented(REOPENING_PROBLEMS | {422: "A parameter is unknown or wrong"}),
         openapi_extra=documented_query(_Paging, ANSWER_ID),
     )

@@ -1,6 +1,6 @@
 """The routes."""
 
-from functools import partial
+from functools import cache, partial
 from http import HTTPStatus
 from importlib.metadata import version
 
@@ -16,6 +16,7 @@ from chartside_service.api.answers import answer_routes
 from chartside_service.api.certifications import certification_routes
 from chartside_service.api.feedback import feedback_routes
 from chartside_service.api.logs import Discreet
+from chartside_service.api.openapi import DESCRIPTION, TAGS, completed
 from chartside_service.api.operations import operator_routes
 from chartside_service.api.problems import problem, problem_for
 from chartside_service.deployment import Deployment
@@ -26,6 +27,8 @@ def create_app(deployment: Deployment, access: Access) -> FastAPI:
     app = FastAPI(
         title="Chartside",
         summary="Cited answers to clinicians' questions, from the hospital's own FHIR server",
+        description=DESCRIPTION,
+        openapi_tags=TAGS,
         version=version("chartside"),
         # FastAPI's documentation pages load their scripts from the internet.
         docs_url=None,
@@ -46,6 +49,8 @@ def create_app(deployment: Deployment, access: Access) -> FastAPI:
     app.include_router(certification_routes(deployment, gate))
     app.include_router(page_routes(deployment, gate))
     app.include_router(operator_routes(deployment))
+    generate = app.openapi
+    app.openapi = cache(lambda: completed(generate()))  # type: ignore[method-assign]
     return app
 
 

@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from chartside_agent.answers import Answer, Notice
+from chartside_agent.answers import Answer
 from chartside_agent.errors import BadInput
 from chartside_agent.progress import Event, Listener, Opened, unheard
 from chartside_service.access.gate import Gate
@@ -12,7 +12,7 @@ from chartside_service.access.principals import Principal
 from chartside_service.api.reopening import reopen
 from chartside_service.audit import Act
 from chartside_service.conversations.answers import StoredAnswer, StoredAnswers
-from chartside_service.conversations.follow_ups import following
+from chartside_service.conversations.follow_ups import FollowUp
 from chartside_service.deployment import Deployment
 from chartside_service.requests import AnswerRequest
 from chartside_service.store.errors import StoreFailed
@@ -30,28 +30,28 @@ class Asking:
         self, principal: Principal, asked: AnswerRequest, act: Act, listener: Listener = unheard
     ) -> Answer:
         """With all its evidence. It is stored, and may be released once `act` is recorded."""
-        now, question, earlier = datetime.now(UTC), asked.as_question(), None
+        now, question, follow_up = datetime.now(UTC), asked.as_question(), None
         caller = await self.gate.caller(principal, asked.patient)
         if asked.follows:
             earlier, _ = await reopen(self.answers, self.gate, principal, asked.follows)
-            question = following(earlier, question, self.here.assembly.model.tuned)
+            follow_up = FollowUp(earlier, question)
+            question = follow_up.question(self.here.assembly.model.tuned)
 
         def hear(event: Event) -> None:
             act.hear(event)
             # Only now is it known whom an identifier names. The model has not been asked yet.
-            if earlier and isinstance(event, Opened) and event.patient != earlier.patient:
+            if follow_up and isinstance(event, Opened) and event.patient != follow_up.earlier.patient:
                 raise BadInput("'follows' names an answer about another patient. Ask the question in full.")
             listener(event)
 
         answer = await self.here.answer(caller, question, hear)
-        if question.as_of != asked.as_of:
-            text = f"This is as of {question.as_of}, like the question that it follows."
-            warnings = [*answer.warnings, Notice(code="as_of_inherited", text=text)]
-            answer = answer.model_copy(update={"warnings": warnings})
+        if follow_up:
+            answer = follow_up.checked(answer)
         assert act.patient
         stored = StoredAnswer(
             patient=act.patient,
-            resource_types=frozenset(filter(caller.may_read, act.resource_types)),
+            resource_types=frozenset(act.resource_types),
+            rights=caller.reliance(act.resource_types | _cited_types(answer)),
             asked=now,
             question=question,
             answer=answer.abridged(),
@@ -72,3 +72,8 @@ class Asking:
             await self.answers.keep_the_rest(answer)
         except StoreFailed as error:
             log.warning("An answer's evidence was not all stored. %s", error)
+
+
+def _cited_types(answer: Answer) -> set[str]:
+    """A row may be read through a resource of another type, such as its Medication."""
+    return {row.reference.partition("/")[0] for row in answer.evidence if row.reference}

@@ -3,14 +3,13 @@
 import asyncio
 from typing import Any, Literal
 
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
-from fastapi.security import HTTPBearer
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from chartside_service.access.gate import Gate
 from chartside_service.access.principals import Refused
-from chartside_service.api.bodies import documented_body, json_body
+from chartside_service.api.bodies import Query, documented_body, documented_query, json_body, query_of
 from chartside_service.api.problems import documented
 from chartside_service.certification.certificates import Status
 from chartside_service.certification.record import Record
@@ -23,14 +22,14 @@ from chartside_service.suites import check_suite
 
 MOST_OPEN = 10
 
+_RUN_ID = "A run's id, or `latest`."
+_AS_A_PAGE = {"responses": {"200": {"content": {"text/html": {"schema": {"type": "string"}}}}}}
 _PROBLEMS = {
-    401: "No API key, or an unknown one",
-    403: "This needs a certifier's key",
+    403: "The caller may not certify",
     404: "No such run",
     409: "The run has ended already, or for a report has not",
     422: "A field is unknown or wrong, or the suite is not installed",
-    429: f"{MOST_OPEN} runs are waiting already",
-    503: "The store is down",
+    429: f"{MOST_OPEN} runs are waiting already, or the caller is over their rate limit",
 }
 
 
@@ -41,24 +40,20 @@ class Listing(Record):
     """The newest first, of every deployment that shares the store."""
 
 
-class _Query(Record):
-    model_config = ConfigDict(extra="forbid")
-
-
-class _ListQuery(_Query):
+class _ListQuery(Query):
     limit: int = Field(30, ge=1, le=1000)
+    """The most runs to give."""
 
 
-class _ReportQuery(_Query):
+class _ReportQuery(Query):
     format: Literal["html", "json"] | None = None
     """By default `html`, unless the Accept header asks for JSON alone."""
     redacted: bool = False
-    """Leave out the hospital's patient data. Any key may then read the report."""
+    """Leave out the hospital's patient data. Any caller may then read the report."""
 
 
 def certification_routes(here: Deployment, gate: Gate) -> APIRouter:
-    # Each route reads the key itself, before anything else. The dependency only describes it.
-    routes = APIRouter(prefix="/v1/certifications", dependencies=[Depends(HTTPBearer(auto_error=False))])
+    routes = APIRouter(prefix="/v1/certifications", tags=["Certification"])
 
     async def found(request: Request) -> Run:
         id = request.path_params["id"]
@@ -67,7 +62,9 @@ def certification_routes(here: Deployment, gate: Gate) -> APIRouter:
             raise HTTPException(404, "There is no such run. POST /v1/certifications starts one.")
         return run
 
-    @routes.post("", status_code=202, **_about(403, 422, 429, extra=documented_body(RunRequest, False)))
+    @routes.post(
+        "", status_code=202, **_about("Start a run", 403, 422, 429, extra=documented_body(RunRequest, False))
+    )
     async def certify(request: Request, response: Response) -> Run:
         """Start a run. It waits for any that came before it."""
         who = (await gate.admit(request, "certify")).who
@@ -81,20 +78,20 @@ def certification_routes(here: Deployment, gate: Gate) -> APIRouter:
         response.headers["Location"] = f"{routes.prefix}/{run.id}"
         return run
 
-    @routes.get("", **_about(422, extra=_parameters(_ListQuery)))
+    @routes.get("", **_about("List runs", 422, extra=documented_query(_ListQuery)))
     async def certifications(request: Request) -> Listing:
         """This deployment's certificate, and the latest runs."""
         await gate.admit(request, None)
-        runs = await here.runs.recent(read_fields(_ListQuery, dict(request.query_params)).limit)
+        runs = await here.runs.recent(query_of(_ListQuery, request).limit)
         return Listing(certificate=await here.status(), runs=runs)
 
-    @routes.get("/{id}", **_about(404, extra=_parameters(_Query, by_id=True)))
+    @routes.get("/{id}", **_about("Read a run", 404, extra=documented_query(id=_RUN_ID)))
     async def certification(request: Request) -> Run:
         """A run's progress, and its verdict once it has one."""
         await gate.admit(request, None)
         return await found(request)
 
-    @routes.post("/{id}/cancel", **_about(403, 404, 409, extra=_parameters(_Query, by_id=True)))
+    @routes.post("/{id}/cancel", **_about("Cancel a run", 403, 404, 409, extra=documented_query(id=_RUN_ID)))
     async def cancel(request: Request) -> Run:
         """End a run. It changes no certificate."""
         who = (await gate.admit(request, "certify")).who
@@ -106,12 +103,19 @@ def certification_routes(here: Deployment, gate: Gate) -> APIRouter:
     @routes.get(
         "/{id}/report",
         response_model=Report,
-        **_about(403, 404, 409, 422, extra=_parameters(_ReportQuery, True)),
+        **_about(
+            "Get a run's report",
+            403,
+            404,
+            409,
+            422,
+            extra=documented_query(_ReportQuery, _RUN_ID) | _AS_A_PAGE,
+        ),
     )
     async def report(request: Request) -> Response:
         """One page of HTML that needs nothing else, or the same in JSON with each question's result."""
         principal = await gate.admit(request, None)
-        query, run = read_fields(_ReportQuery, dict(request.query_params)), await found(request)
+        query, run = query_of(_ReportQuery, request), await found(request)
         if run.open:
             raise HTTPException(409, f"The run is {run.state}. It has a report once it has ended.")
         contents = await gather(here, run, query.redacted)
@@ -144,14 +148,6 @@ def _check_suites(asked: RunRequest, here: Deployment) -> None:
         check_suite("sentinels", here.settings)
 
 
-def _about(*statuses: int, extra: dict[str, Any]) -> dict[str, Any]:
-    causes = {status: _PROBLEMS[status] for status in (401, *statuses, 503)}
-    return {"responses": documented(causes), "openapi_extra": extra}
-
-
-def _parameters(query: type[BaseModel], by_id: bool = False) -> dict[str, Any]:
-    """For OpenAPI. The routes read these themselves, so that a fault is worded as in a body."""
-    fields = query.model_json_schema()["properties"]
-    parameters = [{"name": name, "in": "query", "schema": schema} for name, schema in fields.items()]
-    id = {"name": "id", "in": "path", "required": True, "schema": {"type": "string"}}
-    return {"parameters": [id | {"description": "A run's id, or `latest`."}] * by_id + parameters}
+def _about(summary: str, *statuses: int, extra: dict[str, Any]) -> dict[str, Any]:
+    causes = {status: _PROBLEMS[status] for status in statuses}
+    return {"summary": summary, "responses": documented(causes), "openapi_extra": extra}

@@ -38,6 +38,7 @@ def feedback_routes(here: Deployment, gate: Gate) -> APIRouter:
         "/answers/{id}/feedback",
         summary="Say whether an answer was right",
         status_code=204,
+        response_description="It is kept",
         responses=documented(REOPENING_PROBLEMS | {422: "A field is missing, unknown or wrong"}),
         openapi_extra=documented_body(FeedbackRequest) | documented_query(id=ANSWER_ID),
     )
@@ -55,6 +56,7 @@ def feedback_routes(here: Deployment, gate: Gate) -> APIRouter:
         "/feedback",
         summary="Export feedback",
         response_class=_Lines,
+        response_description="JSON Lines",
         responses=documented(_EXPORT_PROBLEMS),
         openapi_extra=documented_query(_Period),
     )

@@ -27,4 +27,4 @@ async def reopen(
         raise HTTPException(404, "You have no such answer. It may have expired: ask the question in full.")
     if act:
         act.patient, act.answer_id, act.model = stored.patient, stored.answer.id, stored.answer.model
-    return stored, await gate.readmit(principal, stored.patient, stored.resource_types)
+    return stored, await gate.readmit(principal, stored.patient, stored.rights)

@@ -1,6 +1,51 @@
 """`chartside feedback`."""
 
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
 
-def feedback() -> None:
-    """Export clinicians' feedback, for `chartside improve`."""
-    raise NotImplementedError
+import typer
+
+from chartside_agent.errors import BadInput
+
+
+def feedback(
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="A new file to write. It will hold patient data.")
+    ],
+    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="The running service.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="An ISO 8601 date or time; local, without an offset.")
+    ] = None,
+) -> None:
+    """Export clinicians' feedback, for `chartside improve --corrections`."""
+    from chartside_service.cli.running import run
+    from chartside_service.client import connect
+    from chartside_service.settings import load_settings
+
+    settings, file = load_settings(url=url), out.expanduser()
+    if not (address := settings.url):
+        raise BadInput("Say which service to export from: --url, with the address that `serve` printed.")
+    try:
+        moment = datetime.fromisoformat(since).astimezone() if since is not None else None
+    except (ValueError, OverflowError):
+        raise BadInput("--since is a date or time such as 2026-03-01 or 2026-03-01T08:00Z.") from None
+    # An earlier export may hold feedback that the service has since let go.
+    if file.exists():
+        raise BadInput(f"--out: {file} exists, and is never overwritten. Name a new file.")
+
+    async def work() -> bytes:
+        async with connect(address, settings.api_key) as service:
+            return await service.feedback(moment)
+
+    lines = run(work())
+    if not lines:
+        typer.echo("There is no feedback to export, so no file was written.")
+        return
+    try:
+        file.touch(mode=0o600, exist_ok=False)
+        file.write_bytes(lines)
+    except OSError as error:
+        raise BadInput(f"--out: can't write {file}: {error.strerror}.") from None
+    count = len(lines.splitlines())
+    typer.echo(f"Wrote {count:,} verdict{'s' * (count != 1)} to {file}.")

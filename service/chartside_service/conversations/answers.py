@@ -19,7 +19,9 @@ class StoredAnswer(BaseModel):
     patient: str
     """The FHIR id, however the caller named them."""
     resource_types: frozenset[str]
-    """Those that it rests on."""
+    """Those that were read for it."""
+    rights: frozenset[str]
+    """What the caller must still hold, to open it."""
     asked: datetime
     question: Question
     """As it was put to the agent, with the turns that it followed."""

@@ -1,24 +1,94 @@
-"""What a question takes from the one that it follows."""
+"""What a question takes from the one that it follows, and when that is not enough to answer it.
 
-from dataclasses import replace
+The model reads the follow-up. The words here only resolve one phrase, and object; they write no program.
+"""
 
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from chartside_agent.answers import Answer, Finding, Notice
 from chartside_agent.programs.answering import answering
+from chartside_agent.programs.misreadings.written import Written
 from chartside_agent.questions import Question, Turn
 from chartside_service.conversations.answers import StoredAnswer
 
 _MOST_TURNS = 4
 _MOST_CHARACTERS = 6000
 
+_LEANS = re.compile(
+    r"^\W*(?:ok\W+)?(?:and|or|also|(?:what|how) about|same for)\b|^\s*&"
+    r"|\b(?:that|it|those|them|one|before)\W*$"
+    r"|^\W*(?:when|why|which|how (?:many|much|often)|what (?:dose|time|reaction))(?: \w+)?\W*$",
+    re.IGNORECASE,
+)
+_ADMISSION = r"(?:admission|admit|hospitali[sz]ation|(?:hospital )?stay)"
+_ADMISSION_BEFORE = re.compile(rf"\bthe {_ADMISSION} before(?: that| this)?(?: one)?(?=\W*$)", re.IGNORECASE)
+_BEFORE = {
+    rf"(?:(?:this|current) {_ADMISSION}|since {_ADMISSION})?": "previous admission",
+    rf"(?:last|previous|prior) {_ADMISSION}": "second to last admission",
+}
+"""By the period of the earlier program, which may have none: the admission before it."""
 
-def following(earlier: StoredAnswer, question: Question, tuned: bool) -> Question:
-    """A tuned model has been taught with one earlier turn, whose program holds all that came before."""
-    turns = _turns_of(earlier)[-1 if tuned else -_MOST_TURNS :]
-    while sum(len(turn.question) + len(turn.program) for turn in turns) > _MOST_CHARACTERS:
-        turns = turns[1:]
-    return replace(question, as_of=question.as_of or earlier.question.as_of, follows=turns)
 
+@dataclass(frozen=True)
+class FollowUp:
+    earlier: StoredAnswer
+    asked: Question
 
-def _turns_of(earlier: StoredAnswer) -> tuple[Turn, ...]:
-    """A decline ends the thread. To pass over it would tie "that" to something asked before it."""
-    program = None if earlier.answer.status == "declined" else answering(earlier.answer.steps)
-    return (*earlier.question.follows, Turn(earlier.question.text, program)) if program else ()
+    def question(self, tuned: bool) -> Question:
+        """A tuned model has been taught with one earlier turn, whose program holds all that came before."""
+        turns: tuple[Turn, ...] = ()
+        if self._program:
+            turns = (*self.earlier.question.follows, Turn(self.earlier.question.text, self._program))
+        turns = turns[-1 if tuned else -_MOST_TURNS :]
+        while len(turns) > 1 and sum(len(t.question) + len(t.program) for t in turns) > _MOST_CHARACTERS:
+            turns = turns[1:]
+        text = self.asked.text
+        if self._admission_before:
+            text = _ADMISSION_BEFORE.sub(self._admission_before, text)
+        return replace(self.asked, text=text, as_of=self._as_of, follows=turns)
+
+    def checked(self, answer: Answer) -> Answer:
+        if answer.status != "declined" and (doubt := self._doubt(answer)):
+            text = f"{doubt}, so no answer is given. Ask it in full."
+            warnings = [warning for warning in answer.warnings if warning.code == "uncertified"]
+            decline = Finding(status="declined", reason="unclear", text=text, warnings=warnings)
+            return answer.model_copy(update=dict(decline) | {"confidence": None})
+        if self._as_of == self.asked.as_of:
+            return answer
+        notice = Notice(
+            code="as_of_inherited", text=f"This is as of {self._as_of}, like the question before."
+        )
+        return answer.model_copy(update={"warnings": [*answer.warnings, notice]})
+
+    def _doubt(self, answer: Answer) -> str | None:
+        if not _LEANS.search(self.asked.text):
+            return None
+        if not self._program:
+            return "This leans on a question that was declined"
+        if _ADMISSION_BEFORE.search(self.asked.text):
+            same = answer.evidence and answer.evidence[0] in self.earlier.answer.evidence[:1]
+            if same or not self._admission_before:
+                return "It is not clear which admission is meant"
+        asked_anew = self.asked.fresh or self._as_of != self.earlier.question.as_of
+        if answering(answer.steps) == self._program and not asked_anew:
+            return "This was read as the same question again"
+        return None
+
+    @property
+    def _as_of(self) -> str | None:
+        return self.asked.as_of or self.earlier.question.as_of
+
+    @cached_property
+    def _program(self) -> str | None:
+        """A decline ends the thread. To pass over it would tie "that" to something asked before it."""
+        return None if self.earlier.answer.status == "declined" else answering(self.earlier.answer.steps)
+
+    @cached_property
+    def _admission_before(self) -> str | None:
+        """In the library's words. It can't know what "before" counts from."""
+        if not (written := Written.read(self._program or "")):
+            return None
+        period = " ".join(quote.text for quote in written.quotes if quote.call == "during").lower()
+        return next((before for pattern, before in _BEFORE.items() if re.fullmatch(pattern, period)), None)

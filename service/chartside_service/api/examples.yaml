@@ -1,0 +1,117 @@
+# OpenAPI's examples. The replies are the embedded model's on the demo hospital as of 12 Mar 2025 at 10:00 UTC,
+# and a test holds them to what the service gives.
+ask:
+  request:
+    application/json:
+      question:
+        summary: A question
+        value: {patient: walter-mockridge, question: "last potassium?"}
+      by_identifier:
+        summary: By record number, as of a past moment
+        value: {patient: "http://hospital.example.org/mrn|900102", question: "last potassium?", as_of: "2025-03-12T10:00:00Z"}
+      follow_up:
+        summary: A follow-up
+        value: {patient: walter-mockridge, question: "and sodium?", follows: &id 51267636420e4f80b7919ec8f0293991}
+  "200":
+    application/json:
+      answered: &answered
+        summary: '"last potassium?"'
+        value:
+          status: answered
+          kind: number
+          value: 3.7
+          unit: mmol/L
+          text: Potassium was 3.7 mmol/L (normal) on 12 Mar 2025 at 06:00, 4 hours ago.
+          reading: Latest laboratory result named Potassium
+          verified: true
+          evidence:
+            - &potassium
+              name: Potassium
+              time: "2025-03-12T06:00:00+00:00"
+              value: 3.7
+              unit: mmol/L
+              reference: Observation/walter-mockridge-60
+              range: 3.5 to 5.1
+              flag: normal
+              status: final
+              details: {specimen: Blood}
+            - {name: Blood, time: null, value: null, unit: null, reference: Specimen/walter-mockridge-8}
+          evidence_total: 2
+          warnings: &uncertified [{code: uncertified, text: This deployment has not been certified.}]
+          reason: null
+          suggestions: []
+          id: *id
+          confidence: 0.9992
+          fetched_at: "2025-03-12T10:00:00+00:00"
+          steps: [{code: 'answer(labs("potassium").last())', output: ""}]
+          usage: {prompt_tokens: 25, completion_tokens: 10, seconds: 2.1}
+          model: SmolLM2-135M-Instruct+620d70ed
+          certification: {state: uncertified}
+    text/event-stream:
+      events:
+        summary: The same, streamed
+        value: |+
+          event: progress
+          data: {"stage":"model"}
+
+          event: progress
+          data: {"stage":"sandbox"}
+
+          event: progress
+          data: {"stage":"chart"}
+
+          event: progress
+          data: {"stage":"sandbox"}
+
+          event: step
+          data: {"code":"answer(labs(\"potassium\").last())","output":""}
+
+          event: answer
+          data: {"status":"answered","kind":"number","value":3.7, …}
+
+  "404":
+    application/problem+json:
+      no_such_patient:
+        summary: No such patient
+        value: {type: "about:blank", title: Not Found, status: 404, detail: "NOPATIENT"}
+  "422":
+    application/problem+json:
+      missing_field:
+        summary: A missing field
+        value: {type: "about:blank", title: Unprocessable Entity, status: 422, detail: "'question' is missing."}
+answer:
+  "200":
+    application/json: {answered: *answered}
+  "404":
+    application/problem+json:
+      no_such_answer:
+        summary: Expired, or another's
+        value:
+          type: "about:blank"
+          title: Not Found
+          status: 404
+          detail: "You have no such answer. It may have expired: ask the question in full."
+evidence:
+  "200":
+    application/json:
+      first_page:
+        summary: With limit=1
+        value: {evidence: [*potassium], evidence_total: 2, next_offset: 1}
+give_feedback:
+  request:
+    application/json:
+      right: {summary: Right, value: {verdict: right}}
+      wrong:
+        summary: Wrong, with a correction
+        value: {verdict: wrong, value: 3.9 mmol/L, note: The blood gas has a later one.}
+export_feedback:
+  "200":
+    application/x-ndjson:
+      one_verdict:
+        summary: One verdict
+        value: |
+          {"format":1,"patient":"walter-mockridge","question":"last potassium?","as_of":"2025-03-12T10:00:00Z","program":"answer(labs(\"potassium\").last())","verdict":"wrong","value":"3.9 mmol/L","note":"The blood gas has a later one."}
+certify:
+  request:
+    application/json:
+      sample: {summary: "A quick sample, which grants no certificate", value: {suite: demo, sample: 5}}
