@@ -1,5 +1,64 @@
 """`chartside model`."""
 
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
 import typer
+from typer import Option
+
+from chartside_service.vllm import VERSION, Launch
 
 app = typer.Typer(no_args_is_help=True, help="Run the model's server.")
+
+
+@app.command()
+def serve(
+    more: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- FLAGS]", help="Further flags for `vllm serve`.")
+    ] = None,
+    weights: Annotated[
+        str | None,
+        Option(metavar="FOLDER", help="The weights of --name.", show_default="downloaded from the hub"),
+    ] = None,
+    name: Annotated[
+        str | None,
+        Option(
+            "--name",
+            metavar="NAME",
+            help="The base model's name on the Hugging Face hub.",
+            show_default=f"the adapter's, or {Launch.name}",
+        ),
+    ] = None,
+    adapter: Annotated[
+        list[Path] | None,
+        Option(metavar="FOLDER", help="An adapter, which is served under its folder's name. Repeatable."),
+    ] = None,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Any but loopback needs CHARTSIDE_MODEL_API_KEY.")
+    ] = Launch.host,
+    port: Annotated[int, Option(metavar="NUMBER", min=1, max=65535)] = Launch.port,
+    gpus: Annotated[int, Option(metavar="N", min=1, help="Split the model over so many.")] = Launch.gpus,
+    window: Annotated[
+        int, Option(metavar="TOKENS", min=1, help="The longest conversation, reply included.")
+    ] = Launch.window,
+    cert_file: Annotated[Path | None, Option(metavar="FILE", help="For TLS: the certificate.")] = None,
+    key_file: Annotated[Path | None, Option(metavar="FILE", help="Its key.")] = None,
+    vllm: Annotated[
+        str | None,
+        Option(metavar="PROGRAM", help="A `vllm` of your own.", show_default=f"{VERSION}, installed by uv"),
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Print the command, and start nothing.")] = False,
+) -> None:
+    """Start vLLM with the Helm chart's flags, without containers."""
+    from chartside_service import model_server
+    from chartside_service.settings import load_settings
+
+    launch = model_server.plan(weights, name, adapter or [], cert_file, key_file)
+    launch = replace(launch, host=host, port=port, gpus=gpus, window=window)
+    command = model_server.command(launch, vllm, more or [], load_settings().model_api_key)
+    if dry_run:
+        typer.echo(command)
+        return
+    typer.echo(model_server.directions(launch), err=True)
+    command.become()

@@ -1,0 +1,162 @@
+"""`chartside model serve`, with a `vllm` that prints how it was started."""
+
+import json
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+import trustme
+from pydantic import SecretStr
+from typer.testing import CliRunner
+
+from chartside_agent.errors import BadInput
+from chartside_agent.models.embedded import SHIPPED_ADAPTER
+from chartside_service import model_server
+from chartside_service.cli import app
+from chartside_service.vllm import Adapter, Launch
+from tests.service.ward import chartside, manual
+
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def adapter(folder, rank=16, base=SMALL):
+    folder.mkdir(parents=True)
+    manifest = json.loads((SHIPPED_ADAPTER / "manifest.json").read_text())
+    (folder / "manifest.json").write_text(json.dumps(manifest | {"base_model": base}))
+    (folder / "adapter_config.json").write_text(json.dumps({"r": rank}))
+    (folder / "adapter_model.safetensors").touch()
+    return folder
+
+
+def dry_run(*flags):
+    result = CliRunner().invoke(
+        app, ["model", "serve", "--dry-run", *map(str, flags)], catch_exceptions=False
+    )
+    assert result.exit_code == 0, result.output
+    return shlex.split(result.output)
+
+
+def test_with_no_flags_the_pinned_vllm_serves_qwen3_on_loopback_and_tells_nobody():
+    words = dry_run()
+    assert words[words.index("--from") :][:5] == ["--from", "vllm==0.35.0", "vllm", "serve", "Qwen/Qwen3-8B"]
+    assert {"--host=127.0.0.1", "--enable-prefix-caching", "--reasoning-parser=qwen3"} <= set(words)
+    assert {"VLLM_NO_USAGE_STATS=1", "--no-enable-log-requests", "--generation-config=vllm"} <= set(words)
+    assert not [word for word in words if re.search("tool-c|rope|yarn|hf-overrides|quantiz", word)]
+
+
+def test_vllm_gets_the_key_in_a_variable_and_none_of_the_services_secrets(tmp_path):
+    vllm = tmp_path / "vllm"
+    report = "import json, os, sys; print(json.dumps([sys.argv[1:], dict(os.environ)])); sys.exit(7)"
+    vllm.write_text(f"#!{sys.executable}\n{report}")
+    vllm.chmod(0o700)
+    (tmp_path / "key").write_text("model-key\n")
+    secrets = {"CHARTSIDE_MODEL_API_KEY_FILE": str(tmp_path / "key"), "CHARTSIDE_FHIR_TOKEN": "fhir-token"}
+    flags = ["--host", "0.0.0.0", "--gpus", 2, "--window", 4096, "--", "--enforce-eager"]
+    ended = chartside("model", "serve", "--vllm", vllm, *flags, **secrets)
+    arguments, variables = json.loads(ended.stdout)
+    launch = Launch(host="0.0.0.0", gpus=2, window=4096)
+    assert (ended.returncode, arguments) == (7, ["serve", *launch.arguments(), "--enforce-eager"])
+    assert variables.items() >= (launch.environment() | {"VLLM_API_KEY": "model-key"}).items()
+    assert "fhir-token" not in ended.stdout and "model-key" not in ended.stderr + str(arguments)
+    assert "CHARTSIDE_MODEL_URL=http://HOST:8001/v1" in ended.stderr
+
+
+def test_a_printed_command_leaves_the_key_out():
+    command = model_server.command(Launch(), None, [], SecretStr("model-key"))
+    assert "model-key" not in f"{command} {command!r}"
+
+
+@pytest.mark.parametrize(("ranks", "limit"), [([4], 8), ([16], 16), ([16, 24], 32), ([64, 8], 64)])
+def test_the_rank_limit_is_the_least_that_holds_every_adapter(tmp_path, ranks, limit):
+    folders = [adapter(tmp_path / f"rank {rank}", rank) for rank in ranks]
+    words = dry_run(*(word for folder in folders for word in ("--adapter", folder)))
+    assert words[words.index("--enable-lora") :] == [
+        "--enable-lora",
+        f"--max-lora-rank={limit}",
+        f"--max-loras={len(ranks)}",
+        "--lora-modules",
+        *(f"rank {rank}={tmp_path}/rank {rank}" for rank in ranks),
+    ]
+    assert f"--served-model-name={SMALL}" in words
+
+
+@pytest.mark.parametrize(
+    ("name", "parsed"),
+    [
+        ("Qwen/Qwen3-32B-FP8", True),
+        ("Qwen3-30B-A3B", True),
+        ("Qwen/Qwen3-4B-Instruct-2507", False),
+        (SMALL, False),
+    ],
+)
+def test_the_reasoning_parser_goes_only_with_the_checkpoints_that_it_is_for(name, parsed):
+    assert ("--reasoning-parser=qwen3" in dry_run("--name", name)) is parsed
+
+
+def test_weights_in_a_folder_keep_their_name_and_the_hub_is_not_called(tmp_path, monkeypatch):
+    (tmp_path / "config.json").touch()
+    monkeypatch.chdir(tmp_path)
+    assert {str(tmp_path), "--served-model-name=Qwen/Qwen3-8B", "HF_HUB_OFFLINE=1"} <= set(
+        dry_run("--weights", ".")
+    )
+
+
+def test_tls_takes_a_certificate_with_its_own_key(tmp_path):
+    authority, cert, key = trustme.CA(), tmp_path / "tls.crt", tmp_path / "tls.key"
+    issued = authority.issue_cert("localhost")
+    issued.cert_chain_pems[0].write_to_path(cert)
+    issued.private_key_pem.write_to_path(key)
+    assert {f"--ssl-certfile={cert}", f"--ssl-keyfile={key}"} <= set(
+        dry_run("--cert-file", cert, "--key-file", key)
+    )
+    authority.private_key_pem.write_to_path(key)
+    with pytest.raises(BadInput, match="certificate and its key"):
+        dry_run("--cert-file", cert, "--key-file", key)
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        ("--host 0.0.0.0", "Set CHARTSIDE_MODEL_API_KEY"),
+        ("-- --host=0.0.0.0", "before the --"),
+        ("-- --api-key secret", "Put the key in CHARTSIDE_MODEL_API_KEY"),
+        ("--weights Qwen/Qwen3-8B", "use --name"),
+        ("--adapter .", "not an adapter"),
+        ("--adapter a/small --name Qwen/Qwen3-8B", f"is for {SMALL}"),
+        ("--adapter a/small --adapter large", "is for Qwen/Qwen3-8B"),
+        ("--adapter a/small --adapter b/small", "two have the same"),
+        ("--adapter a,b", "comma"),
+        ("--adapter wide", "at most 512"),
+        ("--adapter rankless", "damaged"),
+        ("--cert-file tls.crt", "together"),
+        ("--vllm ./nothing", "not a program"),
+    ],
+)
+def test_what_cannot_work_is_refused_before_vllm_starts(tmp_path, monkeypatch, flags, said):
+    monkeypatch.chdir(tmp_path)
+    for name, rank in {"a/small": 16, "b/small": 16, "a,b": 16, "wide": 1024, "rankless": None}.items():
+        adapter(tmp_path / name, rank)
+    adapter(tmp_path / "large", base="Qwen/Qwen3-8B")
+    with pytest.raises(BadInput, match=said):
+        dry_run(*flags.split())
+
+
+def test_without_the_extra_the_cure_is_named(monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda *_, **__: None)
+    with pytest.raises(BadInput, match=r'pip install "\.\[vllm\]"'):
+        dry_run()
+
+
+def test_the_directions_say_how_to_ask_each_adapter():
+    launch = Launch(host="::1", adapters=(Adapter("v2", Path("/a b/v2")),), tls=(Path("c"), Path("k")))
+    said = model_server.directions(launch)
+    assert "URL=https://[::1]:8001/v1" in said and "CHARTSIDE_MODEL=v2 CHARTSIDE_ADAPTER='/a b/v2'" in said
+
+
+def test_every_test_that_the_manual_names_exists():
+    written = "".join(path.read_text() for path in Path(__file__).parents[1].rglob("test_*.py"))
+    named = re.findall(r"`(test_\w+)`", manual("models"))
+    assert named and [name for name in named if f"def {name}(" not in written] == []
