@@ -1,18 +1,21 @@
 """Opens the source of charts that the settings name."""
 
-from collections.abc import AsyncIterator, Generator
+import ssl
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
-from pydantic import SecretStr
 
 from chartside_agent.chart.profiles import Profile, load_profile
 from chartside_agent.errors import BadInput
 from chartside_agent.fhir.client import FhirClient
+from chartside_agent.fhir.connection import Bearer
 from chartside_agent.fhir.server import serve_files
-from chartside_service.settings import Settings
+from chartside_agent.fhir.signing import SigningKey
+from chartside_agent.fhir.smart import BackendServices
+from chartside_service.settings import PREFIX, Settings
+from chartside_service.trust import tls_context
 
 
 def profile_of(settings: Settings) -> Profile | None:
@@ -23,8 +26,13 @@ def profile_of(settings: Settings) -> Profile | None:
 async def open_source(settings: Settings, index_cache: Path | None = None) -> AsyncIterator[FhirClient]:
     async with AsyncExitStack() as stack:
         if settings.fhir:
+            tls, profile = _tls(settings), profile_of(settings)
             client = FhirClient(
-                settings.fhir, auth=_Bearer(settings.fhir_token) if settings.fhir_token else None
+                settings.fhir,
+                auth=_auth(settings.fhir, settings, tls),
+                tls=tls,
+                server=profile.server if profile else None,
+                concurrency=settings.fhir_concurrency,
             )
         elif settings.data:
             client = FhirClient(stack.enter_context(serve_files(settings.data, index_cache)))
@@ -33,10 +41,26 @@ async def open_source(settings: Settings, index_cache: Path | None = None) -> As
         yield await stack.enter_async_context(client)
 
 
-@dataclass(frozen=True)
-class _Bearer(httpx.Auth):
-    token: SecretStr
+def _auth(base_url: str, settings: Settings, tls: ssl.SSLContext) -> httpx.Auth | None:
+    if settings.fhir_client_id and settings.fhir_private_key:
+        key = SigningKey.read(settings.fhir_private_key.get_secret_value(), settings.fhir_key_id)
+        return BackendServices(
+            base_url, settings.fhir_client_id, key, settings.fhir_scopes, settings.fhir_token_url, tls
+        )
+    if settings.fhir_username and settings.fhir_password:
+        return httpx.BasicAuth(settings.fhir_username, settings.fhir_password.get_secret_value())
+    return Bearer(settings.fhir_token.get_secret_value()) if settings.fhir_token else None
 
-    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
-        request.headers["Authorization"] = f"Bearer {self.token.get_secret_value()}"
-        yield request
+
+def _tls(settings: Settings) -> ssl.SSLContext:
+    context = tls_context(settings)
+    if settings.fhir_client_cert:
+        try:
+            # Given no password, OpenSSL would ask for one on the terminal.
+            context.load_cert_chain(settings.fhir_client_cert, settings.fhir_client_key, password="")
+        except OSError:
+            raise BadInput(
+                f"{PREFIX}FHIR_CLIENT_CERT must be a readable PEM certificate. Its own key, with no "
+                f"passphrase, goes in the same file or in {PREFIX}FHIR_CLIENT_KEY."
+            ) from None
+    return context

@@ -1,203 +1,164 @@
-"""GET requests to one FHIR server and to nowhere else, with failures told without their URLs."""
+"""GET requests to one FHIR server and to nowhere else: a few at a time, and again if that may help."""
 
 import asyncio
 import copy
-import logging
+import itertools
+import re
 import time
-from collections.abc import Mapping
-from contextvars import ContextVar
-from dataclasses import dataclass
-from http.cookiejar import CookieJar, DefaultCookiePolicy
+from collections.abc import Generator
 from typing import Self
-from urllib.parse import quote, unquote, urlencode, urljoin, urlsplit
 
 import httpx
-import orjson
 
-from chartside_agent.errors import (
-    BadInput,
-    PartFailed,
-    PartMisbehaved,
-    PartTimedOut,
-    PartUnreachable,
-    TokenRejected,
-)
-from chartside_agent.fhir.source import Resource
+from chartside_agent.errors import PartFailed, PartMisbehaved, PartTimedOut, PartUnreachable, TokenRejected
+from chartside_agent.fhir.base_url import BaseUrl
+from chartside_agent.fhir.pacing import Breaker, Hold, Patience, pause_asked
+from chartside_agent.fhir.replies import EPIC_DOCUMENT_CAP, Reply
 from chartside_agent.fhir.tally import Tally, outcome_of
+from chartside_agent.fhir.transport import Untrusted, content_of, exchange
 
 CONCURRENT_REQUESTS = 8
 MOST_REDIRECTS = 3
+FHIR_JSON = "application/fhir+json"
 
-_HEADERS = {"Accept": "application/fhir+json", "Prefer": "handling=strict"}
-
-# httpx logs each URL and httpcore each reply's headers. Ours name patients; other clients' are left alone.
-_requesting = ContextVar("requesting", default=False)
-for _logger in ("httpx", "httpcore.http11", "httpcore.http2"):
-    logging.getLogger(_logger).addFilter(lambda record: not _requesting.get())
+# Without no-cache, HAPI answers a search from the results of the same one a minute ago.
+_HEADERS = {"Prefer": "handling=strict", "Cache-Control": "no-cache"}
+_DOWN = (502, 503, 504)
+_REJECTED = "The FHIR server does not accept your token. Sign in again."
 
 
-@dataclass(frozen=True)
-class Reply:
-    status: int
-    body: Resource
-    """Empty unless the server sent a JSON object."""
+class Bearer(httpx.Auth):
+    def __init__(self, token: str) -> None:
+        self._token = token
 
-    def expect(self, resource_type: str, doing: str) -> Resource:
-        """The body, if the request succeeded and it is of this type."""
-        if self.status == 200 and self.body.get("resourceType") == resource_type:
-            return self.body
-        raise self._failure(resource_type, doing)
-
-    def _failure(self, resource_type: str, doing: str) -> PartFailed:
-        # The server's own words are left out: they tend to repeat the patient's id.
-        said = f"The FHIR server replied {self.status} to {doing}"
-        match self.status:
-            case 200:
-                return PartMisbehaved("fhir", f"{said}, but not with a {resource_type}. Check the base URL.")
-            case 401 | 403:
-                return PartMisbehaved("fhir", f"{said}. Check Chartside's credentials and their scopes.")
-            case 404:
-                return PartMisbehaved("fhir", f"{said}. Check the base URL.")
-            case 429 | 502 | 503:
-                return PartUnreachable("fhir", f"{said}: it is busy or down. Try again shortly.")
-            case 408 | 504:
-                return PartTimedOut("fhir", f"{said}: it ran out of time. Try again shortly.")
-        return PartMisbehaved("fhir", f"{said}. Its own log should say why.")
+    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
+        request.headers["Authorization"] = f"Bearer {self._token}"
+        yield request
 
 
 class Connection:
     def __init__(
         self,
-        base_url: str,
+        base: BaseUrl,
+        http: httpx.AsyncClient,
         auth: httpx.Auth | None,
-        transport: httpx.AsyncBaseTransport | None,
         timeout: float,
+        concurrency: int,
+        patience: Patience,
     ) -> None:
-        self._base = _checked_base(base_url)
-        self._root = self._base.raw_path.decode().rstrip("/")
-        self._timeout = timeout
-        self._turns = asyncio.Semaphore(CONCURRENT_REQUESTS)
-        # A proxy named in the environment is not trusted with patient data.
-        self._http = httpx.AsyncClient(
-            auth=auth,
-            transport=transport,
-            headers=_HEADERS,
-            timeout=httpx.Timeout(None, connect=min(timeout, 5)),
-            trust_env=False,
-            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
-        )
+        self.base = base
+        self.concurrency = concurrency
         self.tally = Tally()
-        self.holder: str | None = None
+        self.breaker = Breaker(patience)
+        self.for_a_caller = False
+        """The credentials are a caller's own, so a refusal is theirs to mend."""
+        self._http = http
+        self._auth = auth
+        self._timeout = timeout
+        self._patience = patience
+        self._turns = asyncio.Semaphore(concurrency)
+        self._hold = Hold(patience)
+        self._server = f"The FHIR server at {base.host}"
 
     def as_holder_of(self, token: str) -> Self:
+        if not re.fullmatch(r"[!-~]+", token):
+            raise TokenRejected(_REJECTED)
         theirs = copy.copy(self)
-        theirs.holder = token
+        theirs.for_a_caller, theirs._auth, theirs._hold = True, Bearer(token), Hold(self._patience)
         return theirs
 
     async def close(self) -> None:
         await self._http.aclose()
 
-    def url(self, path: str, query: Mapping[str, str] | None = None) -> httpx.URL:
-        """The URL of a path whose segments the caller has checked."""
-        suffix = f"?{urlencode(query, quote_via=quote, safe=',')}" if query else ""
-        return self._base.copy_with(raw_path=f"{self._root}/{path}{suffix}".encode())
-
-    def is_base(self, text: str) -> bool:
-        try:
-            url = httpx.URL(text)
-        except httpx.InvalidURL:
-            return False
-        return self._holds(url) and url.path.rstrip("/") == self._base.path.rstrip("/")
-
-    def rebased(self, link: str, page: httpx.URL, resource_type: str) -> httpx.URL:
-        """A next link, moved onto the base. Behind a proxy, servers name hosts and paths of their own."""
-        parts = urlsplit(link)  # httpx would reject the `:443:443` that some proxies write
-        path = parts.path if parts.netloc else urljoin(page.raw_path.decode().partition("?")[0], parts.path)
-        # A base with no path holds every path, so then only the host tells whose path this is.
-        comparable = self._root or parts.netloc in ("", self._base.netloc.decode())
-        if not (comparable and f"{path}/".startswith(f"{self._root}/")):
-            _, found, rest = f"{path}/".partition(f"/{resource_type}/")
-            # HAPI pages from the base itself, with no type in the path.
-            path = self._root + (found + rest).removesuffix("/")
-        url = httpx.URL(f"{self._base.scheme}://{self._base.netloc.decode()}{path}?{parts.query}".rstrip("?"))
-        if not self._holds(url):
-            raise ValueError("the link leads out of the base")
-        return url
-
-    def _holds(self, url: httpx.URL) -> bool:
-        path = url.raw_path.decode().partition("?")[0]
-        return (
-            (url.scheme, url.netloc) == (self._base.scheme, self._base.netloc)
-            and f"{path}/".startswith(f"{self._root}/")
-            and ".." not in unquote(path).split("/")
-        )
-
-    async def get(self, url: httpx.URL) -> Reply:
+    async def get(self, url: httpx.URL, accept: str = FHIR_JSON) -> Reply:
         for _ in range(MOST_REDIRECTS + 1):
-            response = await self._send(url)
-            if response.status_code == 401 and self.holder is not None:
-                raise TokenRejected("The FHIR server does not accept your token. Sign in again.")
-            if response.next_request is None:
-                return Reply(response.status_code, _json_object(response.content))
-            url = response.next_request.url
-            if not self._holds(url):
-                raise PartMisbehaved(
+            reply, moved = await self._insist(url, accept)
+            if reply.status == 401 and self.for_a_caller:
+                raise TokenRejected(_REJECTED)
+            if moved is None:
+                return reply
+            if not self.base.holds(url := moved):
+                raise LeadsAway(
                     "fhir", "The FHIR server redirected outside its base URL. Check the URL and credentials."
                 )
         raise PartMisbehaved("fhir", "The FHIR server redirects without end. Check the base URL.")
 
-    async def _attempt(self, url: httpx.URL) -> httpx.Response:
+    async def _insist(self, url: httpx.URL, accept: str) -> tuple[Reply, httpx.URL | None]:
+        attempts, started = itertools.count(1), time.monotonic()
+        while True:
+            attempt = next(attempts)
+            try:
+                reply, moved, asked = await self._attempt(url, accept)
+            except _Lost as lost:
+                hopeless = isinstance(lost.failure, Untrusted | PartTimedOut)
+                if hopeless or not await self._paused(attempt, self._patience.attempts):
+                    self.breaker.found_down(str(lost.failure), time.monotonic() - started)
+                    raise lost.failure from None
+                continue
+            if reply.status not in _DOWN:
+                self.breaker.found_up()
+            if not await self._paused(attempt, self._most_attempts(reply), asked):
+                if reply.status in _DOWN:
+                    cause = f"{self._server} is down: it keeps replying {reply.status}. Try again shortly."
+                    self.breaker.found_down(cause, 0)
+                return reply, moved
+
+    def _most_attempts(self, reply: Reply) -> int:
+        if reply.status == 429:
+            return 1 if reply.has_code(EPIC_DOCUMENT_CAP) else 2 * self._patience.attempts
+        if reply.status == 500:  # Oracle gives it for faults that last
+            return min(2, self._patience.attempts)
+        return self._patience.attempts if reply.status in (408, *_DOWN) else 1
+
+    async def _paused(self, attempt: int, most: int, asked: float | None = None) -> bool:
+        """False, at once, if there is to be no other attempt."""
+        if attempt >= most or self.breaker.tripped:
+            return False
+        pause = self._patience.pause_after(attempt)
+        if not self._patience.allows(max(pause, asked or 0)):
+            return False
+        await asyncio.sleep(pause)  # what was asked for is kept by the hold
+        self.tally.retries += 1
+        return True
+
+    async def _attempt(self, url: httpx.URL, accept: str) -> tuple[Reply, httpx.URL | None, float | None]:
+        """The reply, where it redirects to, and the pause that it asks for."""
+        while True:
+            self.breaker.admit()
+            await self._hold.keep()
+            async with self._turns:
+                self.breaker.admit()  # either may have changed during the wait for a turn
+                if self._hold.seconds <= 0:
+                    response, content = await self._send(url, accept)
+                    break
+        reply = Reply(response.status_code, content, response.headers.get("content-type", ""))
+        asked = pause_asked(reply.status, response.headers)
+        if asked and not (reply.status == 429 and reply.has_code(EPIC_DOCUMENT_CAP)):
+            self._hold.extend(asked)
+        return reply, response.next_request.url if response.next_request else None, asked
+
+    async def _send(self, url: httpx.URL, accept: str) -> tuple[httpx.Response, bytes]:
+        request = self._http.build_request("GET", url, headers={**_HEADERS, "Accept": accept})
         started = time.monotonic()
-        if self.holder is None:
-            response = await self._http.get(url)
-        else:
-            response = await self._http.get(
-                url, auth=httpx.Auth(), headers={"Authorization": f"Bearer {self.holder}"}
-            )
-        self.tally.requests[outcome_of(response.status_code)] += 1
-        self.tally.seconds += time.monotonic() - started
-        return response
-
-    async def _send(self, url: httpx.URL) -> httpx.Response:
-        server = f"The FHIR server at {self._base.netloc.decode()}"
-        token = _requesting.set(True)
         try:
-            async with self._turns, asyncio.timeout(self._timeout):
-                try:
-                    return await self._attempt(url)
-                except (httpx.RemoteProtocolError, httpx.ReadError):
-                    # A server may close an idle connection just as it is reused.
-                    return await self._attempt(url)
-        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-            cause = "its certificate is not trusted" if "CERTIFICATE" in str(error) else "no connection"
-            raise PartUnreachable(
-                "fhir", f"{server} can't be reached: {cause}. Check the URL, and that it is running."
-            ) from None
-        except (TimeoutError, httpx.TimeoutException):
-            raise PartTimedOut("fhir", f"{server} did not reply within {self._timeout:g} s.") from None
-        except httpx.NetworkError:
-            raise PartUnreachable("fhir", f"{server} dropped the connection. Try again shortly.") from None
-        except (httpx.HTTPError, httpx.InvalidURL):
-            raise PartMisbehaved("fhir", f"{server} sent a reply that is cut short or unreadable.") from None
+            async with exchange(self._server, self._timeout):
+                response = await self._http.send(request, auth=self._auth, stream=True)
+                content = await content_of(response, self._server)
+        except (PartUnreachable, PartTimedOut) as failure:
+            self.tally.requests["timed_out" if isinstance(failure, PartTimedOut) else "unreachable"] += 1
+            raise _Lost(failure) from None
         finally:
-            _requesting.reset(token)
+            self.tally.seconds += time.monotonic() - started
+        self.tally.requests[outcome_of(response.status_code)] += 1
+        return response, content
 
 
-def _checked_base(text: str) -> httpx.URL:
-    try:
-        url = httpx.URL(text.strip())
-    except httpx.InvalidURL:
-        url = httpx.URL()
-    if url.scheme not in ("http", "https") or not url.host or url.query or url.fragment or url.userinfo:
-        raise BadInput(
-            "The FHIR base URL must look like https://host/path, with no query and no password in it."
-        )
-    return url
+class LeadsAway(PartMisbehaved):
+    """A redirect that was not followed."""
 
 
-def _json_object(content: bytes) -> Resource:
-    try:
-        body = orjson.loads(content.removeprefix(b"\xef\xbb\xbf"))
-    except orjson.JSONDecodeError:
-        return {}
-    return body if isinstance(body, dict) else {}
+class _Lost(Exception):
+    """A request that was sent and got no reply, as opposed to one that was held back."""
+
+    def __init__(self, failure: PartFailed) -> None:
+        self.failure = failure

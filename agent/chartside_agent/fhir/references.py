@@ -14,6 +14,7 @@ from chartside_agent.fhir.source import Resource
 _TYPE = r"[A-Z][A-Za-z]{1,63}"
 # Looser than the specification's 64 characters, which Epic exceeds. Dots alone would be a step in a path.
 _ID = r"(?!\.+(?:/|\Z))[A-Za-z0-9._-]{1,256}"
+_is_id = re.compile(_ID).fullmatch
 _LITERAL = re.compile(rf"(?:(https?://[^?#\s]+)/)?({_TYPE})/({_ID})(?:/_history/({_ID}))?")
 _CONDITIONAL = re.compile(rf"({_TYPE})\?identifier=([^&]+)")
 
@@ -35,7 +36,7 @@ def is_type(text: object) -> TypeGuard[str]:
 
 def is_id(text: object) -> TypeGuard[str]:
     """Whether this can be a resource's id, and so is safe as one segment of a URL."""
-    return isinstance(text, str) and re.fullmatch(_ID, text) is not None
+    return isinstance(text, str) and _is_id(text) is not None
 
 
 def objects(value: object) -> list[dict[str, Any]]:

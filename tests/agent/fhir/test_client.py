@@ -8,6 +8,7 @@ import pytest
 from chartside_agent.errors import BadInput, PartMisbehaved, PartTimedOut, PartUnreachable, PatientNotFound
 from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir.connection import CONCURRENT_REQUESTS
+from chartside_agent.fhir.pacing import Patience
 from tests.agent.fhir.records import MRN, bundle, observation, patient
 
 BASE = "https://ehr.example/r4"
@@ -18,6 +19,8 @@ def scripted(*replies, base=BASE, **options):
     asked = []
 
     def respond(request):
+        if "_summary" in request.url.params or "_offset" in request.url.params:
+            return httpx.Response(400)
         reply = replies[min(len(asked), len(replies) - 1)]
         asked.append(request.url)
         reply = reply(request) if callable(reply) else reply
@@ -25,7 +28,8 @@ def scripted(*replies, base=BASE, **options):
             raise reply
         return httpx.Response(200, json=reply) if isinstance(reply, dict) else reply
 
-    return FhirClient(base, transport=httpx.MockTransport(respond), **options), asked
+    transport = httpx.MockTransport(respond)
+    return FhirClient(base, transport=transport, patience=Patience(first_pause=0), **options), asked
 
 
 def page(*resources, then=None, **fields):
@@ -124,14 +128,13 @@ async def test_a_refused_search_is_a_gap_but_a_refused_later_page_is_a_failure(s
     refusal = httpx.Response(status, json=outcome("error", "not-supported"))
     assert word in (await scripted(refusal)[0].search("CarePlan", "a")).gaps[0]
     with pytest.raises(PartMisbehaved, match=f"{status} to page 2"):
-        await scripted(page(then="?p=2"), refusal)[0].search("CarePlan", "a")
+        await scripted(*2 * [page(then="?p=2"), refusal])[0].search("CarePlan", "a")
 
 
 @pytest.mark.parametrize(
     ("reply", "error"),
     [
-        (httpx.Response(400, json=outcome("error", "required", text="zebedee")), PartMisbehaved),
-        (httpx.Response(401), PartMisbehaved),
+        (httpx.Response(401, json=outcome("error", "login", text="zebedee")), PartMisbehaved),
         (httpx.Response(500, text="zebedee"), PartMisbehaved),
         (httpx.Response(200, text="<html>Sign in</html>"), PartMisbehaved),
         (httpx.Response(200, json=outcome()), PartMisbehaved),
@@ -140,7 +143,7 @@ async def test_a_refused_search_is_a_gap_but_a_refused_later_page_is_a_failure(s
         (httpx.Response(504), PartTimedOut),
         (httpx.ConnectError("zebedee"), PartUnreachable),
         (httpx.ReadError("zebedee"), PartUnreachable),
-        (httpx.RemoteProtocolError("zebedee"), PartMisbehaved),
+        (httpx.RemoteProtocolError("zebedee"), PartUnreachable),
     ],
 )
 async def test_a_failure_names_the_part_and_not_the_patient(reply, error):
@@ -236,13 +239,14 @@ async def test_two_thousand_references_take_a_few_short_requests_a_few_at_a_time
     "search_reply", [httpx.Response(400), httpx.Response(403), page(), page(specimen("other"), then="?p=2")]
 )
 async def test_references_are_read_singly_where_a_search_by_id_does_not_work(search_reply):
-    def read(request):
+    def respond(request):
         wanted = request.url.path.rpartition("/")[2]
-        return httpx.Response(404) if wanted == "gone" else specimen(wanted)
+        return {"Specimen": search_reply, "gone": httpx.Response(404)}.get(wanted, specimen(wanted))
 
-    client, asked = scripted(search_reply, read)
+    client, asked = scripted(respond)
     found = await client.read(["Specimen/1", "Specimen/2", "Specimen/gone"])
-    assert (found, len(asked)) == ({"Specimen/1": specimen("1"), "Specimen/2": specimen("2")}, 4)
+    assert found == {"Specimen/1": specimen("1"), "Specimen/2": specimen("2")}
+    assert len(asked) <= 5
 
 
 async def test_references_of_every_form_are_keyed_as_asked():

@@ -51,7 +51,8 @@ def _read(document: Document, extended_by: tuple[Path, ...]) -> Profile:
         return profile
     base = _base(profile.extends or DEFAULT, document, (*extended_by, path.resolve()))
     inherited = {key: getattr(base, key) for key in INHERITED if key not in given}
-    profile = profile.model_copy(update={**inherited, "base": base})
+    like = _shipped(profile.server.like).server.over(base.server) if profile.server.like else base.server
+    profile = profile.model_copy(update={**inherited, "server": profile.server.over(like), "base": base})
     # The tests check the shipped profiles, so that detection need not read the lexicon.
     if path not in SHIPPED.values() and (fault := next(faults(profile, base), None)):
         raise document.fault(*fault)

@@ -9,11 +9,12 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from chartside_agent.chart.elements import every
 from chartside_agent.chart.names import Concept, Domain, Lexicon
+from chartside_agent.fhir.habits import ServerProfile
 from chartside_agent.fhir.references import Identifier
 from chartside_agent.fhir.source import Resource
 from chartside_agent.fhir.tokens import Coded, Element
 
-INHERITED = ("time_zone", "date_order", "shifted_dates", "drug_name_systems")
+INHERITED = ("time_zone", "date_order", "shifted_dates", "drug_name_systems", "server")
 """The settings that a profile takes from the one that it extends, unless it gives its own."""
 _EXISTS = ".exists"
 
@@ -82,6 +83,8 @@ class Profile(BaseModel):
     """Local URLs for the code systems that the lexicon knows."""
     lexicon: dict[Domain, list[Concept]] = {}
     """Local names and codes, merged by name into the shipped lexicon."""
+    server: ServerProfile = ServerProfile()
+    """How to search the site's FHIR server, where its replies would not say."""
     examples: list[WorkedExample] = []
     """For an untuned model's prompt. They go with every question, so they must hold no patient's data."""
     base: "Profile | None" = Field(None, exclude=True)

@@ -10,6 +10,7 @@ from chartside_agent.chart.names import Concept
 from chartside_agent.chart.profiles.document import Document, Keys
 from chartside_agent.chart.profiles.schema import Profile
 from chartside_agent.errors import BadInput
+from chartside_agent.fhir.habits import ServerProfile
 
 Shape = type[str] | list["Shape"] | dict[str, "Shape"]
 """Text, a list of one shape, or a mapping. In a mapping, the key ANY stands for every key."""
@@ -25,6 +26,10 @@ _PROFILE: dict[str, Shape] = {
     **{"detect": _RULES, "kinds": {ANY: _RULES}, "leave_out": _RULES, "drug_name_systems": [str]},
     **{"code_systems": {ANY: str}, "lexicon": {ANY: [_CONCEPT]}},
     "never_in": {ANY: {"code": [str], "category": [str]}},
+    "server": {
+        **dict.fromkeys(ServerProfile.model_fields, str),
+        **{"unsupported": [str], "categories": {ANY: [str]}, "categories_complete": [str]},
+    },
     "examples": [{"question": str, "program": str}],
 }
 _NOTHING = ("", "~", "null")

@@ -1,0 +1,31 @@
+"""Patients with more than one record. https://hl7.org/fhir/R4/patient.html#links"""
+
+from chartside_agent.fhir.references import Address, objects, parse_reference
+from chartside_agent.fhir.source import ChartSource, Resource
+
+MERGED = (
+    "This patient's record was merged into another, so it may be empty or out of date. "
+    "Ask again with the id of the record that replaced it."
+)
+
+
+def is_replaced(patient: Resource) -> bool:
+    return any(link.get("type") == "replaced-by" for link in objects(patient.get("link")))
+
+
+def other_records(patient: Resource) -> list[str]:
+    """The ids of the records that this one replaced, or defers to."""
+    links = (link for link in objects(patient.get("link")) if link.get("type") in ("replaces", "refer"))
+    others = (
+        parse_reference(other.get("reference")) for link in links for other in objects(link.get("other"))
+    )
+    ids = (other.id for other in others if isinstance(other, Address) and other.type == "Patient")
+    return [other for other in dict.fromkeys(ids) if other != patient.get("id")]
+
+
+async def left_behind(source: ChartSource, patient: Resource, resource_type: str) -> tuple[str, ...]:
+    """A gap, if a merge linked two records without moving these. The caller has no leave to read them."""
+    for other in other_records(patient) if resource_type != "Patient" else ():
+        if (await source.search(resource_type, other)).resources:
+            return (f"Some {resource_type} resources are filed under another record of this patient.",)
+    return ()

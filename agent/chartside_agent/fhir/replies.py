@@ -1,0 +1,101 @@
+"""What a FHIR server replied, and what its OperationOutcomes mean.
+
+The server's own words go no further than here: they tend to repeat the patient's id.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import orjson
+
+from chartside_agent.errors import PartFailed, PartMisbehaved, PartTimedOut, PartUnreachable
+from chartside_agent.fhir.references import objects
+from chartside_agent.fhir.source import Resource
+
+EPIC_NO_RESULTS, EPIC_SESSION_EXPIRED, EPIC_PARTIAL, EPIC_DOCUMENT_CAP = "4101", "4113", "4119", "4135"
+
+# https://hl7.org/fhir/R4/valueset-issue-type.html
+_PARTIAL = {"incomplete", "too-costly", "suppressed", "forbidden", "security", "timeout", "throttled"}
+_PARTIAL_WORDS = re.compile(
+    r"incomplete|not (be )?complete|not contain the entire|truncated|partial result|withheld", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Issue:
+    codes: frozenset[str]
+    """FHIR's code for it, and the vendor's."""
+    words: str
+    is_error: bool
+
+    @property
+    def means_no_results(self) -> bool:
+        return bool(self.codes & {"not-found", EPIC_NO_RESULTS})
+
+    @property
+    def warns_of_gap(self) -> bool:
+        if self.codes & {*_PARTIAL, EPIC_PARTIAL} or _PARTIAL_WORDS.search(self.words):
+            return True
+        return self.is_error and not self.means_no_results
+
+
+def issues_of(outcome: Resource) -> list[Issue]:
+    return list(map(_issue, objects(outcome.get("issue"))))
+
+
+def _issue(issue: Resource) -> Issue:
+    details = next(iter(objects(issue.get("details"))), {})
+    codings = objects(details.get("coding"))
+    words = [issue.get(key) for key in ("diagnostics", "expression", "location")]
+    return Issue(
+        frozenset(str(holder.get("code")) for holder in (issue, *codings)),
+        str([*words, details.get("text"), *(coding.get("display") for coding in codings)]),
+        issue.get("severity") in ("error", "fatal"),
+    )
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    content: bytes = b""
+    content_type: str = ""
+
+    @cached_property
+    def body(self) -> Resource:
+        """Empty unless the server sent a JSON object."""
+        try:
+            body = orjson.loads(self.content.removeprefix(b"\xef\xbb\xbf"))
+        except orjson.JSONDecodeError:
+            return {}
+        return body if isinstance(body, dict) else {}
+
+    def has_code(self, code: str) -> bool:
+        return any(code in issue.codes for issue in issues_of(self.body))
+
+    def mentions(self, word: str) -> bool:
+        return any(word in issue.words.lower() for issue in issues_of(self.body))
+
+    def holds(self, resource_type: str) -> bool:
+        return self.status == 200 and self.body.get("resourceType") == resource_type
+
+    def expect(self, resource_type: str, doing: str) -> Resource:
+        """The body, if the request succeeded and it is of this type."""
+        if not self.holds(resource_type):
+            raise self.failure(resource_type, doing)
+        return self.body
+
+    def failure(self, resource_type: str, doing: str) -> PartFailed:
+        said = f"The FHIR server replied {self.status} to {doing}"
+        match self.status:
+            case 200:
+                return PartMisbehaved("fhir", f"{said}, but not with a {resource_type}. Check the base URL.")
+            case 401 | 403:
+                return PartMisbehaved("fhir", f"{said}. Check Chartside's credentials and their scopes.")
+            case 404:
+                return PartMisbehaved("fhir", f"{said}. Check the base URL.")
+            case 429 | 502 | 503:
+                return PartUnreachable("fhir", f"{said}: it is busy or down. Try again shortly.")
+            case 408 | 504:
+                return PartTimedOut("fhir", f"{said}: it ran out of time. Try again shortly.")
+        return PartMisbehaved("fhir", f"{said}. Its own log should say why.")
