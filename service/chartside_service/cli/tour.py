@@ -37,6 +37,8 @@ async def tour(port: int | None, serve: bool) -> None:
         profile.write_text(f"format: 1\ntime_zone: {zone.key}\n", encoding="utf-8")
         settings = load_settings(data=folder / "fhir", profile=str(profile), port=port)
         listener = stack.enter_context(_listen(settings)) if serve else None
+        if listener:
+            typer.echo(f"The page will be at {address_of(listener)}, after a few answers here.")
         # The hospital is new each time, so its index goes when it does.
         async with assemble(settings, index_cache=folder / "index") as assembly:
             await assembly.check()
@@ -90,7 +92,8 @@ def _invite(patients: list[DemoPatient], address: str) -> None:
     for patient in patients:
         typer.echo(f"  {patient.id:<{width}}  {patient.story}")
     body = json.dumps({"patient": patients[1].id, "question": patients[1].questions[0]})
-    typer.echo(f"\nServing at {address} until Ctrl-C. Ask with:")
+    typer.secho(f"\nOpen the page: {address}", bold=True)
+    typer.echo(f"Serving at {address} until Ctrl-C, with the API's reference at /docs. Ask with:")
     typer.echo(f"  curl {address}/v1/answers -H 'Content-Type: application/json' -d {shlex.quote(body)}")
     typer.echo("Have it prove itself, and write a report:")
     typer.echo(f"  {shlex.quote(sys.argv[0])} certify --url {address}")

@@ -4,7 +4,14 @@ from fastapi import APIRouter
 
 from chartside_service.access.gate import Gate
 from chartside_service.deployment import Deployment
+from chartside_service.page.documents import document_routes
+from chartside_service.page.launch import launch_routes
+from chartside_service.page.records import record_routes
 
 
 def page_routes(here: Deployment, gate: Gate) -> APIRouter:
-    return APIRouter(include_in_schema=False)
+    routes = APIRouter(include_in_schema=False)
+    routes.include_router(document_routes(here, gate))
+    routes.include_router(launch_routes(here.settings))
+    routes.include_router(record_routes(here, gate))
+    return routes

@@ -1,6 +1,23 @@
 """How an EHR may launch and frame the page."""
 
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator
+
 from chartside_service.settings.values import Group, Urls, Words
+
+_ORIGIN = re.compile(r"https?://(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*(:[0-9]{1,5})?", re.IGNORECASE)
+
+
+def _origins(words: tuple[str, ...]) -> tuple[str, ...]:
+    """They go into a header as they are, where a `;` would begin a directive."""
+    origins = tuple(word.removesuffix("/") for word in words)
+    if not all(map(_ORIGIN.fullmatch, origins)):
+        raise ValueError(
+            "must hold origins with no path, such as https://ehr.example.org or https://*.example.org"
+        )
+    return origins
 
 
 class PageSettings(Group):
@@ -10,5 +27,7 @@ class PageSettings(Group):
     """The id that the page is registered under, as a public SMART client"""
     smart_issuers: Urls = ()
     """The FHIR base URLs that may launch it. Unset, `CHARTSIDE_FHIR` alone"""
-    frame_ancestors: Words = ()
-    """The origins that may show it in a frame"""
+    smart_scopes: Words = ()
+    """The scopes that it asks for, beside the launch's own. Unset, who the user is and the whole chart"""
+    frame_ancestors: Annotated[Words, AfterValidator(_origins)] = ()
+    """The origins that may show it in a frame. Unset, none may"""

@@ -1,0 +1,64 @@
+"""Who a patient is, in the words that a banner shows."""
+
+from datetime import UTC, datetime
+
+from pydantic import BaseModel
+
+from chartside_agent.chart.elements import codes, every, text
+from chartside_agent.chart.profiles import Profile, detect_profile
+from chartside_agent.chart.readers.patient import BIRTH, DEATH, PATIENT, age
+from chartside_agent.chart.readers.scope import Scope
+from chartside_agent.chart.times import Clock
+from chartside_agent.fhir.source import Resource
+
+
+class Banner(BaseModel):
+    id: str
+    name: str | None
+    sex: str | None
+    born: str | None
+    age: str | None
+    mrn: str | None
+    """Only an identifier that is typed as one: any other could be a social security number."""
+    deceased: bool
+    died: str | None
+    story: str | None = None
+    """In the demo."""
+    questions: tuple[str, ...] = ()
+    """In the demo, some that this chart can answer."""
+
+
+def banner_of(patient: Resource, profile: Profile | None) -> Banner:
+    """The age and dates are the chart library's, so that the banner never disagrees with an answer."""
+    profile = profile or detect_profile(patient)
+    entries = list(PATIENT.read(patient, Scope("demographics", profile, {})))
+    facts = {entry.name: entry.value for entry in entries}
+    ages = age(entries, Clock(datetime.now(UTC), profile.zone))
+    return Banner(
+        id=patient["id"],
+        name=_name(patient),
+        sex=text(facts, "Sex"),
+        born=text(facts, BIRTH),
+        age=next((f"{a.value} {(a.unit or '')[: -1 if a.value == 1 else None]}" for a in ages), None),
+        mrn=next((text(each, "value") for each in _current(patient, "identifier") if _is_mrn(each)), None),
+        deceased=facts.get("Deceased") is True,
+        died=text(facts, DEATH),
+    )
+
+
+def _current(patient: Resource, element: str) -> list[object]:
+    """The official one first."""
+    kept = [each for each in every(patient, element) if text(each, "use") not in ("old", "maiden")]
+    return sorted(kept, key=lambda each: (bool(text(each, "period.end")), text(each, "use") != "official"))
+
+
+def _name(patient: Resource) -> str | None:
+    for name in _current(patient, "name"):
+        parts = (part for part in (*every(name, "given"), text(name, "family")) if isinstance(part, str))
+        if spelt := " ".join(parts).strip() or text(name, "text"):
+            return spelt
+    return None
+
+
+def _is_mrn(identifier: object) -> bool:
+    return "MR" in codes(identifier, "type") or text(identifier, "type.text") == "MRN"

@@ -1,0 +1,38 @@
+"""What a browser may do with each of the service's documents."""
+
+from collections.abc import Sequence
+
+_NOTHING = (
+    "default-src 'none'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    # With no policy allowed, no script can turn a string into markup.
+    "require-trusted-types-for 'script'",
+    "trusted-types 'none'",
+)
+_STYLED = ("style-src 'self'", "img-src 'self'")
+
+
+def for_page(ancestors: Sequence[str]) -> dict[str, str]:
+    return _headers(ancestors, *_STYLED, "script-src 'self'", "connect-src 'self'", "frame-src 'self' blob:")
+
+
+def for_report(ancestors: Sequence[str]) -> dict[str, str]:
+    """A certification report is one file, with its style inside, and inherits the policy of its frame."""
+    return _headers(("'self'", *ancestors), "script-src 'self'", "style-src 'unsafe-inline'")
+
+
+def for_reading() -> dict[str, str]:
+    return _headers((), *_STYLED)
+
+
+def _headers(ancestors: Sequence[str], *allowed: str) -> dict[str, str]:
+    framing = " ".join(ancestors) or "'none'"
+    return {
+        "Content-Security-Policy": "; ".join((*_NOTHING, *allowed, f"frame-ancestors {framing}")),
+        "X-Content-Type-Options": "nosniff",
+        # The address holds a launch handle or an authorisation code for a moment.
+        "Referrer-Policy": "no-referrer",
+        "Permissions-Policy": "camera=(), microphone=(), geolocation=()",
+        **({} if ancestors else {"X-Frame-Options": "DENY"}),
+    }

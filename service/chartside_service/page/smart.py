@@ -1,0 +1,139 @@
+"""SMART App Launch, as a public client. https://hl7.org/fhir/smart-app-launch/app-launch.html
+
+The service makes the two calls, so the page connects to no other origin and the EHR needs no CORS. It keeps
+nothing of a launch: the browser holds the state and the verifier, and then the token.
+"""
+
+import hashlib
+import re
+import secrets
+import time
+from base64 import urlsafe_b64encode
+from typing import Any, TypeVar
+
+import httpx
+from pydantic import BaseModel, HttpUrl, ValidationError
+
+from chartside_agent.errors import BadInput, PartMisbehaved, PartUnreachable
+from chartside_service.settings import PREFIX, Settings
+from chartside_service.trust import tls_context
+
+TIMEOUT_SECONDS = 15
+DISCOVERY_SECONDS = 300
+
+T = TypeVar("T", bound=BaseModel)
+
+
+class Departure(BaseModel):
+    """Where the browser goes to sign in, and what it must keep until it is back."""
+
+    url: str
+    state: str
+    verifier: str
+
+
+class Grant(BaseModel):
+    """What the page needs of a token response. A refresh token or an id token goes no further."""
+
+    access_token: str
+    patient: str | None = None
+    need_patient_banner: bool | None = None
+
+
+class _Configuration(BaseModel):
+    authorization_endpoint: HttpUrl
+    token_endpoint: HttpUrl
+    capabilities: list[str] = []
+
+
+def issuers_of(settings: Settings) -> tuple[str, ...]:
+    if not settings.smart_client_id:
+        return ()
+    return settings.smart_issuers or ((settings.fhir,) if settings.fhir else ())
+
+
+class Smart:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._tls = tls_context(settings) if issuers_of(settings) else True
+        self._discovered: dict[str, tuple[float, _Configuration]] = {}
+
+    async def depart(self, issuer: str, launch: str | None, redirect_uri: str) -> Departure:
+        """With no `launch` handle it is a standalone launch, in which the EHR asks which patient."""
+        configuration = await self._discover(issuer)
+        state, verifier = secrets.token_urlsafe(32), secrets.token_urlsafe(48)
+        chart = "patient/*.rs" if "permission-v2" in configuration.capabilities else "patient/*.read"
+        scopes = self._settings.smart_scopes or ("openid", "fhirUser", chart)
+        query = {
+            "response_type": "code",
+            "client_id": self._settings.smart_client_id,
+            "redirect_uri": redirect_uri,
+            "scope": " ".join(("launch" if launch else "launch/patient", *scopes)),
+            "state": state,
+            "aud": issuer,
+            "code_challenge": _challenge(verifier),
+            "code_challenge_method": "S256",
+            **({"launch": launch} if launch else {}),
+        }
+        url = httpx.URL(str(configuration.authorization_endpoint)).copy_merge_params(query)
+        return Departure(url=str(url), state=state, verifier=verifier)
+
+    async def redeem(self, issuer: str, code: str, verifier: str, redirect_uri: str) -> Grant:
+        form = {
+            "grant_type": "authorization_code",
+            "client_id": self._settings.smart_client_id,
+            "redirect_uri": redirect_uri,
+            "code": code,
+            "code_verifier": verifier,
+        }
+        reply = await self._call("POST", str((await self._discover(issuer)).token_endpoint), data=form)
+        if reply.status_code in (400, 401):
+            # The code alone: its description could say anything.
+            said = re.search(r'"error"\s*:\s*"([a-z_]{1,40})"', reply.text)
+            raise BadInput(
+                f"The EHR refused to complete the sign-in ({said[1] if said else reply.status_code})."
+            )
+        return _read(Grant, reply, "token endpoint")
+
+    async def _discover(self, issuer: str) -> _Configuration:
+        base = issuer.removesuffix("/")
+        if base not in issuers_of(self._settings):
+            raise BadInput(
+                "This EHR may not launch Chartside. "
+                f"Its operator can set {PREFIX}SMART_CLIENT_ID, and list the EHR in {PREFIX}SMART_ISSUERS."
+            )
+        if (known := self._discovered.get(base)) and time.monotonic() < known[0]:
+            return known[1]
+        reply = await self._call("GET", f"{base}/.well-known/smart-configuration")
+        found = _read(_Configuration, reply, "SMART configuration")
+        schemes = {found.authorization_endpoint.scheme, found.token_endpoint.scheme}
+        if base.startswith("https:") and "http" in schemes:
+            raise PartMisbehaved(
+                "fhir", "The FHIR server's SMART configuration names an endpoint without TLS."
+            )
+        self._discovered[base] = (time.monotonic() + DISCOVERY_SECONDS, found)
+        return found
+
+    async def _call(self, method: str, url: str, data: dict[str, Any] | None = None) -> httpx.Response:
+        try:
+            async with httpx.AsyncClient(
+                verify=self._tls, timeout=TIMEOUT_SECONDS, trust_env=False
+            ) as client:
+                return await client.request(method, url, data=data, headers={"Accept": "application/json"})
+        except httpx.HTTPError as error:
+            detail = f"The FHIR server's sign-in service can't be reached ({type(error).__name__})."
+            raise PartUnreachable("fhir", detail) from None
+
+
+def _challenge(verifier: str) -> str:
+    """https://www.rfc-editor.org/rfc/rfc7636#section-4.2"""
+    return urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).decode().rstrip("=")
+
+
+def _read(model: type[T], reply: httpx.Response, what: str) -> T:
+    if reply.status_code != 200:
+        raise PartMisbehaved("fhir", f"The FHIR server's {what} replied with {reply.status_code}.")
+    try:
+        return model.model_validate_json(reply.content)
+    except ValidationError:
+        raise PartMisbehaved("fhir", f"The FHIR server's {what} did not reply as SMART requires.") from None

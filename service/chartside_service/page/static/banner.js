@@ -1,0 +1,36 @@
+// Whose chart this is. It stays in view while the answers scroll.
+
+import { certification } from "./certification.js";
+import { button, el } from "./dom.js";
+import { capitalised, spellTime } from "./spelling.js";
+
+/** It is `brief` where the EHR shows a banner of its own. The name stays, to be checked against that one. */
+export function banner(service, patient, { brief = false, onChange }) {
+  return el(
+    "header",
+    { class: "banner" },
+    el(
+      "div",
+      { class: "column" },
+      el("div", { class: "who" }, el("h1", {}, nameOf(patient)), !brief && facts(patient)),
+      el("div", { class: "actions" }, certification(service), onChange && button("small", onChange, "Change patient")),
+    ),
+  );
+}
+
+export function nameOf(patient) {
+  return patient.name ?? "Name not recorded";
+}
+
+export function facts({ id, age, sex, born, mrn, deceased, died }) {
+  const fact = (label, value) => value && el("span", {}, label && el("span", { class: "quiet" }, `${label} `), value, " ");
+  return el(
+    "span",
+    { class: "facts" },
+    deceased && el("strong", { class: "deceased" }, died ? `Died ${spellTime(died)} ` : "Deceased "),
+    fact(null, age),
+    fact(null, sex && capitalised(sex)),
+    fact("Born", born && spellTime(born)),
+    mrn ? fact("MRN", mrn) : fact("ID", id),
+  );
+}

@@ -1,0 +1,109 @@
+// Trend plots. A pointer or the arrow keys pick a point, and a click or Enter opens its source.
+
+import { button, el, put, svg } from "./dom.js";
+import { draw } from "./drawing.js";
+import { seriesOf } from "./series.js";
+import { counted, spellTime, spellValue } from "./spelling.js";
+import { isAbnormal } from "./table.js";
+import { trouble } from "./trouble.js";
+
+const PANELS_AT_FIRST = 3;
+const MOST_ROWS = 5000;
+
+export function trends(answer, evidence, open) {
+  const part = el("div", { class: "part trends" });
+  function show(rows, most = PANELS_AT_FIRST) {
+    const panels = seriesOf(answer, rows);
+    const partial = answer.kind !== "rows" && rows.length < evidence.total;
+    function showAll() {
+      show(rows, Infinity);
+      part.querySelectorAll(".canvas")[most].focus();
+    }
+    put(
+      part,
+      partial && el("p", { class: "quiet" }, `Only the first ${counted(rows.length, "row")} of the evidence are plotted.`),
+      panels.slice(0, most).map((panel) => plot(panel, open)),
+      panels.length > most && button("link", showAll, `Show ${counted(panels.length - most, "more plot")}`),
+    );
+  }
+  // A plot of the first page alone would end early, and look whole.
+  function load() {
+    put(part, el("p", { class: "quiet" }, "Plotting…"));
+    evidence.upTo(MOST_ROWS).then(show, (error) => put(part, trouble(error, load)));
+  }
+  if (answer.kind === "rows" || evidence.rows.length === evidence.total) show(evidence.rows);
+  else load();
+  return part;
+}
+
+function plot(panel, open) {
+  const { points, title, unit } = panel;
+  const readout = el("span", { class: "readout", "aria-hidden": "true" });
+  const cursor = svg("circle", { class: "cursor", r: 9 });
+  let [picked, place] = [points.length - 1, null];
+
+  function pick(at) {
+    picked = Math.min(Math.max(at, 0), points.length - 1);
+    const { row } = points[picked];
+    const label = panel.lines.find((line) => line.points.includes(points[picked])).label;
+    const said = [label, spellValue(row), isAbnormal(row.flag) && `(${row.flag})`].filter(Boolean).join(" ");
+    put(readout, el("strong", {}, said), " ", el("span", { class: "quiet" }, spellTime(row.time)));
+    canvas.setAttribute("aria-valuenow", picked + 1);
+    canvas.setAttribute("aria-valuetext", `${said}, ${spellTime(row.time)}`);
+    if (place) ["cx", "cy"].forEach((name, axis) => cursor.setAttribute(name, place(points[picked])[axis]));
+  }
+  function point({ clientX, clientY }) {
+    const { left, top } = canvas.getBoundingClientRect();
+    const distances = points.map(place).map(([x, y]) => Math.hypot(left + x - clientX, (top + y - clientY) / 4));
+    pick(distances.indexOf(Math.min(...distances)));
+  }
+  const openPicked = () => points[picked].row.reference && open(points[picked].row);
+  function onkeydown(event) {
+    const to = { ArrowLeft: picked - 1, ArrowDown: picked - 1, ArrowRight: picked + 1, ArrowUp: picked + 1, Home: 0, End: Infinity }[event.key];
+    if (to === undefined && event.key !== "Enter") return;
+    event.preventDefault();
+    if (to === undefined) openPicked();
+    else pick(to);
+  }
+
+  // To a screen reader it is a slider, as that is the control whose arrow keys step through values.
+  const canvas = el("div", {
+    class: "canvas",
+    role: "slider",
+    tabindex: 0,
+    "aria-label": `Plot of ${title}, ${counted(points.length, "value")}`,
+    "aria-valuemin": 1,
+    "aria-valuemax": points.length,
+    onkeydown,
+    onpointermove: point,
+    onpointerdown: point,
+    onpointerleave: () => pick(Infinity),
+    onclick: openPicked,
+  });
+  new ResizeObserver(([{ contentRect }]) => {
+    if (!contentRect.width) return;
+    const drawn = draw(panel, contentRect.width);
+    place = drawn.place;
+    drawn.picture.append(cursor);
+    put(canvas, drawn.picture);
+    pick(picked);
+  }).observe(canvas);
+  pick(picked);
+  const caption = el("figcaption", {}, el("span", {}, el("strong", {}, title), unit && el("span", { class: "quiet" }, ` ${unit}`)), readout);
+  return el("figure", {}, caption, canvas, legend(panel));
+}
+
+function legend({ points, lines }) {
+  const ranges = [...new Set(points.map(({ row }) => row.range).filter(Boolean))];
+  const key = (kind, text) => el("li", {}, kind && el("span", { class: `key ${kind}` }), text);
+  const days = [...new Set([points[0], points.at(-1)].map(({ row }) => spellTime(row.time.slice(0, 10))))];
+  return el(
+    "ul",
+    { class: "legend" },
+    lines.map((line, at) => line.label && key(`line-${at}`, line.label)),
+    ranges.length > 0 && key(points.some((point) => point.range) && "band", `Reference range ${ranges.length > 1 ? "varies" : ranges[0]}`),
+    points.some(({ row }) => isAbnormal(row.flag)) && key("abnormal", "Flagged"),
+    points.some(({ row }) => row.comparator) && key("bound", "Only a bound (< or >)"),
+    el("li", { class: "span" }, days.join(" to "), points.at(-1).row.time.endsWith("Z") && ", UTC"),
+  );
+}

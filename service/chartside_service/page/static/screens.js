@@ -1,0 +1,23 @@
+// Shows one screen at a time. All that a screen started ends with it, so no late reply lands on the next.
+
+import { el, put } from "./dom.js";
+
+let showing = new AbortController();
+
+/** `build` is given the signal that ends the screen. Dialogs are in the body too, and so go with it. */
+export function show(build) {
+  showing.abort();
+  showing = new AbortController();
+  put(document.body, build(showing.signal));
+  scrollTo(0, 0);
+  document.querySelector("[data-first]")?.focus();
+}
+
+export function message(title, ...children) {
+  const heading = el("h1", { tabindex: -1, "data-first": true }, title);
+  show(() => el("main", { class: "message" }, brand(), heading, children));
+}
+
+export function brand() {
+  return el("div", { class: "brand" }, el("img", { src: "page/static/mark.svg", alt: "" }), "Chartside");
+}
