@@ -4,6 +4,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from difflib import get_close_matches
 from importlib.resources import files
+from itertools import islice
 from typing import Self
 
 from pydantic import ValidationError
@@ -11,16 +12,18 @@ from pydantic import ValidationError
 from chartside_agent.answers import Finding, Notice, Row
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.elements import name, reference_of
-from chartside_agent.chart.entries import evidence
+from chartside_agent.chart.entries import evidence, recorded
 from chartside_agent.chart.queries.conclude import conclude, conclude_together
 from chartside_agent.chart.queries.evaluate import METHODS, SOURCES, evaluate
 from chartside_agent.chart.queries.fields import FIELDS
+from chartside_agent.chart.queries.needs import kinds_needed
 from chartside_agent.chart.queries.rendering import glance
-from chartside_agent.chart.queries.selection import Caveats
+from chartside_agent.chart.queries.selection import Caveats, Selection
 from chartside_agent.chart.queries.settle import settle
 from chartside_agent.chart.queries.syntax import QueryError
 from chartside_agent.errors import PartUnreachable
 from chartside_agent.fhir.resource_types import PATIENT_TYPES, RESOURCE_TYPES
+from chartside_agent.pacing import MANY, aside_if_many
 from chartside_agent.programs.claims import Ledger, judge
 from chartside_agent.programs.declines import MODEL_REASONS, declined
 from chartside_agent.programs.requests import REQUEST, AnswerQueries, Claim, Read, Request, Retrieve
@@ -92,8 +95,10 @@ class Episode:
         if isinstance(request, Retrieve):
             return await self._retrieve(request.resource_type)
         if isinstance(request, AnswerQueries):
+            clock = self._chart.clock
+            await self._chart.gather(kind for query in request.queries for kind in kinds_needed(query, clock))
             parts = [await evaluate(query, self._chart) for query in request.queries]
-            self._finding = conclude_together(parts)
+            self._finding = await aside_if_many(sum(map(_rows_behind, parts)), conclude_together, parts)
         elif isinstance(request, Claim):
             self._finding = judge(request, self._ledger, self._programs, self._chart.clock)
         else:
@@ -111,11 +116,16 @@ class Episode:
         ]
         text = f"The chart has no {resource_type} resources, which doesn't show that there is nothing."
         doubts = () if rows else (Notice(code="no_records", text=text),)
-        self._ledger.record(rows, Caveats(fetched.gaps, doubts))
+        warnings = (Notice(code="partial_record", text=" ".join(fetched.gaps)),) if fetched.gaps else ()
+        self._ledger.record(rows, Caveats(fetched.gaps, doubts, warnings))
         return list(fetched.resources)
 
     async def _read(self, request: Read) -> object:
-        selection = settle(await evaluate(request.query, self._chart))
+        selection = await evaluate(request.query, self._chart)
+        return await aside_if_many(_rows_behind(selection), self._hand_over, request, selection)
+
+    def _hand_over(self, request: Read, selection: Selection) -> object:
+        selection = settle(selection)
         if request.do == "show":
             return glance(selection)
         self._ledger.record(evidence(selection.entries), selection.caveats)
@@ -125,3 +135,8 @@ class Episode:
                 raise QueryError(finding.text)
             return finding.model_dump(include={"value"})["value"]
         return [entry.row().model_dump() for entry in selection.entries]
+
+
+def _rows_behind(selection: Selection) -> int:
+    """A count is one entry, but cites all that it counted."""
+    return len(selection.compared) + sum(1 for _ in islice(recorded(selection.entries), MANY + 1))

@@ -4,13 +4,15 @@ import asyncio
 import time
 import uuid
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from typing import Literal
 
 from chartside_agent import prompts
-from chartside_agent.answers import Answer, Finding, Step, Usage
+from chartside_agent.answers import Answer, Finding, Notice, Step, Usage
+from chartside_agent.cache import ChartCache
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import Profile
+from chartside_agent.chart.searches import MOST_RESOURCES, ChartTooLarge
+from chartside_agent.deadline import due_in
 from chartside_agent.episode import Episode, Outcome
 from chartside_agent.errors import Part, PartTimedOut
 from chartside_agent.fhir.source import ChartSource
@@ -62,20 +64,34 @@ class Agent:
     profile: Profile | None = None
     """None detects the profile from each patient."""
     budget: Budget = Budget()
+    most_resources: int = MOST_RESOURCES
+    """Of one type. A question that needs more is declined."""
 
     async def ask(
-        self, caller: Caller, question: Question, opened: Chart | None = None, listener: Listener = unheard
+        self,
+        caller: Caller,
+        question: Question,
+        opened: Chart | None = None,
+        listener: Listener = unheard,
+        cache: ChartCache | None = None,
     ) -> Answer:
-        """`opened` is this caller's chart, if it is kept between questions so as to be read only once."""
-        started, fetched_at, trail = time.monotonic(), datetime.now(UTC), _Trail(listener)
+        """`opened` is this caller's chart, if it is kept between questions so as to be read only once.
+
+        The cache is no part of the agent, so that an agent that is given other charts can't take it along.
+        """
+        started, trail = time.monotonic(), _Trail(listener)
+        cache = cache.afresh() if cache and question.fresh else cache
         chart: Chart | None = None
         listener(Began("chart"))
         try:
-            async with asyncio.timeout(self.budget.seconds):
-                chart = (opened or await Chart.open(self.source, caller, self.profile)).at(question.as_of)
-                listener(Opened(chart.records.patient["id"]))
-                chart = replace(chart, listener=listener)
-                finding = await self._find(chart, question, trail)
+            with due_in(self.budget.seconds):
+                async with asyncio.timeout(self.budget.seconds):
+                    chart = opened or await Chart.open(
+                        self.source, caller, self.profile, cache=cache, most=self.most_resources
+                    )
+                    listener(Opened(chart.records.patient["id"]))
+                    chart = replace(chart.at(question.as_of), listener=listener)
+                    finding = await self._find(chart, question, trail)
         except TimeoutError:
             part = "fhir" if chart and chart.records.interrupted else trail.waiting_on
             name = "FHIR server" if part == "fhir" else part
@@ -85,7 +101,7 @@ class Agent:
             **dict(finding),
             id=uuid.uuid4().hex,
             confidence=trail.confidence,
-            fetched_at=fetched_at.isoformat(timespec="seconds"),
+            fetched_at=chart.records.fetched_at.isoformat(timespec="seconds"),
             steps=trail.steps,
             usage=Usage(
                 prompt_tokens=sum(reply.prompt_tokens for reply in trail.replies),
@@ -118,7 +134,11 @@ class Agent:
                 trail.replies.append(reply)
                 trail.begin("sandbox")
                 code = None if reply.cut_off else program_in(reply.text)
-                outcome = await episode.step(code) if code else Outcome("", prompts.unusable(reply), None)
+                try:
+                    outcome = await episode.step(code) if code else Outcome("", prompts.unusable(reply), None)
+                except ChartTooLarge as refusal:
+                    warning = Notice(code="chart_too_large", text=str(refusal))
+                    return declined("chart_too_large").model_copy(update={"warnings": [warning]})
                 outcome = review.of(code or "", reply, outcome)
                 told = prompts.feedback(outcome.output, outcome.error)
                 step = Step(code=code or "", output=outcome.output if outcome.finding else told.content)

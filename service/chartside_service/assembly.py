@@ -2,11 +2,12 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from chartside_agent.answers import Answer
 from chartside_agent.chart.profiles import Profile
+from chartside_agent.chart.searches import MOST_RESOURCES
 from chartside_agent.errors import PartUnreachable
 from chartside_agent.fhir.client import FhirClient
 from chartside_agent.loop import Agent
@@ -14,6 +15,8 @@ from chartside_agent.models.interface import Model
 from chartside_agent.progress import Listener, unheard
 from chartside_agent.questions import Caller, Question
 from chartside_sandbox.interface import Isolation, Sandbox, SandboxUnavailable
+from chartside_service.cache import Cache, open_cache
+from chartside_service.collector import sparing_collector
 from chartside_service.models import open_model
 from chartside_service.sandboxes import open_sandbox
 from chartside_service.settings import Settings
@@ -26,17 +29,20 @@ class Assembly:
     sandbox: Sandbox
     source: FhirClient
     profile: Profile | None = None
+    cache: Cache = field(default_factory=Cache)
+    most_resources: int = MOST_RESOURCES
 
     @property
     def agent(self) -> Agent:
-        return Agent(self.model, self.sandbox, self.source, self.profile)
+        """It reads the server for every question, as certification and the benchmarks of accuracy must."""
+        return Agent(self.model, self.sandbox, self.source, self.profile, most_resources=self.most_resources)
 
     def source_for(self, caller: Caller) -> FhirClient:
         return self.source.as_holder_of(caller.token) if caller.token else self.source
 
     async def answer(self, caller: Caller, question: Question, listener: Listener = unheard) -> Answer:
         agent = replace(self.agent, source=self.source_for(caller))
-        return await agent.ask(caller, question, listener=listener)
+        return await agent.ask(caller, question, listener=listener, cache=self.cache.charts)
 
     async def check(self) -> None:
         """Return if every part is ready, or raise the first that is not."""
@@ -59,5 +65,7 @@ async def assemble(settings: Settings, index_cache: Path | None = None) -> Async
         open_source(settings, index_cache) as source,
         open_sandbox(settings) as sandbox,
         open_model(settings) as model,
+        open_cache(settings, profile) as cache,
     ):
-        yield Assembly(model, sandbox, source, profile)
+        with sparing_collector():
+            yield Assembly(model, sandbox, source, profile, cache)

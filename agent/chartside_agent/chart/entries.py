@@ -98,7 +98,8 @@ def evidence(entries: Iterable[Entry]) -> list[Row]:
     citations: dict[str, Citation] = {}
 
     def add(entry: Entry) -> None:
-        rows.setdefault((entry.reference, entry.name, entry.time, entry.value), entry.row())
+        if (key := (entry.reference, entry.name, entry.time, entry.value)) not in rows:
+            rows[key] = entry.row()
         citations.update((citation.reference, citation) for citation in entry.through)
         for part in entry.parts:
             add(part)

@@ -92,8 +92,8 @@ class _Miss:
     async def requests(self) -> dict[str, Resource]:
         if self.trial.case.annotation.main_table != "prescriptions":
             return {}
-        fetched = await self.trial.chart.records.search("MedicationRequest")
-        return {reference_of(request): request for request in fetched.resources}
+        requests = await self.trial.chart.records.visible("MedicationRequest")
+        return {reference_of(request): request for request in requests}
 
 
 async def _current_visit(miss: _Miss) -> bool:
@@ -149,7 +149,7 @@ async def _spellings(miss: _Miss) -> bool:
     drugs = await chart.records.linked([{"cited": sorted(miss.cited)}], ["cited"])
     names = {
         identifier.get("value")
-        for drug in drugs.values()
+        for drug in drugs.found.values()
         for identifier in every(drug, "identifier")
         if identifier.get("system") in chart.profile.drug_name_systems
     }

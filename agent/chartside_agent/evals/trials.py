@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import load_profile
+from chartside_agent.chart.sections import Sections
 from chartside_agent.episode import Episode, Outcome
 from chartside_agent.evals.agentbench import NARROWED
 from chartside_agent.evals.cases import Case
@@ -27,4 +28,4 @@ class Trial:
 
 def narrowed(chart: Chart) -> Chart:
     """The chart as the gold queries see it. What was fetched is shared."""
-    return Chart(chart.records, load_profile(NARROWED), chart.clock)
+    return Chart(Sections(chart.records, load_profile(NARROWED)), chart.clock)

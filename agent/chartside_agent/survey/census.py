@@ -48,7 +48,7 @@ async def fates(chart: Chart) -> list[Fate]:
             own[entry.reference].setdefault(kind, []).append(entry)
             for reference in entry.covers:
                 covering[reference].setdefault(kind, []).append(entry)
-    resources = [resource for name in COVERED for resource in (await chart.records.search(name)).resources]
+    resources = [resource for name in COVERED for resource in await chart.records.visible(name)]
     return [
         Fate(resource, own[reference] or covering[reference], reference in malformed)
         for resource, reference in zip(resources, map(reference_of, resources), strict=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import get_args
 
 from prometheus_client import generate_latest
@@ -37,6 +37,8 @@ def _of_the_process(here: Deployment) -> Iterator[Metric]:
     requests = {outcome: fhir.requests[outcome] for outcome in get_args(Outcome)}
     yield _counters("fhir_requests", "Requests to the FHIR server, retries included.", "outcome", requests)
     yield CounterMetricFamily("chartside_fhir_seconds", "Time spent on those requests.", fhir.seconds)
+    lookups = asdict(here.assembly.cache.tally)
+    yield _counters("cache_lookups", "Look-ups of a Patient or of a kind of entry.", "result", lookups)
     yield CounterMetricFamily("chartside_audit_failures", "Events that went unrecorded.", here.audit.failures)
 
 

@@ -150,15 +150,18 @@ class Held:
     def __init__(self, resources, gaps=()):
         self.resources = [PATIENT, *resources]
         self.gaps = gaps
+        self.searched, self.references = [], []
 
     async def patient(self, key):
         return [r for r in self.resources if r["resourceType"] == "Patient"][-1]
 
     async def search(self, resource_type, patient_id):
+        self.searched.append(resource_type)
         found = tuple(r for r in self.resources if r["resourceType"] == resource_type)
         return Fetched(found, ("A page was withheld.",) if resource_type in self.gaps else ())
 
     async def read(self, references):
+        self.references += references
         held = {ref(r): r for r in self.resources}
         return {r: held[key] for r in references if (key := target({"reference": r})) in held}
 

@@ -1,14 +1,15 @@
 """A name that is filed under another kind of entry is reported, not missed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.kinds import KINDS, MEASUREMENTS, Kind
 from chartside_agent.chart.queries.naming import Named, name_entries, name_in_kind
-from chartside_agent.chart.queries.selection import Aside, Selection
+from chartside_agent.chart.queries.selection import Aside, Selection, listed
 from chartside_agent.chart.queries.syntax import QueryError
+from chartside_agent.pacing import aside_if_many
 
 _STUDIES = {"reports": "procedures", "procedures": "reports"}
 """One site files an echo or a mammogram as a report, and another as a procedure."""
@@ -24,12 +25,25 @@ async def look_elsewhere(selection: Selection, asked: Named) -> Selection:
     places = kind.elsewhere if not asked.found else ("home_meds",) if kind.name == "orders" else ()
     seen = {entry.reference for entry in (*asked.entries, *asked.related)}
     aside = list(selection.aside)
+    await chart.gather(places)
     for other in (KINDS[name] for name in (*places, *([] if asked.found else [kind.name]))):
-        for entry in _mentions(asked, kind, other, await _entries(chart, other), chart):
+        entries = await _entries(chart, other)
+        for entry in await aside_if_many(len(entries), list, _mentions(asked, kind, other, entries, chart)):
             if entry.reference not in seen:
                 seen.add(entry.reference)
                 aside.append(Aside(entry, "other_kind"))
-    return replace(selection, aside=tuple(aside))
+    return await _noting_unread(replace(selection, aside=tuple(aside)), places)
+
+
+async def _noting_unread(selection: Selection, places: Sequence[str]) -> Selection:
+    """The kind that was asked about is whole, so "no" still holds of it. But it is less well checked."""
+    gaps = {
+        name: (await selection.chart.section(name)).gaps for name in places if name != selection.kind.name
+    }
+    if not (unread := [KINDS[name].many for name in gaps if gaps[name]]):
+        return selection
+    reasons = " ".join(dict.fromkeys(gap for some in gaps.values() for gap in some))
+    return selection.warn("unread_elsewhere", f"It may be among the {listed(unread, last='or')}. {reasons}")
 
 
 async def _refuse_wrong_kind(chart: Chart, kind: Kind, asked: Named) -> None:
@@ -37,8 +51,10 @@ async def _refuse_wrong_kind(chart: Chart, kind: Kind, asked: Named) -> None:
     if kind.name in ("observations", "cultures"):
         return
     own = {entry.reference for entry in asked.entries}
+    await chart.gather(MEASUREMENTS)
     for other in (KINDS[name] for name in MEASUREMENTS if name != kind.name):
-        named = name_in_kind(asked.term, await _entries(chart, other), other, chart.profile.names)
+        entries, lexicon = await _entries(chart, other), chart.profile.names
+        named = await aside_if_many(len(entries), name_in_kind, asked.term, entries, other, lexicon)
         if named.match.tier == "exact" and any(entry.reference not in own for entry in named.entries):
             raise _misfiled(asked, kind, other)
 

@@ -19,10 +19,12 @@ from chartside_agent.chart.queries import (
     windows,
 )
 from chartside_agent.chart.queries.idioms import as_meant, fever_spelled_out
+from chartside_agent.chart.queries.needs import kinds_needed
 from chartside_agent.chart.queries.passages import search_notes
 from chartside_agent.chart.queries.selection import Selection
 from chartside_agent.chart.queries.sources import select
 from chartside_agent.chart.queries.syntax import Call, Query, QueryError
+from chartside_agent.pacing import aside_if_many
 
 Argument = Selection | str | int | float
 Operation = Callable[..., Selection | Awaitable[Selection]]
@@ -57,6 +59,7 @@ async def evaluate(query: Query, chart: Chart) -> Selection:
     await asyncio.sleep(0)
     if query.size() > _MOST_CALLS:
         raise QueryError(f"A query can have at most {_MOST_CALLS} calls.")
+    await chart.gather(kinds_needed(query, chart.clock))
     source, *calls = fever_spelled_out(query.calls)
     if source.name == "summary":
         return await _summary(source, calls, chart)
@@ -94,12 +97,13 @@ async def _apply(selection: Selection, calls: Sequence[Call]) -> Selection:
         if reductions > 1:  # per() governs one reduction; the next is over its results
             selection = replace(selection, period=None)
         if step.name in fields.FIELDS:
-            selection = fields.take(selection, step.name)
+            selection = await aside_if_many(len(selection.entries), fields.take, selection, step.name)
         elif operation := _OPERATIONS.get(step.name):
             args = [await _argument(arg, selection.chart) for arg in step.args]
             keywords = {key: await _argument(arg, selection.chart) for key, arg in step.keywords.items()}
             _check(operation, selection, args, keywords)
-            result = operation(selection, *args, **keywords)
+            size = 0 if inspect.iscoroutinefunction(operation) else len(selection.entries)
+            result = await aside_if_many(size, operation, selection, *args, **keywords)
             selection = result if isinstance(result, Selection) else await result
         else:
             raise QueryError(f"There is no .{step.name}. Use {', '.join((*METHODS, *fields.FIELDS))}.")

@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 
-from chartside_agent.chart.chart import Chart, in_order
+from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.entries import Entry, recorded
 from chartside_agent.chart.kinds import KINDS, Kind
 from chartside_agent.chart.names import Label
 from chartside_agent.chart.queries import aggregates
 from chartside_agent.chart.queries.selection import Selection, joined, listed
 from chartside_agent.chart.queries.sources import everything
+from chartside_agent.chart.sections import in_order
 from chartside_agent.chart.units import spell_number, unit_key
+from chartside_agent.pacing import aside_if_many
 
 FLUID_BALANCE = Kind(
     "fluid_balance",
@@ -19,12 +21,17 @@ FLUID_BALANCE = Kind(
     'intake minus outputs, over during("…") or per("day")',
     measured=True,
 )
+KINDS_NETTED = ("intake", "outputs")
 _MILLILITRES = {"ml": 1, "cc": 1, "l": 1000}
 
 
 async def volumes(chart: Chart) -> Selection:
     """Each volume in millilitres, negative if it went out."""
-    parts = [await everything(chart, KINDS[name]) for name in ("intake", "outputs")]
+    parts = [await everything(chart, KINDS[name]) for name in KINDS_NETTED]
+    return await aside_if_many(sum(len(part.entries) for part in parts), _in_millilitres, parts)
+
+
+def _in_millilitres(parts: list[Selection]) -> Selection:
     entries = [entry for part in parts for entry in part.entries if entry.number is not None]
     signed = [replace(e, value=_signed(e), unit="mL", inputs=(e,)) for e in entries if _scale(e)]
     selection = joined(FLUID_BALANCE, parts, in_order(signed))

@@ -26,7 +26,13 @@ class Named:
 
 
 def name_entries(term: str, entries: Sequence[Entry], domain: Domain, lexicon: Lexicon) -> Named:
-    return _by(term, entries, [(entry.label,) for entry in entries], domain, lexicon)
+    # Entries share a few hundred labels, and an id is far quicker to hash than a label.
+    labels = {id(entry.label): entry.label for entry in entries}
+    match = lexicon.resolve(term, set(labels.values()), domain)
+    found = {key for key, label in labels.items() if label in match.labels}
+    related = {key for key, label in labels.items() if label in match.related} - found
+    both = (tuple(e for e in entries if id(e.label) in keys) if keys else () for keys in (found, related))
+    return Named(term, match, *both)
 
 
 def name_in_kind(term: str, entries: Sequence[Entry], kind: Kind, lexicon: Lexicon) -> Named:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from chartside_agent.chart.chart import Chart, in_order
+from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.kinds import KINDS, Kind
 from chartside_agent.chart.queries import filters, picks, windows
@@ -11,6 +11,8 @@ from chartside_agent.chart.queries.rendering import lines, spell_when
 from chartside_agent.chart.queries.selection import Caveats, Selection, joined
 from chartside_agent.chart.queries.sources import everything
 from chartside_agent.chart.readers.patient import DEATH
+from chartside_agent.chart.sections import in_order
+from chartside_agent.pacing import aside_if_many
 
 CHART = Kind(
     "chart",
@@ -27,11 +29,17 @@ SUMMARY = Kind(
     "problems, allergies, medications, vitals, abnormal results and procedures; only during() may follow",
 )
 _REPEATED_ELSEWHERE = ("observations", "infusions", "visits", "demographics")
+CHART_KINDS = tuple(kind for kind in KINDS if kind not in _REPEATED_ELSEWHERE)
+SUMMARY_KINDS = ("conditions", "orders", "vitals", "labs", "allergies", "procedures")
 _SECTION_LENGTH = 40
 
 
 async def whole_chart(chart: Chart) -> Selection:
-    parts = [await everything(chart, kind) for kind in KINDS.values() if kind.name not in _REPEATED_ELSEWHERE]
+    parts = [await everything(chart, KINDS[kind]) for kind in CHART_KINDS]
+    return await aside_if_many(sum(len(part.entries) for part in parts), _in_one, parts)
+
+
+def _in_one(parts: Sequence[Selection]) -> Selection:
     return joined(CHART, parts, in_order([_brief(e, part.kind.many) for part in parts for e in part.entries]))
 
 
@@ -47,6 +55,9 @@ async def summary(chart: Chart, periods: Sequence[str | Selection]) -> Selection
     def abnormal(selection: Selection) -> Selection:
         return selection.keep(lambda entry: entry.abnormal, "")
 
+    async def latest(selection: Selection) -> Selection:
+        return await aside_if_many(len(selection.entries), picks.latest_of_each, selection)
+
     problems, orders, labs = [await section(kind) for kind in ("conditions", "orders", "labs")]
     open_problems = problems.keep(lambda entry: entry.active is not False, "")
     medications = "Medications ordered" if periods else "Active medications"
@@ -55,11 +66,9 @@ async def summary(chart: Chart, periods: Sequence[str | Selection]) -> Selection
         "Problems": picks.latest_of_each(problems if periods else open_problems),
         "Allergies": await everything(chart, KINDS["allergies"]),
         medications: picks.latest_of_each(orders) if periods else filters.active(orders),
-        "Latest vitals": picks.latest_of_each(await section("vitals")),
+        "Latest vitals": await latest(await section("vitals")),
         # Now, a result that has returned to normal is no finding; over a period, it was one.
-        "Abnormal results": picks.latest_of_each(abnormal(labs))
-        if periods
-        else abnormal(picks.latest_of_each(labs)),
+        "Abnormal results": await latest(abnormal(labs)) if periods else abnormal(await latest(labs)),
         "Procedures": picks.latest_of_each(await section("procedures")),
     }
     reading = f"summary of the chart{orders.many.removeprefix(orders.kind.many)}"

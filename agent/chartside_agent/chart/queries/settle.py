@@ -10,6 +10,8 @@ from chartside_agent.chart.queries.rendering import lines
 from chartside_agent.chart.queries.selection import Caveats, Selection, listed
 from chartside_agent.chart.readers.medications import MIXTURE
 
+_ONLY_IF_EMPTY = ("unclassified", "unread_elsewhere")
+
 
 def settle(selection: Selection) -> Selection:
     selection = noting_specimens(selection)
@@ -26,7 +28,7 @@ def settle(selection: Selection) -> Selection:
     present = {entry.series for entry in behind}
     if missing := [series for series in selection.series if series not in present]:
         selection = selection.warn("nothing_found", f"Nothing was found for {listed(missing)}.")
-    warnings = tuple(warning for warning in selection.caveats.warnings if warning.code != "unclassified")
+    warnings = tuple(warning for warning in selection.caveats.warnings if warning.code not in _ONLY_IF_EMPTY)
     return _with_aside(replace(selection, caveats=replace(selection.caveats, warnings=warnings)))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from chartside_agent.chart.chart import Chart, in_order
+from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.entries import UNNAMED, Entry
 from chartside_agent.chart.kinds import STAYS, Kind
 from chartside_agent.chart.names import fold
@@ -12,6 +12,8 @@ from chartside_agent.chart.queries.allergies import beside_the_list, by_general_
 from chartside_agent.chart.queries.elsewhere import look_elsewhere
 from chartside_agent.chart.queries.naming import Named, as_series, name_in_kind, need_words
 from chartside_agent.chart.queries.selection import Aside, Caveats, Selection, listed
+from chartside_agent.chart.sections import in_order
+from chartside_agent.pacing import aside_if_many
 
 _SEPARATOR = re.compile(r"\s*(?:[,/&]|\band\b|\bor\b)\s*")
 
@@ -36,8 +38,8 @@ async def select(chart: Chart, kind: Kind, terms: Sequence[str]) -> Selection:
         return whole
     if kind.name == "allergies" and (general := by_general_word(whole, terms)):
         return general
-    asked = _resolved(whole, terms)
-    selection = _narrowed(whole, asked)
+    asked = await aside_if_many(len(whole.entries), _resolved, whole, terms)
+    selection = await aside_if_many(len(whole.entries), _narrowed, whole, asked)
     for named in asked:
         selection = await look_elsewhere(selection, named)
     return beside_the_list(selection, whole, asked) if kind.name == "allergies" else selection
@@ -118,7 +120,7 @@ def _with_doubts(selection: Selection, named: Named, whole: Selection) -> Select
         nearest = f" The nearest names are {listed(match.nearest)}." if match.nearest else ""
         text = f'"{term}" is neither among this chart\'s {kinds} nor a name that Chartside knows.{nearest}'
         selection = selection.doubt("unknown_term", text)
-    labels = {entry.label for entry in whole.entries}
+    labels = set({id(entry.label): entry.label for entry in whole.entries}.values())
     if UNNAMED in labels:
         selection = selection.doubt(
             "unnamed", f"Some {kinds} have no readable name, and may be the one meant."

@@ -20,11 +20,12 @@ from chartside_agent.chart.times import (
     read_span,
     spell,
 )
+from chartside_agent.pacing import aside_if_many
 
 Placing = Callable[[Entry], bool | None]
 """Whether an entry is in; None when its time is missing, or too coarse to tell."""
 
-_STAY_KINDS: dict[str, Literal["admission", "icu", "ed", "visit"]] = {
+STAY_KINDS: dict[str, Literal["admission", "icu", "ed", "visit"]] = {
     "admissions": "admission", "icu_stays": "icu", "ed_visits": "ed", "visits": "visit",
 }  # fmt: skip
 _INSTANT = timedelta(microseconds=1)
@@ -36,13 +37,16 @@ async def during(selection: Selection, when: str | Selection) -> Selection:
     if isinstance(when, Selection):
         windows = [_window_of(event) for event in when.entries if event.time]
         selection = _anchored(selection, when)
-        return _within(selection, windows, lambda entry: None, f"during the {when.reading}")
+        size, words = len(selection.entries) * len(windows), f"during the {when.reading}"
+        return await aside_if_many(size, _within, selection, windows, lambda entry: None, words)
     try:
         phrase = read_phrase(when, selection.chart.clock)
         stays, gaps = await _stays(selection.chart) if phrase.needs_stays else ([], ())
         window = phrase.window(stays)
     except UnreadablePhrase as error:
         raise QueryError(str(error)) from None
+    if "ICU" in window.description:  # only these stays can rest on a Location, which may be withheld
+        gaps += (await selection.chart.section("icu_stays")).gaps
     selection = replace(
         selection.with_caveats(Caveats(gaps=gaps)), needs_all=selection.needs_all or bool(gaps)
     )
@@ -50,7 +54,9 @@ async def during(selection: Selection, when: str | Selection) -> Selection:
         return _nowhere(selection, window.description)
     window = from_arrival(window, stays)
     linked = await _linked_to(window.stay, selection.chart) if window.stay else lambda entry: None
-    return _within(selection, [window], linked, window.description)
+    return await aside_if_many(
+        len(selection.entries), _within, selection, [window], linked, window.description
+    )
 
 
 def before(selection: Selection, event: Selection, within: str | None = None) -> Selection:
@@ -149,7 +155,7 @@ def _placed(selection: Selection, placing: Placing, words: str) -> Selection:
 
 async def _stays(chart: Chart) -> tuple[list[Stay], tuple[str, ...]]:
     stays: dict[tuple[str, datetime], Stay] = {}
-    for kind, stay_kind in _STAY_KINDS.items():
+    for kind, stay_kind in STAY_KINDS.items():
         for entry in await chart.entries(kind):
             if entry.time:
                 end = entry.end.end if entry.end else None if entry.active else entry.time.end

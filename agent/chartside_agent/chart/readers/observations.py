@@ -1,10 +1,12 @@
 """Observations: laboratory results, vital signs, fluids, scores and the rest."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import AsyncIterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from chartside_agent.chart.elements import codes, every, first, name, reference_of, target, text
+import orjson
+
+from chartside_agent.chart.elements import codes, every, first, name, target, text
 from chartside_agent.chart.entries import Citation, Entry
 from chartside_agent.chart.readers.scope import Reader, Scope
 from chartside_agent.chart.readers.values import measured, why_absent
@@ -31,6 +33,7 @@ _MICROBIOLOGY = re.compile(
     r"\bcultures?\b|\bgram stain\b|\bsusceptibility\b|^(bacteria|fungus) identified", re.I
 )
 _FLUIDS = {"outputs": re.compile(r"\b(output|drainage)\b", re.I), "intake": re.compile(r"\bintake\b", re.I)}
+_PLACED_BY = ("resourceType", "code", "category")
 _SUBTOTAL = re.compile(r"\b(total|net|balance|cumulative)\b", re.I)
 
 
@@ -61,29 +64,58 @@ def _fluid_kind(observation: Resource, title: str) -> str | None:
     return next((kind for kind, words in _FLUIDS.items() if words.search(title)), None)
 
 
-def by_kind(observations: Sequence[Resource], scope: Scope) -> dict[str, list[Resource]]:
+async def by_kind(sheets: AsyncIterable[Sequence[Resource]], scope: Scope) -> dict[str, set[str]]:
     """Whatever hangs below a culture is microbiology too, though its category says laboratory."""
-    by_reference = {reference_of(observation): observation for observation in observations}
-    kinds = {reference: kind_of(observation, scope) for reference, observation in by_reference.items()}
-    cultures = [reference for reference, kind in kinds.items() if kind == "cultures"]
-    kinds |= dict.fromkeys(_below(cultures, by_reference), "cultures")
-    withdrawn = [
-        c for c in cultures if why_void(by_reference[c]) or scope.profile.leaves_out(by_reference[c])
-    ]
-    for reference in _below(withdrawn, by_reference):  # else its organisms would pass for cultures
-        del kinds[reference]
-    dealt: dict[str, list[Resource]] = {}
-    for reference, kind in kinds.items():
-        dealt.setdefault(kind, []).append(by_reference[reference])
+    kinds: dict[str, str] = {}
+    members: dict[str, list[str]] = {}
+    void = set()
+    placing = _Placing(scope)
+    async for sheet in sheets:
+        for observation in sheet:
+            kinds[own := str(observation.get("id"))] = placing.kind_of(observation)
+            if "hasMember" in observation:
+                targets = filter(None, map(target, every(observation, "hasMember")))
+                members[own] = [member.removeprefix("Observation/") for member in targets]
+                if why_void(observation) or scope.profile.leaves_out(observation):
+                    void.add(own)
+    cultures = [own for own in members if kinds[own] == "cultures"]
+    kinds |= dict.fromkeys(_below(cultures, members) & kinds.keys(), "cultures")
+    withdrawn = [own for own in cultures if own in void]
+    for own in _below(withdrawn, members):  # else its organisms would pass for cultures
+        kinds.pop(own, None)
+    dealt: dict[str, set[str]] = {}
+    for own, kind in kinds.items():
+        dealt.setdefault(kind, set()).add(own)
     return dealt
 
 
-def _below(tests: Sequence[str], by_reference: Mapping[str, Resource]) -> set[str]:
+class _Placing:
+    """Observations that agree in all that `kind_of` looks at are placed once."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._kinds: dict[bytes, str] = {}
+        paths = {"valueQuantity.unit", "valueQuantity.code", *scope.profile.placing_paths}
+        self._paths = [(root, path) for path in paths if (root := path.split(".")[0]) not in _PLACED_BY]
+
+    def kind_of(self, observation: Resource) -> str:
+        looked_at = [observation.get(key) for key in _PLACED_BY]
+        looked_at += [every(observation, path) if root in observation else None for root, path in self._paths]
+        try:
+            key = orjson.dumps(looked_at)
+        except orjson.JSONEncodeError:
+            return kind_of(observation, self._scope)
+        if key not in self._kinds:
+            self._kinds[key] = kind_of(observation, self._scope)
+        return self._kinds[key]
+
+
+def _below(tests: Sequence[str], members: Mapping[str, Sequence[str]]) -> set[str]:
     """The members of these observations, and theirs in turn."""
     found, waiting = set(), list(tests)
     while waiting:
-        for member in map(target, every(by_reference[waiting.pop()], "hasMember")):
-            if member and member in by_reference and member not in found:
+        for member in members.get(waiting.pop(), ()):
+            if member not in found:
                 found.add(member)
                 waiting.append(member)
     return found

@@ -1,6 +1,6 @@
 """What a reader can see besides its resource."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -39,6 +39,11 @@ class Scope:
     kind: str
     profile: Profile
     linked: Mapping[str, Resource]
+    closed: Mapping[str, str] = field(default_factory=dict)
+    """Why the caller may not follow a reference."""
+    gaps: dict[str, None] = field(default_factory=dict)
+    """The reasons that were met with. A reference that no entry needed is no gap."""
+    _moments: dict[str, Moment | None] = field(default_factory=dict)
     _labels: dict[str, Label | None] = field(default_factory=dict)
     """A chart repeats a few hundred concepts tens of thousands of times."""
 
@@ -49,14 +54,19 @@ class Scope:
         if literal.startswith("#"):
             inside = (found for found in every(holder, "contained") if first(found, "id") == literal[1:])
             return next((Linked(found, holder) for found in inside), None)
+        if literal in self.closed:
+            self.gaps[self.closed[literal]] = None
         return Linked(self.linked[literal]) if literal in self.linked else None
 
     def moment(self, node: object, *paths: str) -> Moment | None:
         """The first readable time at any of the paths."""
         for path in paths:
             for found in every(node, path):
-                if moment := read_moment(found, self.profile.zone):
-                    return moment
+                if isinstance(found, str):
+                    if found not in self._moments:
+                        self._moments[found] = read_moment(found, self.profile.zone)
+                    if moment := self._moments[found]:
+                        return moment
         return None
 
     def label(self, node: object, *paths: str) -> Label:
@@ -80,8 +90,8 @@ class Scope:
         return Entry(self.kind, label, reference_of(resource), **(common | fields))
 
 
-Sorter = Callable[[Sequence[Resource], Scope], Mapping[str, Sequence[Resource]]]
-"""Deals resources out to their kinds."""
+Sorter = Callable[[AsyncIterable[Sequence[Resource]], Scope], Awaitable[Mapping[str, Set[str]]]]
+"""Deals the ids of resources out to their kinds."""
 
 
 @dataclass(frozen=True)

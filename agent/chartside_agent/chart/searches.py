@@ -1,0 +1,131 @@
+"""One search for a patient's resources: narrowed where that provably loses nothing, and bounded."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence, Set
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Protocol, runtime_checkable
+
+import orjson
+
+from chartside_agent.chart.elements import target
+from chartside_agent.errors import BadInput, PartMisbehaved
+from chartside_agent.fhir.paging import Page
+from chartside_agent.fhir.source import ChartSource, Resource
+from chartside_agent.fhir.tokens import Coded
+from chartside_agent.pacing import together
+
+MOST_RESOURCES = 400_000
+"""Of one type, for one question."""
+_SHEET = 500
+"""Resources that are handled between two turns of the event loop."""
+_KEPT_PARSED = 10_000
+"""Those after are kept as JSON, which takes a fifth of the memory and none of the collector's time."""
+
+
+class ChartTooLarge(BadInput):
+    def __init__(self, resource_type: str, most: int) -> None:
+        super().__init__(f"The chart has more {resource_type} resources than the {most:,} that may be read.")
+
+
+@runtime_checkable
+class PagedSource(Protocol):
+    """A `ChartSource` that can also count, narrow, and hand over a search as it comes."""
+
+    def pages(
+        self, resource_type: str, patient_id: str, narrowed: Mapping[str, str] = ...
+    ) -> AsyncGenerator[Page, None]: ...
+
+    async def count(
+        self, resource_type: str, patient_id: str, narrowed: Mapping[str, str] = ...
+    ) -> int | None: ...
+
+
+@dataclass
+class Found:
+    """What a search brought."""
+
+    fetched_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+    gaps: tuple[str, ...] = ()
+    without: Coded | None = None
+    """What was not asked for."""
+    size: int = 0
+    _sheets: list[tuple[list[str], Sequence[Resource] | bytes]] = field(default_factory=list, repr=False)
+
+    def add(self, resources: Sequence[Resource]) -> None:
+        for start in range(0, len(resources), _SHEET):
+            sheet = resources[start : start + _SHEET]
+            kept: Sequence[Resource] | bytes = sheet
+            if self.size >= _KEPT_PARSED:
+                with suppress(orjson.JSONEncodeError):  # it reads deeper nesting than it writes
+                    kept = bytes(memoryview(orjson.dumps(sheet)))  # a copy, without the room to spare
+            self._sheets.append(([str(resource.get("id")) for resource in sheet], kept))
+            self.size += len(sheet)
+
+    async def sheets(self, only: Set[str] | None = None) -> AsyncIterator[Sequence[Resource]]:
+        """All, or those with these ids, a few at a time and in the server's order."""
+        for ids, kept in self._sheets:
+            if only is None or not only.isdisjoint(ids):
+                await asyncio.sleep(0)
+                sheet = orjson.loads(kept) if isinstance(kept, bytes) else kept
+                yield sheet if only is None else [r for i, r in zip(ids, sheet, strict=True) if i in only]
+
+
+@dataclass(frozen=True)
+class Search:
+    source: ChartSource
+    resource_type: str
+    patient_id: str
+    most: int
+
+    async def run(self, without: Coded | None = None) -> Found:
+        """All of the type, or all but those that are coded so, if the server's counts show the rest came."""
+        if without and (expected := await self._expected(without)):
+            with suppress(PartMisbehaved):
+                found = await self._gather(without)
+                if found.size == expected:
+                    return found
+        return await self._gather(None)
+
+    async def _expected(self, without: Coded) -> int | None:
+        """None unless the server counts, and tells what can be done without from the rest."""
+        everything, needless = await together([self._count({}), self._count(without.query)])
+        return everything - needless if everything and needless and needless < everything else None
+
+    async def _count(self, narrowed: Mapping[str, str]) -> int | None:
+        if isinstance(self.source, PagedSource):
+            with suppress(PartMisbehaved):
+                return await self.source.count(self.resource_type, self.patient_id, narrowed)
+        return None
+
+    async def _gather(self, without: Coded | None) -> Found:
+        found, sent, total = Found(without=without), 0, None
+        async with aclosing(self._pages(without.opposite if without else {})) as pages:
+            async for page in pages:
+                before, sent, total = sent, sent + len(page.resources), page.total or total
+                if total is None and not without and before <= _KEPT_PARSED < sent:
+                    total = await self._count({})
+                if max(sent, total or 0) > self.most:
+                    raise ChartTooLarge(self.resource_type, self.most)
+                theirs = [resource for resource in page.resources if is_theirs(resource, self.patient_id)]
+                found.add([r for r in theirs if not without.matches(r)] if without else theirs)
+                found.gaps = tuple(dict.fromkeys((*found.gaps, *page.gaps)))
+        return found
+
+    async def _pages(self, narrowed: Mapping[str, str]) -> AsyncGenerator[Page, None]:
+        if isinstance(self.source, PagedSource):
+            async with aclosing(self.source.pages(self.resource_type, self.patient_id, narrowed)) as pages:
+                async for page in pages:
+                    yield page
+        else:
+            fetched = await self.source.search(self.resource_type, self.patient_id)
+            yield Page(fetched.resources, fetched.gaps)
+
+
+def is_theirs(resource: Resource, patient_id: str) -> bool:
+    """False for another patient's resource, however a server or a reference came to name it."""
+    if resource.get("resourceType") == "Patient":
+        return resource.get("id") == patient_id
+    owner = target(resource.get("subject") or resource.get("patient"))
+    return owner is None or not owner.startswith("Patient/") or owner == f"Patient/{patient_id}"

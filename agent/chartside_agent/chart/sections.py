@@ -1,0 +1,194 @@
+"""All of one kind of entry: how it is read from the records, and how it is packed for the cache."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+
+import msgspec
+
+from chartside_agent.chart.elements import number, reference_of
+from chartside_agent.chart.entries import Entry
+from chartside_agent.chart.kinds import KINDS
+from chartside_agent.chart.packing import Column, from_columns, to_columns
+from chartside_agent.chart.profiles import Profile
+from chartside_agent.chart.readers.scope import Reader, Scope, Sorter
+from chartside_agent.chart.records import Records
+from chartside_agent.chart.searches import Found
+from chartside_agent.fhir.references import parse_reference
+from chartside_agent.fhir.source import Resource
+from chartside_agent.fhir.tokens import Coded
+from chartside_agent.pacing import aside_if_many, together
+
+_DAWN = datetime.min.replace(tzinfo=UTC)
+_BATCH = 10_000
+"""Resources whose references are read together."""
+_TURN = 250
+"""Resources that are read between two turns of the event loop."""
+_BLOCK = 10_000
+"""Entries that are packed together."""
+
+
+@dataclass(frozen=True)
+class Section:
+    entries: tuple[Entry, ...]
+    """Oldest first, after any that have no time. Those that are left out of answers are still here."""
+    fetched_at: datetime
+    gaps: tuple[str, ...] = ()
+    malformed: tuple[str, ...] = ()
+    """The resources that could not be read."""
+    linked_types: frozenset[str] = frozenset()
+    """Of the resources that its entries were read through."""
+    worth_keeping: bool = True
+    """False if the server held something back. What the caller may not see is the same each time."""
+
+    async def packed(self) -> bytes:
+        blocks = []
+        for start in range(0, len(self.entries), _BLOCK):
+            block = self.entries[start : start + _BLOCK]
+            blocks.append((len(block), to_columns(block)))
+            await asyncio.sleep(0)
+        return msgspec.msgpack.encode((replace(self, entries=()), blocks))
+
+    @classmethod
+    async def unpacked(cls, packed: bytes) -> "Section":
+        section, blocks = _UNPACKER.decode(packed)
+        entries: list[Entry] = []
+        for count, columns in blocks:
+            entries += from_columns(columns, count)
+            await asyncio.sleep(0)
+        return replace(section, entries=tuple(entries))
+
+
+_UNPACKER = msgspec.msgpack.Decoder(tuple[Section, list[tuple[int, list[Column]]]])
+
+
+@dataclass
+class _Part:
+    """What one reader has made of its resources so far."""
+
+    entries: list[Entry] = field(default_factory=list)
+    withheld: dict[str, None] = field(default_factory=dict)
+    malformed: list[str] = field(default_factory=list)
+    linked_types: set[str] = field(default_factory=set)
+    unread_attachment: bool = False
+
+
+@dataclass(frozen=True)
+class Sections:
+    """Reads one patient's records under one profile."""
+
+    records: Records
+    profile: Profile
+    _sorted: dict[tuple[Sorter, Coded | None], Mapping[str, Set[str]]] = field(default_factory=dict)
+    _sorting: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def read(self, kind: str) -> Section:
+        readers = KINDS[kind].readers
+        searches = await together(
+            self.records.search(reader.resource_type, self._never(kind, reader)) for reader in readers
+        )
+        parts = await together(
+            self._read_with(reader, kind, found) for reader, found in zip(readers, searches, strict=True)
+        )
+        entries = [entry for part in parts for entry in part.entries]
+        held_back = [gap for found in searches for gap in found.gaps]
+        limits = [limit for reader in readers if (limit := self._limit(reader, kind))]
+        linked_types = frozenset(name for part in parts for name in part.linked_types)
+        return Section(
+            await aside_if_many(len(entries), _merged, kind, entries),
+            self.records.age_of(linked_types | {reader.resource_type for reader in readers}),
+            tuple(dict.fromkeys((*held_back, *limits, *(gap for part in parts for gap in part.withheld)))),
+            tuple(reference for part in parts for reference in part.malformed),
+            linked_types,
+            worth_keeping=not held_back and not any(part.unread_attachment for part in parts),
+        )
+
+    def _never(self, kind: str, reader: Reader) -> Coded | None:
+        return self.profile.kept_out_of(kind) if reader.sort else None
+
+    def _limit(self, reader: Reader, kind: str) -> str | None:
+        """A scope for a category holds all of a kind, unless the site files other things under it too."""
+        has_own_rules = any(kind in profile.kinds for profile in self.profile.lineage)
+        return self.records.caller.limit(reader.resource_type, None if has_own_rules else kind)
+
+    async def _read_with(self, reader: Reader, kind: str, found: Found) -> _Part:
+        part, scope = _Part(), Scope(kind, self.profile, {})
+        batch: list[Resource] = []
+        async for sheet in self._wanted(reader, scope, found):
+            for resource in sheet:
+                if self.profile.leaves_out(resource):
+                    continue
+                if why := self.records.caller.withheld(resource):
+                    part.withheld[why] = None
+                else:
+                    batch.append(resource)
+            if len(batch) >= _BATCH:
+                await self._read_batch(reader, batch, scope, part)
+                batch = []
+        await self._read_batch(reader, batch, scope, part)
+        return part
+
+    async def _wanted(self, reader: Reader, scope: Scope, found: Found) -> AsyncIterator[Sequence[Resource]]:
+        ids = None
+        if reader.sort:
+            key = (reader.sort, never := self._never(scope.kind, reader))
+            async with self._sorting:
+                if key not in self._sorted:
+                    self._sorted[key] = await reader.sort(_except(never, found), scope)
+            ids = self._sorted[key].get(scope.kind, frozenset())
+        async for sheet in found.sheets(ids):
+            yield [resource for resource in sheet if reader.wants(resource, scope)]
+
+    async def _read_batch(self, reader: Reader, batch: list[Resource], scope: Scope, part: _Part) -> None:
+        links = await self.records.linked(batch, reader.links)
+        part.linked_types.update(str(resource.get("resourceType")) for resource in links.found.values())
+        closed = dict(links.withheld)
+        for reference in sorted(links.missing):
+            if target := parse_reference(reference):
+                part.unread_attachment |= target.type == "Binary"
+                # To a token that reads only some of a type, the server says that the rest don't exist.
+                if self.records.caller.token and (limit := self.records.caller.limit(target.type)):
+                    closed[reference] = limit
+        scope = replace(scope, linked=links.found, closed=closed, gaps=part.withheld)
+        for done, resource in enumerate(batch):
+            if not done % _TURN:
+                await asyncio.sleep(0)
+            if (read := _read_one(reader, resource, scope)) is None:
+                part.malformed.append(reference_of(resource))
+            else:
+                part.entries += read
+
+
+async def _except(never: Coded | None, found: Found) -> AsyncIterator[Sequence[Resource]]:
+    """The same resources, whether or not the server left the others out."""
+    async for sheet in found.sheets():
+        yield [r for r in sheet if not never.matches(r)] if never and never != found.without else sheet
+
+
+def _merged(kind: str, entries: Sequence[Entry]) -> tuple[Entry, ...]:
+    covered = {
+        ref for entry in entries if not entry.left_out for ref in entry.covers if ref != entry.reference
+    }
+    return in_order(KINDS[kind].merge([entry for entry in entries if entry.reference not in covered]))
+
+
+def in_order(entries: Sequence[Entry]) -> tuple[Entry, ...]:
+    return tuple(sorted(entries, key=lambda entry: entry.time.start if entry.time else _DAWN))
+
+
+def _read_one(reader: Reader, resource: Resource, scope: Scope) -> list[Entry] | None:
+    """None for a resource whose elements have shapes that FHIR forbids."""
+    try:
+        return None if _misshapen(resource) else list(reader.read(resource, scope))
+    except (ValueError, TypeError, OverflowError):
+        return None
+
+
+def _misshapen(resource: Resource) -> bool:
+    """A lenient reading of these would pass for a record that has no name or no value."""
+    for key in ("code", "valueQuantity", "valueCodeableConcept", "medicationCodeableConcept", "period"):
+        if key in resource and not isinstance(resource[key], dict):
+            return True
+    quantity = resource.get("valueQuantity", {})
+    return quantity.get("value") is not None and number(quantity, "value") is None
