@@ -4,21 +4,25 @@ import argparse
 import asyncio
 import contextlib
 import logging
+import resource
 import signal
 import socket
 import sys
 from pathlib import Path
 
 from chartside_sandbox import network
-from chartside_sandbox.client import SandboxClient
+from chartside_sandbox.credentials import BadCredentials, Credentials
 from chartside_sandbox.interface import SandboxUnavailable
 from chartside_sandbox.limits import Limits
+from chartside_sandbox.listener import Listener
 from chartside_sandbox.placements import local_server
+from chartside_sandbox.probes import serve_probes
+from chartside_sandbox.supply import Supply
 
 log = logging.getLogger("chartside_sandbox")
 
-MIN_TOKEN_CHARACTERS = 16
-MAX_CAPACITY = 1000  # the server holds a descriptor for each worker, and is often allowed 1,024
+MAX_CAPACITY = 1000
+_DESCRIPTORS = 8 * MAX_CAPACITY  # three for each worker, and room for clients that are turned away
 
 
 def main() -> None:
@@ -28,39 +32,79 @@ def main() -> None:
     parser.add_argument("--token-file", type=Path, required=True, help="the secret that clients must present")
     parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
     parser.add_argument("--port", type=int, default=network.PORT, help="default: %(default)s")
-    parser.add_argument("--capacity", type=int, default=32, help="workers at once; default: %(default)s")
+    parser.add_argument("--capacity", type=int, default=64, help="workers at once; default: %(default)s")
+    parser.add_argument("--cert-file", type=Path, help="a PEM certificate and its chain, for TLS")
+    parser.add_argument("--key-file", type=Path, help="that certificate's key")
+    parser.add_argument("--probe-port", type=int, help="where to serve /healthz and /readyz, in plain HTTP")
     options = parser.parse_args()
-    try:
-        token = options.token_file.read_text(encoding="utf-8").strip()
-    except (OSError, UnicodeError) as error:
-        parser.error(f"--token-file could not be read as text: {error}")
-    if len(token) < MIN_TOKEN_CHARACTERS:
-        parser.error(f"the token needs {MIN_TOKEN_CHARACTERS} characters or more: try `openssl rand -hex 32`")
     if not 1 <= options.capacity <= MAX_CAPACITY:
         parser.error(f"--capacity must be from 1 to {MAX_CAPACITY}")
+    if bool(options.cert_file) != bool(options.key_file):
+        parser.error("give both --cert-file and --key-file, or neither")
     try:
-        family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
-        listener = socket.create_server((options.host, options.port), family=family, backlog=1024)
-    except (OSError, OverflowError) as error:
-        parser.error(f"cannot listen on {options.host} port {options.port}: {error}")
+        credentials = Credentials(
+            options.token_file, (options.cert_file, options.key_file) if options.cert_file else None
+        )
+    except BadCredentials as error:
+        parser.error(str(error))
 
+    def listen(port: int) -> socket.socket:
+        family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
+        try:
+            return socket.create_server(
+                (options.host, port), family=family, backlog=1024, dualstack_ipv6=options.host == "::"
+            )
+        except (OSError, OverflowError, ValueError) as error:
+            parser.error(f"cannot listen on {options.host} port {port}: {error}")
+
+    door = listen(options.port)
+    probes = None if options.probe_port is None else listen(options.probe_port)
+    ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(_DESCRIPTORS, ceiling), ceiling))
     logging.basicConfig(level=logging.INFO, format="%(levelname)s %(message)s")
     try:
-        with listener, contextlib.suppress(KeyboardInterrupt):
-            asyncio.run(_serve(listener, token, options.capacity))
+        with contextlib.suppress(KeyboardInterrupt):
+            asyncio.run(_serve(door, probes, credentials, options.capacity))
     except SandboxUnavailable as error:
         sys.exit(f"error: {error}")
 
 
-async def _serve(listener: socket.socket, token: str, capacity: int) -> None:
+async def _serve(
+    door: socket.socket, probes: socket.socket | None, credentials: Credentials, capacity: int
+) -> None:
+    stopping = asyncio.Event()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopping.set)
     # The pod's runtime is the outer wall, so the server starts none of its own.
     async with local_server(outer_wall=False, capacity=capacity, limits=Limits()) as server:
-        isolation = await SandboxClient(server.connect, Limits()).isolation()
-        listening = asyncio.create_task(network.listen(listener, token, server))
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, listening.cancel)
-        log.info("Listening on port %d. Outer wall: %s.", listener.getsockname()[1], isolation)
-        with contextlib.suppress(asyncio.CancelledError):
-            await listening
+        supply = Supply(server.alone, Limits())
+        isolation = await supply.isolation()
+
+        async def ready() -> bool:
+            try:
+                return not stopping.is_set() and bool(await supply.isolation())
+            except SandboxUnavailable as error:
+                log.error("Not ready: %s.", error)
+                return False
+
+        listener = Listener(credentials, server)
+        probing = await serve_probes(probes, ready) if probes else None
+        log.info(
+            "Listening on port %d, %s. Outer wall: %s.%s",
+            door.getsockname()[1],
+            "with TLS" if credentials.tls else "unencrypted",
+            isolation,
+            f" Probes on port {probes.getsockname()[1]}." if probes else "",
+        )
+        with door:
+            async with asyncio.TaskGroup() as group:
+                duties = [group.create_task(listener.accept(door)), group.create_task(credentials.follow())]
+                await stopping.wait()
+                for duty in duties:
+                    duty.cancel()
+        log.info("Stopping, once the open questions have ended: %d.", listener.questions)
+        await listener.drain()
+        if probing:
+            probing.close()
 
 
 if __name__ == "__main__":

@@ -2,92 +2,95 @@
 
 import asyncio
 import contextlib
-import dataclasses
+import random
 import signal
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 
 from chartside_sandbox import frames
 from chartside_sandbox.connection import Connection, Disconnected
-from chartside_sandbox.interface import Execution, Isolation, OnCall, SandboxUnavailable, Worker
+from chartside_sandbox.interface import (
+    Execution,
+    Isolation,
+    OnCall,
+    SandboxFull,
+    SandboxUnavailable,
+    Worker,
+    Workers,
+)
 from chartside_sandbox.limits import Limits
+from chartside_sandbox.reserve import Reserve
+from chartside_sandbox.supply import Supply
 
-_RETRY_SECONDS = 0.05
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 0.4
 
 
 class SandboxClient:
-    """A `Sandbox` over any way of connecting to the workers' server."""
+    """A `Sandbox` over any supply of workers."""
 
-    def __init__(
-        self, connect: Callable[[], Awaitable[Connection]], limits: Limits, *, apart: bool = True
-    ) -> None:
+    def __init__(self, supply: Supply, limits: Limits, *, apart: bool = True) -> None:
         """`apart` is false for a plain child of the host: gVisor around them both is no wall between them."""
-        self._connect = connect
+        self._supply = supply
         self._limits = limits
         self._apart = apart
+        self._reserves: dict[str, Reserve] = {}
+        self._busy = 0
+
+    @contextlib.asynccontextmanager
+    async def keeping_warm(self, prelude: str, count: int) -> AsyncIterator[None]:
+        """Keeps workers ready that have run this prelude. Entering does not wait for them."""
+        reserve = self._reserves[prelude] = Reserve(lambda: self._supply.start(prelude))
+        async with reserve.kept_at(count):
+            yield
 
     @contextlib.asynccontextmanager
     async def worker(self, prelude: str) -> AsyncIterator[Worker]:
-        worker = _Worker(await self._start(prelude), lambda: self._start(prelude), self._limits)
+        worker = _Worker(await self._obtain(prelude), lambda: self._obtain(prelude), self._limits)
+        self._busy += 1
         try:
             yield worker
         finally:
+            self._busy -= 1
             worker.close()
 
     async def isolation(self) -> Isolation:
-        """Starts a worker, to show that one can be confined. A server that is full is still healthy."""
-        async with self._in_time("the sandbox did not answer"):
-            isolation, connection = await self._try_start("")
-        if connection:
-            connection.close()
+        isolation = await self._supply.isolation()
         return isolation if self._apart else "none"
 
-    async def _start(self, prelude: str) -> Connection:
-        async with self._in_time("the sandbox had no worker to give"):
-            # Each try is a new connection, which a load balancer may send to a server with room.
-            while not (connection := (await self._try_start(prelude))[1]):  # noqa: ASYNC110
-                await asyncio.sleep(_RETRY_SECONDS)
-            return connection
+    def workers(self) -> Workers:
+        return Workers(warm=sum(reserve.warm for reserve in self._reserves.values()), busy=self._busy)
 
-    async def _try_start(self, prelude: str) -> tuple[Isolation, Connection | None]:
-        connection = await self._connect()
-        with contextlib.ExitStack() as unless_ready:
-            unless_ready.callback(connection.close)
-            isolation, room = _read_greeting(await connection.receive(self._limits.message_bytes))
-            if not room:
-                return isolation, None
-            limits = dataclasses.asdict(self._limits)
-            await connection.send(frames.encode({"type": "start", "limits": limits, "prelude": prelude}))
-            match await connection.receive(self._limits.message_bytes):
-                case {"type": "ready"}:
-                    unless_ready.pop_all()
-                    return isolation, connection
-                case {"type": "failed", "reason": str(reason)}:
-                    raise SandboxUnavailable(frames.cut(reason, frames.MAX_ERROR_CHARACTERS))
-            raise SandboxUnavailable("a worker failed as it started")
+    async def _obtain(self, prelude: str) -> Connection:
+        reserve = self._reserves.get(prelude)
+        started, pause, lost = time.monotonic(), _FIRST_PAUSE_SECONDS, 0
+        while lost < 3:
+            try:
+                warm = await reserve.take() if reserve and not lost else None
+                connection = warm or await self._supply.start(prelude)
+            except SandboxFull:
+                if time.monotonic() - started >= self._limits.room_seconds:
+                    raise
+                await asyncio.sleep(random.uniform(pause / 2, pause))
+                pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+                continue
+            if await self._claim(connection):
+                return connection
+            lost += 1
+            if reserve:  # the rest may be on the same pod, and each would cost a question the same wait
+                reserve.renew()
+        raise SandboxUnavailable("the sandbox's workers end as soon as they start")
 
-    @contextlib.asynccontextmanager
-    async def _in_time(self, otherwise: str) -> AsyncIterator[None]:
-        try:
-            async with asyncio.timeout(self._limits.start_seconds):
-                yield
-        except TimeoutError:
-            raise SandboxUnavailable(f"{otherwise} within {self._limits.start_seconds:g} seconds") from None
-        except Disconnected:
-            raise SandboxUnavailable("the sandbox's server hung up") from None
-        except frames.BadMessage:
-            raise SandboxUnavailable("what answered is not a sandbox's server: check its address") from None
-        except OSError as error:
-            raise SandboxUnavailable(f"the sandbox could not be reached: {error}") from error
-
-
-def _read_greeting(message: frames.Message) -> tuple[Isolation, bool]:
-    match message:
-        case {"type": "greeting", "isolation": isolation, "room": bool(room)}:
-            return "gvisor" if isolation == "gvisor" else "none", room
-        case {"type": "refused"}:
-            raise SandboxUnavailable("the sandbox refused the token: give both sides the same one")
-    raise frames.BadMessage("not a greeting")
+    async def _claim(self, connection: Connection) -> bool:
+        """Shows that the worker is still there, and keeps a pod that is stopping from dropping it."""
+        with contextlib.ExitStack() as unless_claimed:
+            unless_claimed.callback(connection.close)
+            with contextlib.suppress(TimeoutError, Disconnected, frames.BadMessage):
+                async with asyncio.timeout(self._limits.patience):
+                    await connection.send(frames.encode({"type": "claim"}))
+                    if await connection.receive(self._limits.message_bytes) == {"type": "claimed"}:
+                        unless_claimed.pop_all()
+                        return True
+        return False
 
 
 class _Worker:
@@ -133,6 +136,8 @@ class _Worker:
                 async with asyncio.timeout(seconds_left):
                     await connection.send(frame)
                     message = await connection.receive(limits.message_bytes)
+                if message == {"type": "gone"}:
+                    raise Disconnected
             except TimeoutError:
                 return _lost(f"TimeoutError: the program ran for over {limits.seconds:g} seconds")
             except frames.BadMessage as error:

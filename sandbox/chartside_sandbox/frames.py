@@ -1,10 +1,12 @@
 """The wire between the host and one worker: JSON objects, each after its length in four bytes.
 
-server → host   greeting {isolation, room}    first, or `refused` for a wrong token
-host → worker   start {limits, prelude}       answered by `ready` or `failed {reason}`
-host → worker   run {code}                    answered by `done {output, error, lost}`
-worker → host   call {request}                during a run; answered by `reply {value}`
-server → host   died {status}                 the worker's exit status, or minus its signal
+server → host   greeting {version, isolation, room}   first, or `refused` for a wrong token
+host → worker   start {limits, prelude}               answered by `ready` or `failed {reason}`
+host → worker   claim                                 once a question needs it; answered by `claimed`
+host → worker   run {code}                            answered by `done {output, error, lost}`
+worker → host   call {request}                        during a run; answered by `reply {value}`
+server → host   died {status}                         the worker's exit status, or minus its signal
+pod → host      gone                                  in place of the end of the connection
 """
 
 import json
@@ -13,6 +15,7 @@ import struct
 
 Message = dict[str, object]
 
+VERSION = 1
 HEADER = struct.Struct(">I")
 MAX_DEPTH = 64
 MAX_ERROR_CHARACTERS = 2000

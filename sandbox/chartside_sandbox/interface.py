@@ -16,6 +16,23 @@ class SandboxUnavailable(Exception):
     """The sandbox itself failed, whatever the program did. The message holds no program or output."""
 
 
+class SandboxFull(SandboxUnavailable):
+    """It is up, and every worker is in use."""
+
+
+class WallMissing(SandboxUnavailable):
+    """It is up, and is refused, as it reports no gVisor."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Those that this process holds."""
+
+    warm: int
+    """Ready, and waiting for a question."""
+    busy: int
+
+
 @dataclass(frozen=True)
 class Execution:
     """How one program ended."""
@@ -43,4 +60,6 @@ class Sandbox(Protocol):
         """
 
     async def isolation(self) -> Isolation:
-        """The outer wall, as the running server reports it. Doubles as a health check."""
+        """The weakest outer wall that a running server reports. Doubles as a health check."""
+
+    def workers(self) -> Workers: ...

@@ -20,10 +20,17 @@ class Limits:
     calls: int = 200
     """Calls to the host from one program."""
     start_seconds: float = 30
-    """The wait for a worker, which covers a server that is full or restarting."""
+    """The wait for a worker to start, which covers a local server's restart."""
+    room_seconds: float = 30
+    """The wait while every server is full."""
 
     def __post_init__(self) -> None:
         # To the kernel, an rlimit of -1 is no limit.
         for name, value in asdict(self).items():
             if not 0 < value < 2**31:
                 raise ValueError(f"the sandbox's limit `{name}` must be above 0 and below 2**31")
+
+    @property
+    def patience(self) -> float:
+        """How long a pod or a warm worker may be silent before another is tried."""
+        return self.start_seconds / 6

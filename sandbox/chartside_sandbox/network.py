@@ -1,87 +1,72 @@
-"""Both ends of the way in to a pod: TCP, and a shared token.
-
-The listener is a process apart from the workers' server, so no worker inherits the token. It reads the token
-and not a byte more, then hands the connection over and forgets it.
-"""
+"""The way to a pool of pods: one name for all their addresses, TCP or TLS, and a shared token."""
 
 import asyncio
 import contextlib
 import hashlib
-import hmac
-import logging
 import socket
+import ssl
 import struct
+from dataclasses import dataclass, field
+from typing import Any
 
-from chartside_sandbox import frames
-from chartside_sandbox.connection import Connection, read_up_to
+from chartside_sandbox.connection import Connection, NetworkConnection
 from chartside_sandbox.interface import SandboxUnavailable
-from chartside_sandbox.limits import Limits
-from chartside_sandbox.process import ServerProcess
-
-log = logging.getLogger(__name__)
 
 PORT = 8070
-_TOKEN_SECONDS = 5
 _RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 
 
-async def dial(host: str, port: int, token: str) -> Connection:
-    """Tries each of the name's addresses in turn."""
-    loop = asyncio.get_running_loop()
-    failure = OSError(f"{host} has no address")
-    for family, kind, protocol, _, address in await loop.getaddrinfo(host, port, type=socket.SOCK_STREAM):
+@dataclass(frozen=True)
+class Pool:
+    host: str
+    port: int
+    token: str = field(repr=False)
+    tls: ssl.SSLContext | None
+
+    async def pods(self) -> list["Pod"]:
+        """Looked up each time, as pods come and go."""
+        found = await asyncio.get_running_loop().getaddrinfo(self.host, self.port, type=socket.SOCK_STREAM)
+        return list(dict.fromkeys(Pod(self, family, address) for family, _, _, _, address in found))
+
+
+@dataclass(frozen=True)
+class Pod:
+    pool: Pool
+    family: socket.AddressFamily
+    address: tuple[Any, ...]
+
+    async def connect(self) -> Connection:
+        pool = self.pool
         with contextlib.ExitStack() as unless_connected:
-            try:
-                link = unless_connected.enter_context(socket.socket(family, kind, protocol))
-                _tune(link)
-                # An orderly close would queue behind data that a worker refuses to read.
-                link.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSE)
-                await loop.sock_connect(link, address)
-                await loop.sock_sendall(link, _digest(token))
-            except OSError as error:
-                failure = error
-                continue
+            link = unless_connected.enter_context(socket.socket(self.family))
+            tune(link)
+            # An orderly close would queue behind data that a worker refuses to read.
+            link.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSE)
+            await asyncio.get_running_loop().sock_connect(link, self.address)
             unless_connected.pop_all()
-            return Connection(link)
-    raise failure
+        try:
+            name = pool.host if pool.tls else None
+            streams = await asyncio.open_connection(sock=link, ssl=pool.tls, server_hostname=name)
+        except ssl.SSLCertVerificationError as error:
+            raise SandboxUnavailable(
+                f"the sandbox's certificate is not trusted ({error.verify_message}): it must be in date, "
+                f"name {pool.host}, and come from a trusted authority"
+            ) from None
+        except ssl.SSLError as error:
+            raise SandboxUnavailable(
+                f"the sandbox did not answer in TLS ({error.reason}): give it --cert-file and --key-file"
+            ) from None
+        connection = NetworkConnection(*streams)
+        await connection.send(digest(pool.token))
+        return connection
 
 
-async def listen(listener: socket.socket, token: str, server: ServerProcess) -> None:
-    loop = asyncio.get_running_loop()
-    listener.setblocking(False)
-    async with asyncio.TaskGroup() as admissions:
-        while True:
-            try:
-                link, _ = await loop.sock_accept(listener)
-            except OSError as error:  # out of descriptors, until silent clients time out
-                log.warning("A connection could not be accepted: %s", error)
-                await asyncio.sleep(1)
-            else:
-                admissions.create_task(_admit(link, _digest(token), server))
-
-
-async def _admit(link: socket.socket, expected: bytes, server: ServerProcess) -> None:
-    with link, contextlib.suppress(OSError):
-        _tune(link)
-        async with asyncio.timeout(_TOKEN_SECONDS):
-            offered = await read_up_to(link, len(expected))
-        if hmac.compare_digest(offered, expected):
-            try:
-                async with asyncio.timeout(Limits().start_seconds):
-                    await server.hand_over(link)
-            except SandboxUnavailable as error:
-                log.error("%s", error)
-        elif offered:  # a TCP probe sends nothing
-            log.warning("A client was refused: its token is wrong.")
-            link.send(frames.encode({"type": "refused"}))
-
-
-def _digest(token: str) -> bytes:
+def digest(token: str) -> bytes:
     """Of one length, so the comparison's time tells nothing. A secret's file often ends in a newline."""
     return hashlib.sha256(token.strip().encode()).digest()
 
 
-def _tune(link: socket.socket) -> None:
+def tune(link: socket.socket) -> None:
     link.setblocking(False)
     link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # A peer that vanishes without a word is noticed in about a minute, and its worker is freed.

@@ -2,6 +2,7 @@
 
 import contextlib
 import shutil
+import ssl
 import sys
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -10,9 +11,10 @@ from urllib.parse import urlsplit
 from chartside_sandbox import network
 from chartside_sandbox.client import SandboxClient
 from chartside_sandbox.commands import python_command
-from chartside_sandbox.interface import Sandbox, SandboxUnavailable
+from chartside_sandbox.interface import SandboxUnavailable, WallMissing
 from chartside_sandbox.limits import Limits
 from chartside_sandbox.process import ServerProcess, server_process
+from chartside_sandbox.supply import Supply
 
 __all__ = ["Limits", "local_sandbox", "local_server", "remote_sandbox"]
 
@@ -21,20 +23,31 @@ _DEFAULT_LIMITS = Limits()
 
 
 @contextlib.asynccontextmanager
-async def local_sandbox(outer_wall: bool, limits: Limits = _DEFAULT_LIMITS) -> AsyncIterator[Sandbox]:
+async def local_sandbox(outer_wall: bool, limits: Limits = _DEFAULT_LIMITS) -> AsyncIterator[SandboxClient]:
     """A server on this machine. Entering raises `SandboxUnavailable` if a wall can't be put up."""
     async with local_server(outer_wall, LOCAL_CAPACITY, limits) as server:
-        sandbox = SandboxClient(server.connect, limits, apart=outer_wall)
-        if await sandbox.isolation() != "gvisor" and outer_wall:
-            raise SandboxUnavailable("the `runsc` on PATH did not start gVisor: reinstall it")
-        yield sandbox
+        supply = Supply(server.alone, limits, needs_wall=outer_wall)
+        try:
+            await supply.isolation()
+        except WallMissing:
+            raise SandboxUnavailable("the `runsc` on PATH did not start gVisor: reinstall it") from None
+        yield SandboxClient(supply, limits, apart=outer_wall)
 
 
-@contextlib.asynccontextmanager
-async def remote_sandbox(url: str, token: str, limits: Limits = _DEFAULT_LIMITS) -> AsyncIterator[Sandbox]:
-    """A pod at `tcp://HOST:PORT`. Entering makes no connection, so a service can start before its pool."""
-    host, port = _address(url)
-    yield SandboxClient(lambda: network.dial(host, port, token), limits)
+def remote_sandbox(
+    url: str,
+    token: str,
+    limits: Limits = _DEFAULT_LIMITS,
+    *,
+    trust: ssl.SSLContext | None = None,
+    needs_wall: bool = False,
+) -> SandboxClient:
+    """The pods at each address of `tls://HOST:PORT` or `tcp://HOST:PORT`. None need be up yet."""
+    scheme, host, port = _address(url)
+    tls = (trust or ssl.create_default_context()) if scheme == "tls" else None
+    return SandboxClient(
+        Supply(network.Pool(host, port, token, tls).pods, limits, needs_wall=needs_wall), limits
+    )
 
 
 def local_server(
@@ -55,11 +68,13 @@ def local_server(
     return server_process(command, patience=limits.start_seconds / 3)
 
 
-def _address(url: str) -> tuple[str, int]:
+def _address(url: str) -> tuple[str, str, int]:
     with contextlib.suppress(ValueError):
         parts = urlsplit(url)
-        if parts.scheme == "tcp" and parts.hostname and parts.path in ("", "/") and "@" not in parts.netloc:
-            return parts.hostname.encode("idna").decode(), parts.port or network.PORT
+        bare = parts.path in ("", "/") and "@" not in parts.netloc and not (parts.query or parts.fragment)
+        if parts.scheme in ("tls", "tcp") and parts.hostname and bare:
+            return parts.scheme, parts.hostname.encode("idna").decode(), parts.port or network.PORT
     raise ValueError(
-        f"the sandbox's address must have the form tcp://HOST:PORT (usually port {network.PORT})"
+        "the sandbox's address must have the form tls://HOST:PORT or tcp://HOST:PORT "
+        f"(usually port {network.PORT})"
     )

@@ -7,10 +7,10 @@ import socket
 import subprocess
 import tempfile
 from collections.abc import AsyncIterator
-from typing import IO
+from typing import IO, Self
 
 from chartside_sandbox.commands import ENVIRONMENT
-from chartside_sandbox.connection import Connection, hang_up
+from chartside_sandbox.connection import Connection, LocalConnection, hang_up
 from chartside_sandbox.interface import SandboxUnavailable
 
 log = logging.getLogger(__name__)
@@ -27,20 +27,23 @@ class ServerProcess:
         self._running: tuple[asyncio.subprocess.Process, socket.socket] | None = None
         self._closed = False
 
+    async def alone(self) -> list[Self]:
+        """As a pool of one."""
+        return [self]
+
     async def connect(self) -> Connection:
-        # gVisor (20221219) reports a Unix socket's hang-up only as something to read, hence the lifeline.
         (link, their_link), (lifeline, their_lifeline) = socket.socketpair(), socket.socketpair()
-        connection = Connection(link, lifeline)
+        connection = LocalConnection(link, lifeline)
         with their_link, their_lifeline:
             try:
-                await self.hand_over(their_link, their_lifeline)
+                await self._hand_over(their_link, their_lifeline)
             except BaseException:
                 connection.close()
                 raise
         return connection
 
-    async def hand_over(self, *sockets: socket.socket) -> None:
-        """Gives the server a connection and any lifeline, first replacing a dead or stalled server."""
+    async def _hand_over(self, *sockets: socket.socket) -> None:
+        """Gives the server a connection and its lifeline, first replacing a dead or stalled server."""
         async with self._turn:
             if self._closed:
                 raise SandboxUnavailable("the sandbox has been closed")

@@ -9,6 +9,7 @@ import contextlib
 import ctypes
 import gc
 import os
+import resource
 import select
 import signal
 import socket
@@ -22,6 +23,8 @@ _SYSLOG_READ_ALL = 3
 
 def main(capacity: int) -> None:
     programs.preload()
+    # From here on every descriptor is known, so a worker need not try each number that there could be.
+    os.closerange(3, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
     gc.freeze()  # or each worker's first collection copies every inherited page
     _Server(socket.socket(fileno=0), capacity).serve()
 
@@ -36,13 +39,8 @@ def _outer_wall() -> Isolation:
 @dataclass(frozen=True)
 class _Client:
     connection: socket.socket
-    lifeline: socket.socket | None = None
-
-    def hang_up_event(self) -> tuple[int, int]:
-        """What to poll for. A connection that is merely readable is the worker's business."""
-        if self.lifeline:
-            return self.lifeline.fileno(), select.POLLIN
-        return self.connection.fileno(), select.POLLRDHUP
+    lifeline: socket.socket
+    """Readable once the host has hung up. gVisor (20221219) can't tell that from data on the connection."""
 
     def tell(self, message: frames.Message) -> None:
         """Never waits: a host that has gone, or does not read, must not stall the others."""
@@ -51,8 +49,7 @@ class _Client:
 
     def close(self) -> None:
         self.connection.close()
-        if self.lifeline:
-            self.lifeline.close()
+        self.lifeline.close()
 
 
 class _Server:
@@ -63,28 +60,28 @@ class _Server:
         self._workers: dict[int, _Client] = {}
         """Clients by process id, until the process is reaped, so that no reused id is ever killed."""
         self._hung_up: set[int] = set()
+        self._deaths, self._wakeup = os.pipe2(os.O_NONBLOCK)
 
     def serve(self) -> None:
         """Until the owner closes the control socket, or dies. The kernel then kills the workers."""
-        deaths, wakeup = os.pipe2(os.O_NONBLOCK)
-        signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
+        signal.set_wakeup_fd(self._wakeup, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
         while True:
             poll = select.poll()
             poll.register(self._control, select.POLLIN)
-            poll.register(deaths, select.POLLIN)
+            poll.register(self._deaths, select.POLLIN)
             watched = {}
             for pid in self._workers.keys() - self._hung_up:
-                descriptor, event = self._workers[pid].hang_up_event()
-                poll.register(descriptor, event)
+                descriptor = self._workers[pid].lifeline.fileno()
+                poll.register(descriptor, select.POLLIN)
                 watched[descriptor] = pid
             ready = {descriptor for descriptor, _ in poll.poll()}
 
             for descriptor in ready & watched.keys():
                 self._hung_up.add(watched[descriptor])
                 os.kill(watched[descriptor], signal.SIGKILL)
-            if deaths in ready:
-                os.read(deaths, 4096)
+            if self._deaths in ready:
+                os.read(self._deaths, 4096)
                 self._reap()
             if self._control.fileno() in ready and not self._accept():
                 return
@@ -97,28 +94,38 @@ class _Server:
             self._control.send(data)  # a sign of life
         except ConnectionError:
             return False
-        if descriptors:  # none arrive when this process is out of them
-            self._greet(_Client(*(socket.socket(fileno=each) for each in descriptors)))
+        if len(descriptors) == 2:
+            self._greet(
+                _Client(*(socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, d) for d in descriptors))
+            )
+        else:  # this process is out of them
+            for descriptor in descriptors:
+                os.close(descriptor)
         return True
 
     def _greet(self, client: _Client) -> None:
         client.connection.setblocking(True)
-        pid = self._fork(client.connection) if len(self._workers) < self._capacity else None
-        client.tell({"type": "greeting", "isolation": self._isolation, "room": pid is not None})
+        pid = self._fork(client) if len(self._workers) < self._capacity else None
+        greeting = {"version": frames.VERSION, "isolation": self._isolation, "room": pid is not None}
+        client.tell({"type": "greeting", **greeting})
         if pid is None:
             client.close()
         else:
             self._workers[pid] = client
 
-    def _fork(self, connection: socket.socket) -> int | None:
+    def _fork(self, client: _Client) -> int | None:
         server_pid = os.getpid()
+        held = (
+            link for each in (client, *self._workers.values()) for link in (each.connection, each.lifeline)
+        )
+        last_descriptor = max(self._deaths, self._wakeup, *(link.fileno() for link in held))
         try:
             pid = os.fork()
         except OSError:  # out of processes or memory: full, whatever the capacity says
             return None
         if pid == 0:
             try:
-                worker.work(connection.fileno(), server_pid)
+                worker.work(client.connection.fileno(), server_pid, last_descriptor)
             finally:
                 os._exit(1)
         return pid

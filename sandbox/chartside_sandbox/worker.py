@@ -14,9 +14,9 @@ from chartside_sandbox.programs import Namespace
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE = 1, 4
 
 
-def work(connection: int, server_pid: int) -> None:
+def work(connection: int, server_pid: int, last_descriptor: int) -> None:
     """Serves the host on a blocking descriptor, until it hangs up."""
-    _leave_server(connection, server_pid)
+    _leave_server(connection, server_pid, last_descriptor)
     host = _Host(connection)
     start = host.receive()
     limits = Limits(**start["limits"])
@@ -32,6 +32,8 @@ def work(connection: int, server_pid: int) -> None:
         host.send({"type": "failed", "reason": f"the prelude raised {problem}"})
         return
     host.send({"type": "ready"})
+    host.receive()
+    host.send({"type": "claimed"})
 
     while True:
         ending = namespace.run(host.receive()["code"])
@@ -42,14 +44,14 @@ def work(connection: int, server_pid: int) -> None:
             return
 
 
-def _leave_server(connection: int, server_pid: int) -> None:
+def _leave_server(connection: int, server_pid: int, last_descriptor: int) -> None:
     seccomp.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != server_pid:
         raise ProcessLookupError("the server died before its death could be signalled")
     signal.set_wakeup_fd(-1)
-    # The server holds every other question's connection.
+    # The server holds every other question's connection. Under an older gVisor each number costs a call.
     os.closerange(0, connection)
-    os.closerange(connection + 1, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
+    os.closerange(connection + 1, last_descriptor + 1)
     # The machine's time zone would make a program's result depend on its placement.
     os.environ["TZ"] = "UTC"
     time.tzset()

@@ -1,10 +1,14 @@
-"""How many questions a process works on at once."""
+"""How many questions a process works on at once, and whose is next."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from chartside_agent.errors import ChartsideError
+from chartside_agent.errors import ChartsideError, PartUnreachable
+from chartside_sandbox.interface import SandboxFull
+
+QUEUE_PER_PLACE = 4
 
 
 class Busy(ChartsideError):
@@ -14,26 +18,63 @@ class Busy(ChartsideError):
 
 
 class Admission:
+    """A free place goes to the person with the fewest questions running, and among equals to the first come.
+
+    So one person's batch slows that person, and not the ward.
+    """
+
     def __init__(self, capacity: int, queue_seconds: float) -> None:
         self.capacity = capacity
-        self.running = 0
-        self.waiting = 0
         self._queue_seconds = queue_seconds
-        self._places = asyncio.Semaphore(capacity)
+        self._running: Counter[str] = Counter()
+        self._queue: dict[asyncio.Future[bool], str] = {}
+        """Oldest first. Each learns whether it has a place."""
+
+    @property
+    def running(self) -> int:
+        return self._running.total()
+
+    @property
+    def waiting(self) -> int:
+        return len(self._queue)
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
-        self.waiting += 1
-        try:
-            async with asyncio.timeout(self._queue_seconds):
-                await self._places.acquire()
-        except TimeoutError:
-            raise Busy("The service is answering as many questions as it can. Ask again shortly.") from None
-        finally:
-            self.waiting -= 1
-        self.running += 1
+    async def turn(self, who: str = "") -> AsyncIterator[None]:
+        """Raises `Busy` if no place comes free in time, or if the sandbox then has no room."""
+        if self.running < self.capacity:
+            self._running[who] += 1
+        elif not await self._wait(who):
+            raise Busy("The service is answering as many questions as it can. Ask again shortly.")
         try:
             yield
+        except PartUnreachable as error:
+            if isinstance(error.__cause__, SandboxFull):
+                raise Busy("Every worker of the sandbox is in use. Ask again shortly.") from None
+            raise
         finally:
-            self.running -= 1
-            self._places.release()
+            self._leave(who)
+
+    async def _wait(self, who: str) -> bool:
+        place: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        self._queue[place] = who
+        if len(self._queue) > QUEUE_PER_PLACE * self.capacity:
+            waiting = Counter(self._queue.values())
+            greediest = max(reversed(self._queue), key=lambda each: waiting[self._queue[each]])
+            del self._queue[greediest]
+            greediest.set_result(False)
+        try:
+            await asyncio.wait([place], timeout=self._queue_seconds)
+        except asyncio.CancelledError:
+            if place.done() and place.result():
+                self._leave(who)
+            raise
+        finally:
+            self._queue.pop(place, None)
+        return place.done() and place.result()
+
+    def _leave(self, who: str) -> None:
+        self._running -= Counter([who])
+        if self._queue:
+            place = min(self._queue, key=lambda each: self._running[self._queue[each]])
+            self._running[self._queue.pop(place)] += 1
+            place.set_result(True)

@@ -54,7 +54,8 @@ class Deployment:
         standing = await self.standing()
         if self.settings.uncertified == "refuse":
             standing.require()
-        async with self.admission.turn(), self.precedence.clinician() if standing.known else nullcontext():
+        precedence = self.precedence.clinician() if standing.known else nullcontext()
+        async with self.admission.turn(caller.who), precedence:
             return standing.stamp(await self.assembly.answer(caller, question, listener))
 
     async def standing(self) -> Standing:

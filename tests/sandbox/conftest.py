@@ -24,6 +24,6 @@ async def server(placement):
 @pytest_asyncio.fixture(loop_scope="module")
 async def sandbox(server):
     """Whatever a test tries, the next question must be served."""
-    sandbox = await server()
+    sandbox = server()
     yield sandbox
     await assert_serves(sandbox)

@@ -4,15 +4,20 @@ import asyncio
 import contextlib
 import os
 import re
+import ssl
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
+import httpx
 import pytest
+import trustme
 
 from chartside_sandbox.client import SandboxClient
 from chartside_sandbox.commands import PACKAGE
 from chartside_sandbox.placements import local_server, remote_sandbox
+from chartside_sandbox.supply import Supply
 from tests.needs import needs_program
 
 TOKEN = "a-token-made-for-the-tests"
@@ -47,40 +52,77 @@ async def assert_serves(sandbox):
     assert (await run_once(sandbox, "print(host(6) * 7)")).output == "42\n"
 
 
+@dataclass
+class Pod:
+    process: asyncio.subprocess.Process
+    port: int
+    probe_port: int
+    folder: Path
+
+    @property
+    def url(self):
+        return f"tcp://127.0.0.1:{self.port}"
+
+    async def logs(self, words):
+        async with asyncio.timeout(60):
+            while words not in (line := (await self.process.stderr.readline()).decode()):
+                assert line, f"the pod ended without logging {words!r}"
+
+    async def probe(self, path):
+        async with httpx.AsyncClient(trust_env=False, verify=False, timeout=60) as http:
+            return (await http.get(f"http://127.0.0.1:{self.probe_port}{path}")).status_code
+
+
+def trusting(authority):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    authority.configure_trust(context)
+    return context
+
+
+def issue(authority, folder, name="127.0.0.1"):
+    certificate = authority.issue_cert(name)
+    certificate.cert_chain_pems[0].write_to_path(folder / "tls.crt")
+    certificate.private_key_pem.write_to_path(folder / "tls.key")
+
+
 @contextlib.asynccontextmanager
-async def pod(capacity=32):
-    """Yields the address and the process of the command that a pod runs."""
-    with tempfile.NamedTemporaryFile("w") as token_file:
-        print(TOKEN, file=token_file, flush=True)
-        flags = [f"--token-file={token_file.name}", "--port=0", f"--capacity={capacity}"]
+async def pod(capacity=32, host="127.0.0.1", port=0, authority=None, name="127.0.0.1"):
+    """The command that a pod runs. With an authority, it serves TLS under that name."""
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        (folder / "token").write_text(f"{TOKEN}\n")
+        flags = [f"--token-file={folder}/token", f"--host={host}", f"--port={port}", "--probe-port=0"]
+        if authority:
+            issue(authority, folder, name)
+            flags += [f"--cert-file={folder}/tls.crt", f"--key-file={folder}/tls.key"]
         process = await asyncio.create_subprocess_exec(
-            *POD_COMMAND, *flags, env=POD_ENVIRONMENT, stderr=asyncio.subprocess.PIPE
+            *POD_COMMAND,
+            *flags,
+            f"--capacity={capacity}",
+            env=POD_ENVIRONMENT,
+            stderr=asyncio.subprocess.PIPE,
         )
         try:
             line = (await process.stderr.readline()).decode()
-            port = re.search(r"Listening on port (\d+)", line)
-            assert port, line
-            yield f"tcp://127.0.0.1:{port[1]}", process
+            assert line.startswith("INFO Listening"), line
+            yield Pod(process, *map(int, re.findall(r"port (\d+)", line)), folder)
         finally:
             with contextlib.suppress(ProcessLookupError):
-                process.terminate()
-            await process.communicate()
+                process.kill()
+            assert b"Traceback" not in (await process.communicate())[1]
 
 
 @contextlib.asynccontextmanager
 async def placed(placement, limits, capacity=32):
     """Yields a function from limits to a sandbox, all on one server."""
-    async with contextlib.AsyncExitStack() as stack:
-        if placement == "pod":
-            url, _ = await stack.enter_async_context(pod(capacity))
-            yield lambda limits=limits: stack.enter_async_context(remote_sandbox(url, TOKEN, limits))
-        else:
-            server = await stack.enter_async_context(local_server(placement == "runsc", capacity, limits))
-
-            async def sandbox(limits=limits):
-                return SandboxClient(server.connect, limits)
-
-            yield sandbox
+    if placement == "pod":
+        authority = trustme.CA()
+        async with pod(capacity, authority=authority) as started:
+            url, trust = f"tls://127.0.0.1:{started.port}", trusting(authority)
+            yield lambda limits=limits: remote_sandbox(url, TOKEN, limits, trust=trust)
+    else:
+        async with local_server(placement == "runsc", capacity, limits) as server:
+            yield lambda limits=limits: SandboxClient(Supply(server.alone, limits), limits)
 
 
 def descendants(pid):

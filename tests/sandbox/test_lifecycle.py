@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from chartside_sandbox.interface import SandboxUnavailable
+from chartside_sandbox.interface import SandboxFull, SandboxUnavailable
 from chartside_sandbox.limits import Limits
 from tests.needs import needs_program
 from tests.sandbox.placed import (
@@ -23,7 +23,7 @@ from tests.sandbox.placed import (
     until,
 )
 
-PATIENT = Limits(seconds=120, cpu_seconds=600, start_seconds=60)
+PATIENT = Limits(seconds=120, cpu_seconds=600, start_seconds=120, room_seconds=60)
 
 
 def server_since(before):
@@ -49,7 +49,7 @@ async def start_spinning(worker):
 async def test_a_worker_is_killed_however_its_question_ends(placement):
     """With room for one worker, the next question is served only once the last process has been reaped."""
     async with placed(placement, PATIENT, capacity=1) as server:
-        sandbox, hasty = await server(), await server(Limits(seconds=0.3))
+        sandbox, hasty = server(), server(Limits(seconds=0.3))
 
         async with sandbox.worker(PRELUDE) as worker:
             task = await start_spinning(worker)
@@ -72,12 +72,12 @@ async def test_a_worker_is_killed_however_its_question_ends(placement):
 
 async def test_a_full_server_is_healthy_and_questions_wait_for_room(placement):
     async with placed(placement, PATIENT, capacity=1) as server:
-        sandbox = await server()
+        sandbox = server()
         async with sandbox.worker(""):
             assert await sandbox.isolation()
             waiting = asyncio.create_task(assert_serves(sandbox))
-            with pytest.raises(SandboxUnavailable, match=r"no worker to give within 0\.3 seconds"):
-                await assert_serves(await server(Limits(start_seconds=0.3)))
+            with pytest.raises(SandboxFull, match="in use"):
+                await assert_serves(server(Limits(room_seconds=0.1)))
             assert not waiting.done()
         await waiting
 
@@ -85,7 +85,7 @@ async def test_a_full_server_is_healthy_and_questions_wait_for_room(placement):
 async def test_a_killed_server_is_reported_to_its_questions_and_replaced_for_the_next(placement):
     before = descendants(os.getpid())
     async with placed(placement, PATIENT) as server:
-        sandbox = await server()
+        sandbox = server()
         async with sandbox.worker(PRELUDE) as busy, sandbox.worker(PRELUDE) as idle:
             task = await start_spinning(busy)
             os.kill(server_since(before), signal.SIGKILL)
@@ -99,7 +99,7 @@ async def test_a_killed_server_is_reported_to_its_questions_and_replaced_for_the
 async def test_a_stalled_server_is_replaced():
     before = descendants(os.getpid())
     async with placed("no_wall", Limits(start_seconds=3)) as server:
-        sandbox = await server(PATIENT)
+        sandbox = server(PATIENT)
         await assert_serves(sandbox)
         stalled = server_since(before)
         os.kill(stalled, signal.SIGSTOP)

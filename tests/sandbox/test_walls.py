@@ -136,7 +136,7 @@ async def test_a_worker_inherits_no_data_and_no_token(sandbox):
     ids=["spins", "sleeps", "stays in C", "prints", "calls between sleeps", "sends half a message"],
 )
 async def test_a_program_is_stopped_at_its_time_limit(sandbox, server, code):
-    execution = await run_once(await server(Limits(seconds=0.3)), code)
+    execution = await run_once(server(Limits(seconds=0.3)), code)
     assert execution == Execution("", "TimeoutError: the program ran for over 0.3 seconds", worker_lost=True)
 
 
@@ -145,17 +145,17 @@ async def test_the_hosts_time_is_not_the_programs(sandbox, server):
         await asyncio.sleep(2.1)
         return request
 
-    assert await run_once(await server(Limits(seconds=2)), "print(host(1))", slow) == Execution("1\n")
+    assert await run_once(server(Limits(seconds=2)), "print(host(1))", slow) == Execution("1\n")
 
 
 async def test_the_kernel_stops_a_program_that_the_host_does_not(sandbox, server):
-    execution = await run_once(await server(Limits(seconds=120, cpu_seconds=1)), "while True: pass")
+    execution = await run_once(server(Limits(seconds=120, cpu_seconds=1)), "while True: pass")
     assert execution == Execution("", "TimeoutError: the programs used over 1 seconds of CPU", True)
 
 
 @pytest.mark.parametrize("code", ["x = bytes(2**30)", "x = []\nwhile True: x.append([0] * 200)"])
 async def test_memory_is_limited_and_the_next_program_starts_afresh(sandbox, server, code):
-    async with (await server(Limits(seconds=120, memory_mb=96))).worker(PRELUDE) as worker:
+    async with server(Limits(seconds=120, memory_mb=96)).worker(PRELUDE) as worker:
         execution = await worker.run(f"y = 1; print('before'); {code}", echo)
         assert execution.error.startswith("MemoryError: the program needed over 96 MB (line ")
         assert (execution.output, execution.worker_lost) == ("before\n", True)
@@ -166,13 +166,13 @@ async def test_a_reply_too_big_for_the_worker_is_the_programs_memory_error(sandb
     async def huge(_):
         return "x" * 64 * 2**20
 
-    execution = await run_once(await server(Limits(seconds=120, memory_mb=64)), "host(None)", huge)
+    execution = await run_once(server(Limits(seconds=120, memory_mb=64)), "host(None)", huge)
     assert execution == Execution("", "MemoryError: the program needed over 64 MB (line 1)", True)
 
 
 async def test_output_and_errors_are_cut(sandbox, server):
     code = "print('0123456789' * 10**5); raise ValueError('x' * 10**6)"
-    execution = await run_once(await server(Limits(output_characters=20)), code)
+    execution = await run_once(server(Limits(output_characters=20)), code)
     assert execution.output == "01234567890123\n[cut]"
     assert (len(execution.error), execution.error[-14:]) == (2000, "[cut] (line 1)")
 
@@ -189,7 +189,7 @@ async def test_calls_are_limited_for_each_program(sandbox, server):
     async def note(request):
         served.append(request)
 
-    async with (await server(Limits(calls=3))).worker(PRELUDE) as worker:
+    async with server(Limits(calls=3)).worker(PRELUDE) as worker:
         assert await worker.run("for i in range(3): host(i)", note) == Execution("")
         execution = await worker.run("for i in range(3, 99): host(i)", note)
     assert execution == Execution("", "RuntimeError: the program made over 3 calls to the host", True)

@@ -7,16 +7,21 @@ import uvicorn
 from fastapi import FastAPI
 
 from chartside_agent.errors import BadInput
+from chartside_agent.loop import Budget
 
-DRAIN_SECONDS = 25
-"""How long open questions get to finish at shutdown. Kubernetes kills a pod after 30."""
+DRAIN_SECONDS = int(Budget().seconds) + 10
+"""How long open questions get to finish at shutdown: all that they would have had anyway."""
+_IDLE_SECONDS = 75
+"""Longer than a proxy keeps an idle connection, or it would send a question down one that is closing."""
 
 
 def listen(host: str, port: int) -> socket.socket:
     """Takes the port before the slow parts start, so that a clash is known at once."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
+    except ValueError:
+        raise BadInput("This machine has no IPv6. Listen on every address with --host 0.0.0.0.") from None
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise BadInput(
@@ -43,6 +48,7 @@ async def serve_until_stopped(app: FastAPI, listener: socket.socket) -> None:
         log_config=None,
         access_log=False,
         server_header=False,
+        timeout_keep_alive=_IDLE_SECONDS,
         timeout_graceful_shutdown=DRAIN_SECONDS,
     )
     await uvicorn.Server(config).serve([listener])

@@ -3,15 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from chartside_agent.errors import PartUnreachable
-from chartside_sandbox.interface import Sandbox, SandboxUnavailable
+from chartside_sandbox.interface import Sandbox, SandboxUnavailable, WallMissing
 from chartside_service.certification.dossier import Asked
 from chartside_service.certification.panel import Count, Drift
 from chartside_service.certification.policy import percent
 from chartside_service.certification.run import Check, Outcome
-from chartside_service.sandboxes import WallMissing
 
-WALL_PROBES = 10
-"""Each may reach another pod of a pool."""
 _DRIFTS_NAMED = 3
 
 
@@ -59,7 +56,7 @@ def counts(by_type: Mapping[str, Count], charts: int) -> Check:
 
 async def gvisor(sandbox: Sandbox, demo: bool) -> Check:
     try:
-        walled = all([await sandbox.isolation() == "gvisor" for _ in range(WALL_PROBES)])
+        walled = await sandbox.isolation() == "gvisor"
     except WallMissing:
         walled = False
     except SandboxUnavailable as error:

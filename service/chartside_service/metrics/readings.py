@@ -33,6 +33,8 @@ def _of_the_process(here: Deployment) -> Iterator[Metric]:
     questions = {"running": admission.running, "waiting": admission.waiting}
     yield _gauges("questions", "Open questions.", "state", questions)
     yield _gauge("question_capacity", "How many questions can run at once.", admission.capacity)
+    workers = asdict(here.assembly.sandbox.workers())
+    yield _gauges("workers", "This replica's sandbox workers.", "state", workers)
     fhir = here.assembly.source.tally
     requests = {outcome: fhir.requests[outcome] for outcome in get_args(Outcome)}
     yield _counters("fhir_requests", "Requests to the FHIR server, retries included.", "outcome", requests)

@@ -11,7 +11,8 @@ class SandboxSettings(Group):
     """The sandbox, and capacity"""
 
     sandbox_url: str | None = None
-    """A pool of pods, as `tls://HOST:PORT` or `tcp://HOST:PORT`. Unset, programs run on this machine"""
+    """A pool of pods: every address of `tls://HOST:PORT`, or unencrypted of `tcp://HOST:PORT`. Unset,
+    programs run on this machine"""
     sandbox_token: Secret | None = secret()
     """That pool's token"""
     allow_no_outer_wall: bool = False

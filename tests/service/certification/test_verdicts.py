@@ -10,9 +10,10 @@ from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir.server import serve_files
 from chartside_agent.models.embedded import EmbeddedModel
 from chartside_agent.models.remote import RemoteModel
-from chartside_sandbox.placements import local_sandbox
+from chartside_sandbox.client import SandboxClient
+from chartside_sandbox.placements import Limits, local_sandbox, local_server
+from chartside_sandbox.supply import Supply
 from chartside_service.access.doors import ThisMachine
-from chartside_service.sandboxes import _WalledOnly
 from tests.needs import needs_program
 from tests.service.certification.rig import (
     QUESTIONS,
@@ -161,11 +162,10 @@ async def test_a_baseline_that_is_not_there_is_an_error(rig):
 @pytest.mark.parametrize("refused", [False, True], ids=["allowed", "refused against --fhir"])
 async def test_a_sandbox_without_gvisor_fails(rig, refused):
     pool = {"sandbox_url": "tcp://localhost:1", "sandbox_token": "unused"} if refused else {}
-    async with (
-        local_sandbox(outer_wall=False) as bare,
-        rig.service({"sandbox": _WalledOnly(bare) if refused else bare}, **pool) as service,
-    ):
-        run = await service.certify(sample=1)
+    async with local_server(outer_wall=False, capacity=32, limits=Limits()) as server:
+        bare = SandboxClient(Supply(server.alone, Limits(), needs_wall=refused), Limits())
+        async with rig.service({"sandbox": bare}, **pool) as service:
+            run = await service.certify(sample=1)
     assert (run["state"], failures(run)) == ("failed", {"gvisor"})
 
 

@@ -6,7 +6,7 @@ from typing import Self
 
 from chartside_agent.chart.chart import Chart
 from chartside_agent.episode import Episode, Outcome
-from chartside_sandbox.interface import Execution, Isolation, OnCall, Sandbox, Worker
+from chartside_sandbox.interface import Execution, Isolation, OnCall, Sandbox, Worker, Workers
 
 _PROGRAMS_PER_WORKER = 200
 
@@ -39,6 +39,9 @@ class Runner:
 
     async def isolation(self) -> Isolation:
         return await self._sandbox.isolation()
+
+    def workers(self) -> Workers:
+        return self._sandbox.workers()
 
 
 class _Lent:
