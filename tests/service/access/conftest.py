@@ -1,0 +1,80 @@
+import json
+from contextlib import asynccontextmanager
+
+import httpx
+import pytest
+import pytest_asyncio
+
+from chartside_service.access.doors import access_for
+from chartside_service.api.app import create_app
+from chartside_service.assembly import assemble
+from chartside_service.deployment import deploy
+from chartside_service.settings import load_settings
+from tests.service.issuer import ehr
+from tests.service.ward import LAST_POTASSIUM, PATIENT, lab, scripted_server
+
+RESTRICTED = {
+    "meta": {
+        "security": [{"system": "http://terminology.hl7.org/CodeSystem/v3-Confidentiality", "code": "R"}]
+    }
+}
+
+
+@pytest.fixture(scope="module")
+def charts(tmp_path_factory):
+    """p1 has a restricted result, p2 has nothing restricted, and all of p3 is."""
+    resources = [
+        PATIENT,
+        lab("k1", "Potassium", "2024-03-12T06:40:00Z", 4.1, "mEq/L"),
+        {"resourceType": "Patient", "id": "p2", "identifier": [{"system": "urn:mrn", "value": "2"}]},
+        lab("k2", "Potassium", "2024-03-12T06:40:00Z", 5.9, "mEq/L", "p2"),
+        lab("e2", "Ethanol", "2024-03-12T06:40:00Z", 212, "mg/dL", "p4") | RESTRICTED,
+        {"resourceType": "Patient", "id": "p3"} | RESTRICTED,
+        {"resourceType": "Patient", "id": "p4"},
+    ]
+    folder = tmp_path_factory.mktemp("charts")
+    (folder / "charts.ndjson").write_text("".join(json.dumps(resource) + "\n" for resource in resources))
+    return folder
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def shared(charts):
+    with ehr(charts) as hospital, scripted_server() as model:
+        flags = hospital.flags | {"model_url": model.url, "model_tuned": True, "allow_no_outer_wall": True}
+        async with assemble(load_settings(**flags)) as assembly:
+            yield hospital, model, flags, assembly
+
+
+@pytest.fixture
+def hospital(shared):
+    hospital = shared[0]
+    hospital.barred.clear()
+    hospital.requests.clear()
+    hospital.issuer.requests.clear()
+    hospital.issuer.down = False
+    return hospital
+
+
+@pytest.fixture
+def model(shared):
+    shared[1].program, shared[1].requests = LAST_POTASSIUM, []
+    return shared[1]
+
+
+@pytest.fixture
+def service(shared, hospital, model, tmp_path):
+    """Opens a replica with further settings, and gives its client, which has its `app` and audit `events`."""
+    _, _, base, assembly = shared
+
+    @asynccontextmanager
+    async def service(**flags):
+        trail = tmp_path / "audit.ndjson"
+        settings = load_settings(**base | {"audit_file": trail} | flags)
+        async with deploy(settings, assembly) as here:
+            app = create_app(here, access_for(settings))
+            client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
+            client.app = app
+            client.events = lambda: [json.loads(line) for line in trail.read_text().splitlines()]
+            yield client
+
+    return service
