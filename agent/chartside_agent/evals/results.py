@@ -22,6 +22,8 @@ class Result(Record):
     """One line of a run's results file. It holds patient data."""
 
     format: Literal[1] = 1
+    agent: str = "chartside"
+    """Or one of the published agents. They answer in free text, so their `grade` is the model judge's."""
     id: str
     source: str = ""
     split: str = ""
