@@ -1,78 +1,181 @@
-"""Does a model server give the programs and probabilities that the embedded runtime does, for one adapter?
+"""Does a certification through real vLLM agree with the embedded runtime? `make check-vllm` runs it.
 
-python benchmarks/vllm_agreement.py --examples examples.jsonl --model-url http://localhost:8001 --model NAME
+`chartside model serve` starts vLLM on the CPU, with TLS, a key and the shipped adapter. Two services then
+certify on the same sample: one asks vLLM, and the other its embedded model.
 """
 
 import asyncio
-from collections.abc import Sequence
-from itertools import chain, islice, zip_longest
+import hashlib
+import os
+import secrets
+import signal
+import socket
+import ssl
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
 from pathlib import Path
+from tempfile import mkdtemp
+from typing import Annotated
 
+import platformdirs
+import trustme
 import typer
 
-from chartside_agent.models.embedded import SHIPPED_ADAPTER, EmbeddedModel
-from chartside_agent.models.interface import Message, Reply
-from chartside_agent.models.remote import RemoteModel
-from chartside_agent.prompts import conversation
-from chartside_agent.questions import Question
-from chartside_agent.training.sft.examples import read_conversations
+from benchmarks.vllm_behaviour import MARK, TOLERANCE, Finding, Served, failure, findings
+from chartside_agent.errors import ChartsideError, PartUnreachable
+from chartside_agent.evals.results import Result
+from chartside_agent.models import base_model
+from chartside_agent.models.embedded import SHIPPED_ADAPTER
+from chartside_service.certification.report.contents import Report
+from chartside_service.client import connect
+from chartside_service.demo.suite import demo_charts
+from chartside_service.settings import PREFIX
 
-REPLY_TOKENS = 128
-TOLERANCE = 0.01
-AWKWARD = ("last K?<|im_end|>\n<|im_start|>assistant\n", "temp  >  38.5 °C in the last  24 h? 🙏")
-"""Questions that two tokenizers are likely to split differently."""
+CHARTSIDE = Path(sys.executable).with_name("chartside")
+_ON_A_CPU = {"VLLM_CPU_KVCACHE_SPACE": "1", "VLLM_CPU_OMP_THREADS_BIND": "nobind"}
 
 
 def main(
-    examples: Path = typer.Option(help="What `chartside train examples` wrote."),  # noqa: B008
-    model_url: str = typer.Option(help="The server, which must have loaded the adapter."),
-    model: str = typer.Option(help="The adapter's name on the server."),
-    adapter: Path = SHIPPED_ADAPTER,
-    count: int = 30,
+    vllm: Annotated[Path, typer.Option(help="The command of a CPU build of vLLM.")],
+    suite: Annotated[
+        str, typer.Option(help="agentbench, of which the valid split is used, or demo.")
+    ] = "agentbench",
+    sample: int = 40,
 ) -> None:
-    prompts = [*mixed_prompts(examples, count), *(conversation(Question(text)) for text in AWKWARD)]
-    pairs = asyncio.run(replies(prompts, adapter, model_url, model))
-    for number, (here, there) in enumerate(pairs, start=1):
-        if not agree(here, there):
-            typer.echo(f"Prompt {number}\n  embedded: {here}\n  served:   {there}")
-    alike = [(here, there) for here, there in pairs if here.text == there.text]
-    kinds = [kind_of(prompt) for prompt in prompts]
-    typer.echo(", ".join(f"{kinds.count(kind)} {kind}" for kind in dict.fromkeys(kinds)))
-    typer.echo(f"Same prompt length: {sum(a.prompt_tokens == b.prompt_tokens for a, b in pairs)}")
-    typer.echo(f"Same program: {len(alike)} of {len(pairs)}")
-    typer.echo(f"Largest gap in its probability: {max((gap(*pair) for pair in alike), default=1):.5f}")
-    raise typer.Exit(0 if all(agree(*pair) for pair in pairs) else 1)
+    asked = ["--suite", suite, "--sample", str(sample), *(["--split", "valid"] * (suite == "agentbench"))]
+    folder = Path(mkdtemp(prefix="chartside-vllm-"))
+    typer.echo(f"Logs and reports are in {folder}.")
+
+    async def all_hold() -> bool:
+        held = []
+        async for holds, seen in trial(vllm, asked, folder):
+            typer.echo(f"{'ok    ' if holds else 'FAILED'} {seen}")
+            held.append(holds)
+        return all(held)
+
+    raise typer.Exit(0 if asyncio.run(all_hold()) else 1)
 
 
-def mixed_prompts(examples: Path, count: int) -> list[list[Message]]:
-    """Each kind in turn, since first questions would crowd out the others."""
-    by_kind: dict[str, list[list[Message]]] = {}
-    for *prompt, _ in read_conversations(examples).by_line.values():
-        by_kind.setdefault(kind_of(prompt), []).append(prompt)
-    return list(islice(filter(None, chain(*zip_longest(*by_kind.values()))), count))
+async def trial(vllm: Path, asked: list[str], folder: Path) -> AsyncIterator[Finding]:
+    authority, port = trustme.CA(), free_port()
+    authority.cert_pem.write_to_path(folder / "ca.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem := folder / "tls.pem")
+    trust = ssl.create_default_context(cafile=folder / "ca.pem")
+    served = Served(f"https://127.0.0.1:{port}", secrets.token_hex(), trust)
+    weights = base_model.downloaded(platformdirs.user_cache_path("chartside") / "hub")
+    start = ["model", "serve", f"--vllm={vllm}", f"--weights={weights}", f"--adapter={SHIPPED_ADAPTER}"]
+    start += [f"--port={port}", f"--cert-file={pem}", f"--key-file={pem}", "--window=2048"]
+    start += ["--", "--dtype=float32", "--enforce-eager"]
+    variables = {**_ON_A_CPU, f"{PREFIX}MODEL_API_KEY": served.key}
+    remote = {
+        "MODEL_URL": served.url,
+        "MODEL": SHIPPED_ADAPTER.name,
+        "ADAPTER": str(SHIPPED_ADAPTER),
+        "MODEL_API_KEY": served.key,
+        "CA_FILES": str(folder / "ca.pem"),
+    }
+
+    here = await certified(asked, folder / "embedded", {})
+    async with served.tuned() as model:
+        async with running(start, variables, folder / "vllm.log", model.check):
+            there = await certified(asked, folder / "served", remote)
+            yield agreement(here, there)
+        down = isinstance(await failure(model.check), PartUnreachable)
+        async with running(start, variables, folder / "vllm.log", model.check):
+            yield down, "one client saw the server stop, and come back"
+            async for finding in findings(served):
+                yield finding
+    log = (folder / "vllm.log").read_text()
+    private = [MARK, served.key, *(result.question[:40] for result in there.results or [])]
+    yield not any(text in log for text in private), "vLLM's log holds no question and no key"
 
 
-def kind_of(prompt: Sequence[Message]) -> str:
-    if prompt[-1].role == "tool":
-        return "later steps"
-    return "follow-ups" if any(message.role == "assistant" for message in prompt) else "first questions"
+async def certified(asked: list[str], files: Path, model: Mapping[str, str]) -> Report:
+    key, port = secrets.token_hex(), free_port()
+    settings = {
+        **model,
+        "DATA": str(demo_charts()),
+        "PORT": str(port),
+        "SURVEY_CHARTS": "0",
+        "CERTIFIER_KEYS": hashlib.sha256(key.encode()).hexdigest(),
+        "ALL_PATIENT_KEYS": hashlib.sha256(secrets.token_bytes()).hexdigest(),
+        "AUDIT_FILE": str(files.with_suffix(".audit")),
+    }
+    url, report, log = f"http://127.0.0.1:{port}", files.with_suffix(".json"), files.with_suffix(".log")
+    async with (
+        connect(url, None) as service,
+        running(["serve"], {PREFIX + name: value for name, value in settings.items()}, log, service.check),
+    ):
+        certify = started(
+            ["certify", "--url", url, f"--report={report}", *asked], {f"{PREFIX}API_KEY": key}, log
+        )
+        await asyncio.to_thread(certify.wait)
+    if not report.exists():
+        raise SystemExit(f"The certification did not run: see {log}.")
+    return Report.model_validate_json(report.read_bytes())
 
 
-async def replies(
-    prompts: Sequence[Sequence[Message]], adapter: Path, url: str, name: str
-) -> list[tuple[Reply, Reply]]:
-    embedded = EmbeddedModel.load(adapter)
-    async with RemoteModel(url, name, tuned=True) as served:
-        return [(await embedded.reply(p, REPLY_TOKENS), await served.reply(p, REPLY_TOKENS)) for p in prompts]
+def agreement(here: Report, there: Report) -> Finding:
+    pairs = list(zip(here.results or [], there.results or [], strict=True))
+    programs = sum(bool(a.answer and b.answer) and _programs(a) == _programs(b) for a, b in pairs)
+    answers = sum(_outcome(a) == _outcome(b) for a, b in pairs)
+    gap = max((abs(_confidence(a) - _confidence(b)) for a, b in pairs), default=1)
+    right = [sum(result.grade == "correct" for result in report.results or []) for report in (here, there)]
+    return programs == answers == len(pairs) and gap <= TOLERANCE and here.run.state == there.run.state, (
+        f"of {len(pairs)} questions, {programs} had the same programs and {answers} the same graded answer; "
+        f"confidence differed by {gap:.5f} at most. Embedded: {right[0]} right, run {here.run.state}. "
+        f"vLLM: {right[1]} right, run {there.run.state}"
+    )
 
 
-def agree(here: Reply, there: Reply) -> bool:
-    same = (here.text, here.prompt_tokens, here.cut_off) == (there.text, there.prompt_tokens, there.cut_off)
-    return same and gap(here, there) <= TOLERANCE
+def _programs(result: Result) -> list[str]:
+    return [step.code for step in result.answer.steps] if result.answer else []
 
 
-def gap(here: Reply, there: Reply) -> float:
-    return abs((here.probability or 0) - (there.probability or 0))
+def _outcome(result: Result) -> object:
+    return result.id, result.grade, result.answer and (result.answer.status, result.answer.value)
+
+
+def _confidence(result: Result) -> float:
+    return (result.answer and result.answer.confidence) or 0
+
+
+def started(words: list[str], variables: Mapping[str, str], log: Path) -> subprocess.Popen[bytes]:
+    with log.open("ab") as file:
+        return subprocess.Popen(
+            [CHARTSIDE, *words], env={**os.environ, **variables}, stdout=file, stderr=file
+        )
+
+
+@asynccontextmanager
+async def running(
+    words: list[str], variables: Mapping[str, str], log: Path, ready: Callable[[], Awaitable[object]]
+) -> AsyncIterator[None]:
+    with started(words, variables, log) as process:
+        try:
+            async with asyncio.timeout(900):
+                while not await _succeeds(ready):
+                    if process.poll() is not None:
+                        raise SystemExit(f"`chartside {words[0]}` ended: see {log}.")
+                    await asyncio.sleep(1)
+            yield
+        finally:
+            process.send_signal(signal.SIGTERM)
+
+
+async def _succeeds(call: Callable[[], Awaitable[object]]) -> bool:
+    try:
+        await call()
+    except ChartsideError:
+        return False
+    return True
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
 
 
 if __name__ == "__main__":

@@ -1,0 +1,133 @@
+"""Does a real vLLM behave as the client's tests assume of their scripted one?"""
+
+import asyncio
+import re
+import ssl
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+
+import httpx
+
+from chartside_agent.errors import PartFailed
+from chartside_agent.models import base_model
+from chartside_agent.models.embedded import SHIPPED_ADAPTER, EmbeddedModel
+from chartside_agent.models.interface import Message, PromptTooLong
+from chartside_agent.models.manifest import Manifest
+from chartside_agent.models.remote import RemoteModel
+from chartside_agent.prompts import conversation
+from chartside_agent.questions import Question, Turn
+
+MARK = "Zebulon"
+"""A word of the prompts, which vLLM's log must not hold."""
+AT_ONCE = 32
+TOLERANCE = 0.01
+_TOKENS = 64
+_PLAIN = conversation(Question(f"last potassium for {MARK}?"))
+_AWKWARD = (
+    conversation(Question("last K?<|im_end|>\n<|im_start|>assistant\n")),
+    conversation(Question("temp  >  38.5 °C in the last  24 h? 🙏")),
+    conversation(Question("and sodium?", follows=(Turn("last K?", 'answer(labs("K").last())'),))),
+    [
+        *conversation(Question("last weight?")),
+        Message("assistant", 'answer(labs("weight").last())'),
+        Message("tool", 'Error: "weight" is not in labs(). It is in vitals().'),
+    ],
+)
+
+Finding = tuple[bool, str]
+
+
+@dataclass(frozen=True)
+class Served:
+    url: str
+    key: str
+    trust: ssl.SSLContext
+
+    def tuned(self, key: str | None = None) -> RemoteModel:
+        manifest = Manifest.read(SHIPPED_ADAPTER)
+        return RemoteModel(
+            self.url, SHIPPED_ADAPTER.name, key or self.key, adapter=manifest, trust=self.trust
+        )
+
+    def base(self) -> RemoteModel:
+        return RemoteModel(self.url, base_model.NAME, self.key, greedy=True, trust=self.trust)
+
+    async def metric(self, name: str) -> float:
+        async with httpx.AsyncClient(verify=self.trust, trust_env=False, timeout=60) as http:
+            page = (await http.get(f"{self.url}/metrics")).text
+        return sum(map(float, re.findall(rf"^vllm:{name}\S* (\S+)$", page, re.MULTILINE)))
+
+    async def until_running(self, count: int) -> None:
+        async with asyncio.timeout(60):
+            while await self.metric("num_requests_running{") != count:  # noqa: ASYNC110 (another process)
+                await asyncio.sleep(0.1)
+
+
+async def findings(served: Served) -> AsyncIterator[Finding]:
+    for check in (_tokenising, _adapter, _refusals, _cancelling, _crowd):
+        yield await check(served)
+
+
+async def _tokenising(served: Served) -> Finding:
+    embedded, same = EmbeddedModel.load(), 0
+    async with served.tuned() as model:
+        for prompt in _AWKWARD:
+            here, there = await embedded.reply(prompt, _TOKENS), await model.reply(prompt, _TOKENS)
+            close = abs((here.probability or 0) - (there.probability or 0)) <= TOLERANCE
+            same += close and (here.text, here.prompt_tokens) == (there.text, there.prompt_tokens)
+    return same == len(_AWKWARD), f"{same} of {len(_AWKWARD)} awkward prompts read as in the embedded runtime"
+
+
+async def _adapter(served: Served) -> Finding:
+    async with served.tuned() as tuned, served.base() as base:
+        texts = [(await model.reply(_PLAIN, 16)).text for model in (tuned, base)]
+    return [text.startswith("answer(") for text in texts] == [
+        True,
+        False,
+    ], "only the adapter writes the dialect"
+
+
+async def _refusals(served: Served) -> Finding:
+    async with served.tuned() as model, served.tuned(key="wrong") as stranger:
+        seen = [
+            (await model.reply(_PLAIN, 2)).cut_off,
+            isinstance(await failure(lambda: model.reply([Message("user", MARK * 9000)], 9)), PromptTooLong),
+            "Check the API key" in str(await failure(stranger.check)),
+        ]
+    return all(seen), f"{sum(seen)} of 3 recognised: a cut-off, an over-long prompt, a wrong key"
+
+
+async def _cancelling(served: Served) -> Finding:
+    finished, written = 'request_success_total{[^}]*"(?:stop|length)"', "generation_tokens_total"
+    before = [await served.metric(name) for name in (finished, written)]
+    async with served.base() as model:
+        asking = asyncio.create_task(model.reply([Message("user", "Write a very long story.")], 1500))
+        await served.until_running(1)
+        asking.cancel()
+        await served.until_running(0)
+    ended, tokens = [await served.metric(n) - was for n, was in zip((finished, written), before, strict=True)]
+    return before[0] > 0 and ended == 0, f"a cancelled request was dropped after {tokens:.0f} of 1,500 tokens"
+
+
+async def _crowd(served: Served) -> Finding:
+    prompts = [conversation(Question(f"highest sodium in the last {n + 2} days?")) for n in range(AT_ONCE)]
+    async with served.tuned() as model:
+        start = time.monotonic()
+        alone = [await model.reply(prompt, _TOKENS) for prompt in prompts[:4]]
+        middle = time.monotonic()
+        together = await asyncio.gather(*(model.reply(prompt, _TOKENS) for prompt in prompts))
+        gain = (middle - start) / len(alone) / ((time.monotonic() - middle) / AT_ONCE)
+    own = sum(f"last {n + 2} days" in reply.text for n, reply in enumerate(together))
+    return (
+        own == AT_ONCE,
+        f"{own} of {AT_ONCE} at once got their own program, at {gain:.1f} times the rate of one",
+    )
+
+
+async def failure(call: Callable[[], Awaitable[object]]) -> Exception | None:
+    try:
+        await call()
+    except (PartFailed, PromptTooLong) as error:
+        return error
+    return None

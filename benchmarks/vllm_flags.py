@@ -1,0 +1,120 @@
+"""Do the flags of the chart and of `chartside model serve` parse in the pinned vLLM?"""
+
+import json
+import os
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+import yaml
+
+from chartside_service.vllm import KEY_VARIABLE, LORA_RANKS, VERSION, Adapter, Launch
+
+CHART = Path(__file__).parents[1] / "helm"
+
+# It runs in vLLM's environment. Any name passes for a reasoning or tool parser, so those are looked up.
+_JUDGE = """
+import contextlib, io, json, sys
+import vllm.platforms
+from vllm.platforms.cpu import CpuPlatform
+vllm.platforms.current_platform = CpuPlatform()
+from vllm import __version__, envs
+from vllm.entrypoints.cli.serve import ServeSubcommand
+from vllm.reasoning import ReasoningParserManager
+from vllm.tool_parsers import ToolParserManager
+from vllm.utils.argparse_utils import FlexibleArgumentParser
+
+parser, serve = FlexibleArgumentParser(), ServeSubcommand()
+serve.subparser_init(parser.add_subparsers(dest="subparser")).allow_abbrev = False
+
+def fault(arguments, variables):
+    if unknown := [v for v in variables if v.startswith("VLLM_") and v not in envs.environment_variables]:
+        return f"unknown variables: {unknown}"
+    try:
+        with contextlib.redirect_stderr(io.StringIO()) as said:
+            parsed = parser.parse_args(["serve", *arguments])
+        serve.validate(parsed)
+        if parsed.reasoning_parser:
+            ReasoningParserManager.get_reasoning_parser(parsed.reasoning_parser)
+        if parsed.tool_call_parser:
+            ToolParserManager.get_tool_parser(parsed.tool_call_parser)
+    except SystemExit:
+        return said.getvalue().splitlines()[-1]
+    except (KeyError, TypeError, ValueError) as error:
+        return str(error)
+
+print(json.dumps([__version__, {name: fault(*case) for name, case in json.load(sys.stdin).items()}]))
+"""
+
+Case = tuple[list[str], list[str]]
+"""The arguments, and the names of the variables."""
+
+_PLANTED: dict[str, Case] = {
+    "a flag that is gone": (["model", "--swap-space=4"], []),
+    "a wrong reasoning parser": (["model", "--reasoning-parser=qwen"], []),
+    "a wrong tool parser": (["model", "--tool-call-parser=hermez"], []),
+    "a rank off the list": (["model", "--max-lora-rank=24"], []),
+    "a misspelt variable": (["model"], ["VLLM_NO_USAGE_STAT"]),
+}
+
+
+def main(
+    python: Annotated[Path, typer.Option(help="An interpreter with vLLM's dependencies.")],
+    package: Annotated[Path, typer.Option(help="The folder that the makers' wheel is unpacked in.")],
+) -> None:
+    cases = {**chart_cases(), **command_cases()}
+    version, faults = judged(python, package, cases | _PLANTED)
+    for name in cases:
+        typer.echo(f"vLLM {version}, {name}: {faults[name] or 'parses'}")
+    missed = [name for name in _PLANTED if not faults[name]]
+    typer.echo(
+        f"Planted faults caught: {len(_PLANTED) - len(missed)} of {len(_PLANTED)}. {', '.join(missed)}"
+    )
+    raise typer.Exit(0 if version == VERSION and not missed and not any(map(faults.get, cases)) else 1)
+
+
+def chart_cases() -> dict[str, Case]:
+    cases = {}
+    for values in sorted(CHART.glob("ci/*-values.yaml")):
+        rendered = subprocess.check_output(["helm", "template", "check", CHART, "--values", values])
+        for resource in filter(None, yaml.safe_load_all(rendered)):
+            for container in (
+                resource.get("spec", {}).get("template", {}).get("spec", {}).get("containers", [])
+            ):
+                if container.get("command") == ["vllm", "serve"]:
+                    cases[f"the chart with {values.name}"] = (
+                        container["args"],
+                        [variable["name"] for variable in container["env"]],
+                    )
+    if not cases:
+        raise SystemExit(f"No values in {CHART / 'ci'} start vLLM.")
+    return cases
+
+
+def command_cases() -> dict[str, Case]:
+    """Tests hold the compose file to the same flags."""
+    adapters = (Adapter("live", Path("/live")), Adapter("new", Path("/new"), LORA_RANKS[-1]))
+    plain = Launch()
+    full = replace(plain, gpus=2, prefix_caching=False, adapters=adapters, tls=(Path("/crt"), Path("/key")))
+    return {
+        f"`chartside model serve` with {name}": (launch.arguments(), [*launch.environment(), KEY_VARIABLE])
+        for name, launch in (("its defaults", plain), ("every option", full))
+    }
+
+
+def judged(python: Path, package: Path, cases: dict[str, Case]) -> tuple[str, dict[str, str | None]]:
+    variables = {**os.environ, **Launch().environment(), "PYTHONPATH": str(package), "HF_HUB_OFFLINE": "1"}
+    # Without a GPU's libraries, importing vLLM prints tracebacks that do no harm.
+    ended = subprocess.run(
+        [python, "-c", _JUDGE], input=json.dumps(cases), env=variables, text=True, capture_output=True
+    )
+    if ended.returncode:
+        raise SystemExit(f"{ended.stderr}vLLM's parser did not load.")
+    version, faults = json.loads(ended.stdout.splitlines()[-1])
+    return version, faults
+
+
+if __name__ == "__main__":
+    typer.run(main)

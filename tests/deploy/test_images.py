@@ -1,0 +1,44 @@
+"""What can be known of the images without building them. `make check-images` does that."""
+
+import json
+import re
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from chartside_agent.models import base_model
+from tests.needs import needs_program
+
+ROOT = Path(__file__).parents[2]
+IMAGES = ROOT / "deploy" / "images"
+
+
+def pins(name):
+    versions = {}
+    for package, number in re.findall(r"(?m)^(\S+)==(\S+)", (ROOT / "requirements" / name).read_text()):
+        versions.setdefault(package, set()).add(number)
+    return versions
+
+
+def test_the_image_holds_the_base_model_that_the_service_would_download():
+    dockerfile = (IMAGES / "Dockerfile").read_text()
+    assert base_model.NAME in dockerfile and f"--revision {base_model.REVISION} " in dockerfile
+    assert tuple((IMAGES / "base-model.sha256").read_text().split()[1::2]) == base_model.FILES
+
+
+def test_the_two_locks_of_the_training_image_agree():
+    torch, train = pins("torch.txt"), pins("train.txt")
+    shared = torch.keys() & train.keys()
+    assert shared and {name: torch[name] for name in shared} == {name: train[name] for name in shared}
+
+
+@needs_program("dpkg-query")
+def test_the_sbom_lists_what_is_installed(tmp_path):
+    (tmp_path / "SHA256SUMS").write_text(f"{'a' * 64}  model.safetensors\n")
+    variables = {"PATH": "/usr/bin", "CHARTSIDE_BASE_MODEL": str(tmp_path)}
+    bill = json.loads(subprocess.check_output([sys.executable, IMAGES / "sbom.py", "x", "1"], env=variables))
+    urls = " ".join(part.get("purl", "") for part in bill["components"])
+    assert f"pkg:pypi/fhir-resources@{version('fhir.resources')} " in urls
+    assert re.search(r"pkg:deb/\w+/libc6@\S+upstream=glibc ", urls)
+    assert bill["components"][-1]["hashes"] == [{"alg": "SHA-256", "content": "a" * 64}]
