@@ -16,25 +16,31 @@ from rich.table import Table
 
 from benchmarks.speed.results import Measure, Result, Setup
 from chartside_agent.errors import ChartsideError
+from chartside_agent.evals.local_copy import LocalCopy
+from chartside_service.settings import load_settings
+from chartside_service.suites import benchmark_folder
 
 MEASURES = ("largest", "share", "tenfold", "crowd", "soak")
 """Each is a module of this package, with a `Measure` called `measure`."""
 
 
 def main(
-    data: Annotated[Path, typer.Argument(exists=True, help="The folder of MIMIC-IV on FHIR.")],
     only: Annotated[list[str] | None, typer.Option(help=f"One of {', '.join(MEASURES)}. Repeatable.")] = None,
     quick: Annotated[bool, typer.Option(help="Fewer rounds and questions, for rough figures.")] = False,
     out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write the results here as JSON.")] = None,
 ) -> None:
-    """Measures Chartside's speed. It needs runsc and redis-server, and exits with 1 if a target is missed."""
+    """Measures Chartside's speed, and exits with 1 if a target is missed.
+
+    It needs runsc, redis-server, and the data that `chartside bench fetch` downloads.
+    """
     if unknown := set(only or ()).difference(MEASURES):
         raise typer.BadParameter(f"{min(unknown)} is not one of {', '.join(MEASURES)}.", param_hint="--only")
     results: list[Result] = []
     try:
+        copy = LocalCopy.open(benchmark_folder(load_settings()))
         for name in (name for name in MEASURES if not only or name in only):
             typer.echo(f"Measuring: {name}", err=True)
-            results += asyncio.run(_run(name, data, quick))
+            results += asyncio.run(_run(name, copy, quick))
             if out:
                 _write(out, results, quick)
     except ChartsideError as error:
@@ -46,10 +52,10 @@ def main(
     raise typer.Exit(0 if all(result.met for result in results) else 1)
 
 
-async def _run(name: str, data: Path, quick: bool) -> list[Result]:
+async def _run(name: str, copy: LocalCopy, quick: bool) -> list[Result]:
     measure: Measure = importlib.import_module(f"{__package__}.{name}").measure
     with TemporaryDirectory(prefix="speed-") as scratch:
-        return list(await measure(Setup(data, Path(scratch), quick)))
+        return list(await measure(Setup(copy, Path(scratch), quick)))
 
 
 def _table(results: list[Result]) -> Table:

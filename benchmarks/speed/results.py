@@ -4,15 +4,21 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from chartside_agent.evals.local_copy import LocalCopy
+
 
 @dataclass(frozen=True)
 class Setup:
-    data: Path
-    """The folder of MIMIC-IV on FHIR."""
+    copy: LocalCopy
     scratch: Path
     """A folder that is removed when the run ends."""
     quick: bool
     """A short run, to see that the measure works. Its figures are rough."""
+
+    @property
+    def data(self) -> Path:
+        """The folder of MIMIC-IV on FHIR."""
+        return self.copy.charts
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,9 @@ kinds:
     - code.coding.code: [220210, 220277, 224639, 226512, 226531, 226707, 226730]
   code_status:
     - code.coding.code: [223758, 228687]
+  social:
+    # "ETOH" is the admission history's question about drinking, and no ethanol level.
+    - code.coding.code: 225106
   outputs:
     - category.coding.code: [Output, Drains]
   cultures:
@@ -40,6 +43,14 @@ kinds:
   intake:
     - category.coding.system: http://mimic.mit.edu/fhir/mimic/CodeSystem/mimic-medadmin-category-icu
       dosage.dose.unit: [ml, mL, L]
+never_in:
+  # The ICU's flowsheet, which is most of a large chart
+  labs:
+    code: &flowsheet
+      - http://mimic.mit.edu/fhir/mimic/CodeSystem/mimic-chartevents-d-items|
+      - http://mimic.mit.edu/fhir/mimic/CodeSystem/mimic-d-items|
+  cultures:
+    code: *flowsheet
 leave_out:
   # Triage, the taking of vital signs, and calls to the family are recorded as procedures.
   - {resourceType: Procedure, code.coding.code: [410188000, 386478007]}

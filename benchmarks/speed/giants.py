@@ -1,0 +1,57 @@
+"""Writes charts that are larger than any in the data, for the measure of scale."""
+
+import gzip
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import orjson
+
+from benchmarks.speed.rig import LARGEST
+from chartside_agent.chart.searches import MOST_RESOURCES
+
+TENFOLD, TOO_LARGE = "tenfold", "too-large"
+_UUID = re.compile(rb'[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}(?=")')
+_YEAR = re.compile(rb'(?<=")2\d{3}(?=-\d\d-\d\d[T"])')
+
+
+def write_giants(data: Path, out: Path) -> int:
+    """The largest chart, that ten times over, and one past the limit. Returns the second's size."""
+    patient, own, shared = b"", [], []
+    for line in _lines(data):
+        if f'Patient/{LARGEST}"'.encode() in line:
+            own.append(line)
+        elif LARGEST.encode() in line:
+            patient = line
+        elif b'"Patient' not in line:
+            shared.append(line)
+    ids = {orjson.loads(line)["id"].encode() for line in own}
+    with out.open("wb") as file:
+        file.writelines([*shared, patient, *own])
+        file.writelines(patient.replace(LARGEST.encode(), name.encode()) for name in (TENFOLD, TOO_LARGE))
+        file.writelines(_copied(line, copy, ids) for copy in range(10) for line in own)
+        file.writelines(map(_reading, range(MOST_RESOURCES + 1)))
+    return 10 * len(own)
+
+
+def _lines(data: Path) -> Iterator[bytes]:
+    for path in sorted(data.glob("*.ndjson.gz")):
+        with gzip.open(path) as file:
+            yield from (line.rstrip() + b"\n" for line in file)
+
+
+def _copied(line: bytes, copy: int, ids: set[bytes]) -> bytes:
+    """Each copy has its own ids and its own years, so that nothing read of one serves for another."""
+    line = line.replace(LARGEST.encode(), TENFOLD.encode())
+    line = _UUID.sub(lambda found: b"%s-%d" % (found[0], copy) if found[0] in ids else found[0], line)
+    return _YEAR.sub(lambda found: b"%d" % (int(found[0]) - 8 * copy), line)
+
+
+def _reading(number: int) -> bytes:
+    reading = {
+        "resourceType": "Observation",
+        "id": f"reading-{number}",
+        "subject": {"reference": f"Patient/{TOO_LARGE}"},
+        "code": {"text": "Heart rate"},
+    }
+    return orjson.dumps(reading) + b"\n"

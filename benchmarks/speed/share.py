@@ -1,0 +1,87 @@
+"""How much of an answer's time is not the embedded model's, over the valid split."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from statistics import fmean, median, quantiles
+
+from benchmarks.speed.results import Result, Setup
+from benchmarks.speed.rig import deployed, fhir_server
+from chartside_agent.chart.chart import Chart
+from chartside_agent.chart.kinds import KINDS
+from chartside_agent.evals.cases import Case
+from chartside_agent.progress import Began, Event
+from chartside_agent.questions import Caller
+from chartside_service.assembly import Assembly
+
+_TARGET = 0.2
+
+
+@dataclass
+class _Stopwatch:
+    model_seconds: float = 0
+    _thinking: bool = False
+    _since: float = field(default_factory=time.perf_counter)
+
+    def hear(self, event: Event) -> None:
+        if isinstance(event, Began):
+            now = time.perf_counter()
+            self.model_seconds += now - self._since if self._thinking else 0
+            self._thinking, self._since = event.stage == "model", now
+
+
+@dataclass(frozen=True)
+class _Spent:
+    """Seconds."""
+
+    model: float
+    rest: float
+
+
+async def measure(setup: Setup) -> list[Result]:
+    cases = setup.copy.suite("valid", 30 if setup.quick else None, seed=0).cases
+    with fhir_server(setup.data) as fhir:
+        async with deployed(fhir) as parts:
+            await _spent(parts, cases[0], fresh=True)  # it loads the lexicon, and wakes the model
+            cold = [await _spent(parts, case, fresh=True) for case in cases[::4]]
+            await _fill_cache(parts, cases)
+            misses = parts.cache.tally.miss
+            warm = [await _spent(parts, case, fresh=False) for case in cases]
+            if parts.cache.tally.miss != misses:
+                raise AssertionError("A question missed the cache, so it was not warm.")
+            model = parts.model.name
+    share = median(each.rest / (each.rest + each.model) for each in warm)
+    figures = {
+        "questions": len(warm),
+        "cold questions": len(cold),
+        **_spread("model", [each.model for each in warm]),
+        **_spread("warm", [each.rest for each in warm]),
+        **_spread("cold", [each.rest for each in cold]),
+    }
+    found = (
+        f"{share:.1%}: {figures['warm median seconds']:.3f} s, "
+        f"beside {figures['model median seconds']:.2f} s in {model}"
+    )
+    measured = f"All but the model, warm: the median of {len(warm)} valid questions"
+    return [Result(measured, found, f"{_TARGET:.0%} or less", share <= _TARGET, figures)]
+
+
+async def _fill_cache(parts: Assembly, cases: Sequence[Case]) -> None:
+    for patient in dict.fromkeys(case.patient for case in cases):
+        chart = await Chart.open(parts.source, Caller("bench", patient), cache=parts.cache.charts)
+        await chart.gather(KINDS)
+        await parts.cache.charts.settle()
+
+
+async def _spent(parts: Assembly, case: Case, *, fresh: bool) -> _Spent:
+    watch, started = _Stopwatch(), time.perf_counter()
+    await parts.answer(Caller("bench", case.patient), replace(case.question, fresh=fresh), watch.hear)
+    seconds = time.perf_counter() - started
+    await parts.cache.charts.settle()
+    return _Spent(watch.model_seconds, seconds - watch.model_seconds)
+
+
+def _spread(name: str, seconds: Sequence[float]) -> dict[str, float]:
+    slowest = quantiles(seconds, n=20, method="inclusive")[-1]
+    spread = {"median": median(seconds), "mean": fmean(seconds), "95th percentile": slowest}
+    return {f"{name} {which} seconds": round(figure, 4) for which, figure in spread.items()}

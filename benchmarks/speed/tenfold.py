@@ -1,0 +1,87 @@
+"""A chart ten times the largest, and one past the limit. Every question reads the server."""
+
+import asyncio
+import re
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from benchmarks.speed.giants import TENFOLD, TOO_LARGE, write_giants
+from benchmarks.speed.results import Result, Setup
+from benchmarks.speed.rig import LARGEST, LAST_CREATININE, SPAWN, Scripted, deployed, fhir_server
+from benchmarks.speed.timing import Timed, Way, figures_of, race
+from chartside_agent.chart.searches import MOST_RESOURCES
+from chartside_service.assembly import Assembly
+
+_LAST_PULSE = Scripted("What was the last heart rate?", 'answer(vitals("heart rate").last())')
+_QUESTIONS = {
+    "a laboratory result": LAST_CREATININE,
+    "a vital sign": _LAST_PULSE,
+    "any observation": Scripted("What was the last PEEP?", 'answer(observations("PEEP").last())'),
+}
+_MOST_TIMES, _MOST_GB, _REFUSAL_SECONDS = 12, 1.5, 1
+
+
+async def measure(setup: Setup) -> list[Result]:
+    size = write_giants(setup.data, charts := setup.scratch / "giants.ndjson")
+    # In a process of its own, whose peak memory owes nothing to the other measures.
+    with fhir_server(charts, setup.scratch) as fhir, ProcessPoolExecutor(1, SPAWN) as apart:
+        times, peak = await asyncio.wrap_future(apart.submit(_run, fhir, 1 if setup.quick else 5))
+    results = [_scaling(name, size, times) for name in _QUESTIONS]
+    refusal = times["refusal"]
+    return [
+        *results,
+        Result(
+            f"{size:,} resources: peak memory, with the embedded model",
+            f"{peak:.2f} GB",
+            f"under {_MOST_GB} GB",
+            peak < _MOST_GB,
+            {"peak GB": round(peak, 3)},
+        ),
+        Result(
+            f"Over {MOST_RESOURCES:,} resources of one type",
+            f"{refusal.value} in {refusal.seconds:.2f} s",
+            f"a refusal within {_REFUSAL_SECONDS} s",
+            refusal.value == "chart_too_large" and refusal.seconds < _REFUSAL_SECONDS,
+            figures_of({"refusal": refusal}),
+        ),
+    ]
+
+
+def _scaling(name: str, size: int, times: dict[str, Timed]) -> Result:
+    pair = {chart: times[f"{name} {chart}"] for chart in (LARGEST, TENFOLD)}
+    one, ten = pair.values()
+    if one.value != ten.value or not isinstance(one.value, int | float):
+        raise AssertionError(f"The two charts give different answers, or none, about {name}.")
+    ratio = ten.seconds / one.seconds
+    return Result(
+        f"{size:,} resources: {name}",
+        f"{ratio:.1f} times: {ten.seconds:.2f} s against {one.seconds:.2f} s",
+        f"{_MOST_TIMES} times the largest chart's time at most",
+        ratio <= _MOST_TIMES,
+        figures_of({"largest": one, "tenfold": ten}),
+    )
+
+
+def _run(fhir: str, rounds: int) -> tuple[dict[str, Timed], float]:
+    async def run() -> dict[str, Timed]:
+        async with deployed(fhir) as parts:
+            ways: dict[str, Way] = {
+                f"{name} {chart}": partial(_ask, question, parts, chart)
+                for name, question in _QUESTIONS.items()
+                for chart in (LARGEST, TENFOLD)
+            }
+            return await race(parts, ways | {"refusal": partial(_ask, _LAST_PULSE, parts, TOO_LARGE)}, rounds)
+
+    return asyncio.run(run()), _peak_gigabytes()
+
+
+async def _ask(question: Scripted, parts: Assembly, patient: str) -> object:
+    answer = await question.ask(parts, patient, fresh=True)
+    return answer.reason or answer.value
+
+
+def _peak_gigabytes() -> float:
+    """Not `getrusage`, whose peak a new program inherits from the one that started it."""
+    (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text(encoding="utf-8"))
+    return int(kibibytes) * 1024 / 1e9
