@@ -14,6 +14,7 @@ from chartside_service.cli import (
     bench,
     certify,
     demo,
+    doctor,
     feedback,
     improve,
     model,
@@ -35,6 +36,7 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(serve.serve)
 app.command()(ask.ask)
+app.command()(doctor.doctor)
 app.add_typer(bench.app, name="bench")
 app.command()(certify.certify)
 app.command()(worker.worker)

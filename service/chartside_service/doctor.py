@@ -1,0 +1,176 @@
+"""Tries each part that the settings name. Each is opened on its own, so that one fault hides no other."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Callable, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+import httpx
+from pydantic import BaseModel
+from redis.exceptions import ResponseError
+
+from chartside_agent import prompts
+from chartside_agent.errors import ChartsideError
+from chartside_agent.questions import Question
+from chartside_sandbox.interface import SandboxUnavailable
+from chartside_service.access.checks import check_issuer, enforces_tokens, relies_on_the_server
+from chartside_service.audit import Audit
+from chartside_service.audit.courier import repository
+from chartside_service.cache import open_cache
+from chartside_service.models import open_model
+from chartside_service.sandboxes import NO_OUTER_WALL, open_sandbox
+from chartside_service.settings import PREFIX, Settings
+from chartside_service.sources import open_source
+from chartside_service.store.opening import open_store
+from chartside_service.store.records import Shelf
+
+PATIENCE_SECONDS = 90
+_BACKLOG_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Sign:
+    state: Literal["ok", "warning", "failed"]
+    text: str
+    """Unless all is well, with the cure. It holds no patient data and no secret."""
+
+
+Signs = AsyncIterator[Sign]
+
+
+async def examine(settings: Settings) -> AsyncIterator[tuple[str, Sign]]:
+    for part, check in _CHECKS.items():
+        for sign in await _signs_of(check(settings)):
+            yield part, sign
+
+
+async def _signs_of(check: Signs) -> list[Sign]:
+    signs: list[Sign] = []
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            async for sign in check:
+                signs.append(sign)
+    except ChartsideError as error:
+        signs.append(Sign("failed", str(error)))
+    except SandboxUnavailable as error:
+        cure = f"Check that its pods are ready, {PREFIX}SANDBOX_URL and {PREFIX}SANDBOX_TOKEN."
+        signs.append(Sign("failed", f"It can't be used: {error}. {cure}"))
+    except TimeoutError:
+        cure = "Check its load, and that no firewall drops the connection."
+        signs.append(Sign("failed", f"There was no reply in {PATIENCE_SECONDS} s. {cure}"))
+    return signs
+
+
+async def _fhir(settings: Settings) -> Signs:
+    async with open_source(settings) as source:
+        await source.check()
+        yield Sign("ok", "The server speaks FHIR R4." if settings.fhir else "The files can be read.")
+
+
+async def _model(settings: Settings) -> Signs:
+    async with open_model(settings) as model:
+        await model.check()
+        await model.reply(prompts.conversation(Question("last potassium?")), 1)
+        yield Sign("ok", f"{model.name} replies. It is taken to be {'tuned' if model.tuned else 'untuned'}.")
+
+
+async def _sandbox(settings: Settings) -> Signs:
+    async def no_host(request: object) -> None:
+        return None
+
+    async with open_sandbox(settings) as sandbox, sandbox.worker("__all__ = []") as worker:
+        ran = await worker.run("print(6 * 7)", no_host)
+        if ran.output.strip() != "42":
+            yield Sign("failed", f"A trivial program fails: {ran.error}. Use this release's sandbox image.")
+        elif await sandbox.isolation() == "gvisor":
+            yield Sign("ok", "Programs run under gVisor.")
+        else:
+            yield Sign("warning", f"{NO_OUTER_WALL} Install runsc, or give the pods gVisor's runtime class.")
+
+
+class _Probe(BaseModel):
+    """An empty record."""
+
+
+async def _store(settings: Settings) -> Signs:
+    if not settings.store_url:
+        lost = "certificates, stored answers and feedback end with it"
+        yield Sign("warning", f"The store is in the process, so {lost}. Set {PREFIX}STORE_URL.")
+        return
+    async with open_store(settings) as store:
+        await store.put(Shelf("probe", _Probe), secrets.token_hex(8), _Probe(), timedelta(seconds=1))
+        yield Sign("ok", "Redis takes writes, and the keys open what it holds.")
+        async with store.connection() as redis:
+            try:
+                config = await redis.config_get("appendonly", "maxmemory-policy")
+            except ResponseError:
+                config = {}
+    if not config:
+        yield Sign("warning", "Redis won't show its settings. See that it persists, and never evicts.")
+        return
+    if config["appendonly"] != "yes":
+        yield Sign("warning", "A crash of Redis would lose audit events. Start it with `--appendonly yes`.")
+    if config["maxmemory-policy"] != "noeviction":
+        cure = "Start it with `--maxmemory-policy noeviction`."
+        yield Sign("failed", f"When it is full, Redis drops audit events and certificates in silence. {cure}")
+
+
+async def _cache(settings: Settings) -> Signs:
+    async with open_cache(settings, None) as cache:
+        warnings = await cache.check()
+    where = "in Redis, which takes writes" if cache.holder else "in the process"
+    yield Sign("ok", f"It is {where if settings.cache_seconds else 'turned off'}.")
+    for warning in warnings:
+        yield Sign("warning", warning)
+
+
+async def _auth(settings: Settings) -> Signs:
+    issuer = await check_issuer(settings)
+    if settings.no_auth:
+        yield Sign("warning", "Anyone on this machine may ask. For a hospital, see docs/access.md.")
+        return
+    yield Sign("ok", issuer or "Callers need an API key.")
+    if relies_on_the_server(settings):
+        async with open_source(settings) as source:
+            enforced = await enforces_tokens(source)
+        if enforced:
+            yield Sign("ok", "The FHIR server refuses a made-up token.")
+        else:
+            yield Sign(
+                "failed",
+                "The FHIR server lets in a made-up token, so it would vouch for any caller and any patient. "
+                "Give --fhir an address that enforces the EHR's tokens.",
+            )
+
+
+async def _audit(settings: Settings) -> Signs:
+    async with open_store(settings) as store:
+        audit = Audit(settings, store)
+        await audit.check_file()
+        yield Sign("ok", f"{audit.file} can be written." if audit.file else "Events go to the store.")
+        if not settings.audit_fhir:
+            return
+        cure = f"Check {PREFIX}AUDIT_FHIR and {PREFIX}AUDIT_FHIR_TOKEN."
+        try:
+            async with repository(settings) as http:
+                (await http.get("metadata")).raise_for_status()
+        except httpx.HTTPError:
+            yield Sign("failed", f"The audit repository can't be reached, or is no FHIR server. {cure}")
+            return
+        if (waited := await audit.backlog_seconds()) > _BACKLOG_SECONDS:
+            yield Sign("failed", f"An event has waited {waited / 60:.0f} minutes to be delivered. {cure}")
+        else:
+            yield Sign("ok", "The audit repository replies, and no event is overdue.")
+
+
+_CHECKS: Mapping[str, Callable[[Settings], Signs]] = {
+    "fhir": _fhir,
+    "model": _model,
+    "sandbox": _sandbox,
+    "store": _store,
+    "cache": _cache,
+    "auth": _auth,
+    "audit": _audit,
+}
