@@ -96,7 +96,7 @@ class ChartCache:
         value = await read()
         # A slow read must not replace what a fresh question has read since.
         overwrite = overwrite or kept is not None
-        if self.shelf and value.worth_keeping and (overwrite or key not in self._unshelved):
+        if self.shelf is not None and value.worth_keeping and (overwrite or key not in self._unshelved):
             self._unshelved[key] = value
             self._writes.add(write := asyncio.create_task(self._write(self.shelf, key, value, overwrite)))
             write.add_done_callback(self._writes.discard)
@@ -105,7 +105,7 @@ class ChartCache:
     async def _kept(self, key: Key, kind: type[_K]) -> _K | None:
         if key in self._unshelved:
             return cast(_K, self._unshelved[key])
-        packed = await self.shelf.get(key) if self.shelf else None
+        packed = None if self.shelf is None else await self.shelf.get(key)
         return None if packed is None else await kind.unpacked(packed)
 
     async def _write(self, shelf: Shelf, key: Key, value: Keepable, overwrite: bool) -> None:

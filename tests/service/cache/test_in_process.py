@@ -1,0 +1,61 @@
+"""The cache with no Redis, and the cache as a question meets it."""
+
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from chartside_agent.cache import Tally
+from chartside_agent.progress import Consulted
+from chartside_agent.questions import Caller, Question
+from chartside_service.assembly import assemble
+from chartside_service.cache.holders import InProcess
+from chartside_service.settings import load_settings
+
+CALLER, QUESTION = Caller("test", "p1"), Question("last potassium?")
+
+
+async def test_the_oldest_makes_room_and_what_could_never_fit_is_not_held():
+    holder = InProcess(most_bytes=10)
+    for name, size in (("a", 4), ("b", 4), ("c", 4), ("huge", 11)):
+        await holder.put(name, bytes(size), 60, overwrite=False)
+    assert [bool(await holder.get(name)) for name in ("a", "b", "c", "huge")] == [False, True, True, False]
+
+
+async def test_a_value_goes_when_its_time_is_up_and_not_when_its_forerunners_is():
+    holder = InProcess()
+    for name, seconds in (("brief", 0.001), ("renewed", 0.001), ("renewed", 60)):
+        await holder.put(name, b"held", seconds, overwrite=True)
+    await asyncio.sleep(0.01)
+    assert (await holder.get("brief"), await holder.get("renewed")) == (None, b"held")
+
+
+@pytest.fixture
+def assembled(data, model_server, tmp_path):
+    def assembled(**flags):
+        settings = load_settings(data=data, model_url=model_server.url, model="scripted", **flags)
+        return assemble(settings, tmp_path)
+
+    return assembled
+
+
+async def test_a_cached_answer_is_the_same_is_as_old_and_is_audited_alike(assembled):
+    async with assembled() as parts:
+        first, events = await parts.answer(CALLER, QUESTION), []
+        await parts.cache.charts.settle()
+        requests = parts.source.tally.requests.copy()
+        second = await parts.answer(CALLER, QUESTION, events.append)
+        assert second.value == 4.1
+        assert second.model_dump(exclude={"id", "usage"}) == first.model_dump(exclude={"id", "usage"})
+        assert Consulted("Observation") in events
+        assert parts.source.tally.requests == requests
+        await parts.answer(CALLER, replace(QUESTION, fresh=True))
+        assert parts.cache.tally == Tally(hit=2, miss=4)
+
+
+async def test_with_no_seconds_nothing_is_kept_and_a_chart_past_the_limit_is_declined(assembled):
+    async with assembled(cache_seconds=0) as parts:
+        await parts.answer(CALLER, QUESTION)
+        answer = await replace(parts, most_resources=100).answer(CALLER, QUESTION)
+    assert (answer.status, answer.reason, answer.value) == ("declined", "chart_too_large", None)
+    assert "than the 100" in answer.warnings[0].text
