@@ -9,9 +9,8 @@ from chartside_agent.access.labels import is_restricted
 from chartside_agent.access.scopes import Scope
 from chartside_agent.fhir.resource_types import RESOURCE_TYPES
 from chartside_agent.fhir.source import Resource
+from chartside_agent.fhir.tokens import KIND_CATEGORIES
 
-_CATEGORIES = {"labs": "laboratory", "vitals": "vital-signs"}
-"""The kinds of entry that are one category of Observation, so that a scope for it holds them all."""
 _CATEGORY_SYSTEM = "http://terminology.hl7.org/CodeSystem/observation-category"
 _OWN_TOKEN = "own token"
 
@@ -96,9 +95,9 @@ class Caller:
         }
 
     def _has_category_of(self, kind: str | None) -> bool:
-        if kind not in _CATEGORIES:
+        if kind not in KIND_CATEGORIES:
             return False
-        category = {"coding": [{"system": _CATEGORY_SYSTEM, "code": _CATEGORIES[kind]}]}
+        category = {"coding": [{"system": _CATEGORY_SYSTEM, "code": KIND_CATEGORIES[kind]}]}
         any_of_them = {"resourceType": "Observation", "category": [category]}
         return any(scope.searches and scope.shows(any_of_them) for scope in self.scopes)
 

@@ -12,6 +12,7 @@ from chartside_agent.cache import ChartCache, Key
 from chartside_agent.chart.elements import every, reference_of, text
 from chartside_agent.chart.searches import MOST_RESOURCES, Found, Search, is_theirs
 from chartside_agent.errors import PatientForbidden
+from chartside_agent.fhir.merges import left_behind
 from chartside_agent.fhir.references import parse_reference
 from chartside_agent.fhir.source import ChartSource, Resource
 from chartside_agent.fhir.tokens import Coded
@@ -103,7 +104,13 @@ class Records:
                 return self._searched[held]
         search = Search(self._source, resource_type, self.patient["id"], self.most)
         key = self.key("search", resource_type, repr(without))
-        found = await self.cache.share(key, lambda: search.run(without))
+
+        async def run() -> Found:
+            found = await search.run(without)
+            found.gaps += await left_behind(self._source, self.patient, resource_type)
+            return found
+
+        found = await self.cache.share(key, run)
         return self._searched.setdefault((resource_type, found.without), found)
 
     async def visible(self, resource_type: str) -> list[Resource]:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from chartside_agent.chart.elements import number, reference_of
+from chartside_agent.chart.elements import codes, number, reference_of
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.kinds import KINDS
 from chartside_agent.chart.packing import Column, from_columns, to_columns
@@ -15,12 +15,14 @@ from chartside_agent.chart.profiles import Profile
 from chartside_agent.chart.readers.scope import Reader, Scope, Sorter
 from chartside_agent.chart.records import Records
 from chartside_agent.chart.searches import Found
+from chartside_agent.fhir.categories import unlisted
 from chartside_agent.fhir.references import parse_reference
-from chartside_agent.fhir.source import Resource
-from chartside_agent.fhir.tokens import Coded
+from chartside_agent.fhir.source import Resource, is_withheld_binary
+from chartside_agent.fhir.tokens import KIND_CATEGORIES, Coded
 from chartside_agent.pacing import aside_if_many, together
 
 _DAWN = datetime.min.replace(tzinfo=UTC)
+_UNLISTED = unlisted("Observation")
 _BATCH = 10_000
 """Resources whose references are read together."""
 _TURN = 250
@@ -41,6 +43,8 @@ class Section:
     """Of the resources that its entries were read through."""
     worth_keeping: bool = True
     """False if the server held something back. What the caller may not see is the same each time."""
+    by_category: bool = False
+    """It is complete only if the site files the whole kind under US Core's category."""
 
     async def packed(self) -> bytes:
         blocks = []
@@ -72,6 +76,8 @@ class _Part:
     malformed: list[str] = field(default_factory=list)
     linked_types: set[str] = field(default_factory=set)
     unread_attachment: bool = False
+    categorised: set[bool] = field(default_factory=set)
+    """Whether they bore the kind's own category. Noted only where the server is searched by category."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +99,9 @@ class Sections:
         )
         entries = [entry for part in parts for entry in part.entries]
         held_back = [gap for found in searches for gap in found.gaps]
+        by_category = parts[0].categorised == {True} and not self._has_own_rules(kind)
+        if by_category:
+            held_back.remove(_UNLISTED)
         limits = [limit for reader in readers if (limit := self._limit(reader, kind))]
         linked_types = frozenset(name for part in parts for name in part.linked_types)
         return Section(
@@ -102,6 +111,7 @@ class Sections:
             tuple(reference for part in parts for reference in part.malformed),
             linked_types,
             worth_keeping=not held_back and not any(part.unread_attachment for part in parts),
+            by_category=by_category,
         )
 
     def _never(self, kind: str, reader: Reader) -> Coded | None:
@@ -109,13 +119,18 @@ class Sections:
 
     def _limit(self, reader: Reader, kind: str) -> str | None:
         """A scope for a category holds all of a kind, unless the site files other things under it too."""
-        has_own_rules = any(kind in profile.kinds for profile in self.profile.lineage)
-        return self.records.caller.limit(reader.resource_type, None if has_own_rules else kind)
+        return self.records.caller.limit(reader.resource_type, None if self._has_own_rules(kind) else kind)
+
+    def _has_own_rules(self, kind: str) -> bool:
+        return any(kind in profile.kinds for profile in self.profile.lineage)
 
     async def _read_with(self, reader: Reader, kind: str, found: Found) -> _Part:
         part, scope = _Part(), Scope(kind, self.profile, {})
         batch: list[Resource] = []
+        category = KIND_CATEGORIES.get(kind) if _UNLISTED in found.gaps else None
         async for sheet in self._wanted(reader, scope, found):
+            if category:
+                part.categorised.update(category in codes(resource, "category") for resource in sheet)
             for resource in sheet:
                 if self.profile.leaves_out(resource):
                     continue
@@ -143,6 +158,7 @@ class Sections:
     async def _read_batch(self, reader: Reader, batch: list[Resource], scope: Scope, part: _Part) -> None:
         links = await self.records.linked(batch, reader.links)
         part.linked_types.update(str(resource.get("resourceType")) for resource in links.found.values())
+        part.unread_attachment |= any(map(is_withheld_binary, links.found.values()))
         closed = dict(links.withheld)
         for reference in sorted(links.missing):
             if target := parse_reference(reference):

@@ -8,6 +8,7 @@ from itertools import islice
 
 from chartside_agent.fhir.paging import Page, each_page
 from chartside_agent.fhir.searches import Search, SearchForbidden, SearchRefused, SearchRejected
+from chartside_agent.fhir.tokens import KIND_CATEGORIES
 
 AT_ONCE = 4
 
@@ -23,8 +24,6 @@ _STANDARD = {
     "DocumentReference": ("clinical-note",),
     "CarePlan": ("assess-plan",),
 }  # fmt: skip
-_MANDATORY = ("laboratory", "vital-signs")
-"""US Core has every laboratory result and vital sign carry these."""
 _INTENTS = "proposal,plan,order,original-order,reflex-order,filler-order,instance-order,option"
 """All that a MedicationRequest can have, and it must have one."""
 _PLAIN, _NEGATED = "no category", "category:not"
@@ -94,7 +93,7 @@ async def _by_category(search: Search) -> AsyncGenerator[Page, None]:
 
 
 async def _category(search: Search, code: str, needed: bool) -> AsyncGenerator[Page, None]:
-    needed, way = needed or code in _MANDATORY, f"category={code}"
+    needed, way = needed or code in KIND_CATEGORIES.values(), f"category={code}"
     if not (needed or search.takes(way)):
         return
     try:

@@ -59,6 +59,12 @@ class FhirClient:
         theirs._habits = Habits(self._habits.profile)  # what a server refuses can depend on who asks
         return theirs
 
+    def paging_by(self, size: int) -> "FhirClient":
+        """The same server and connections, asked for pages of this size."""
+        paging = copy.copy(self)
+        paging._habits = Habits(self._habits.profile.model_copy(update={"page_size": size}))
+        return paging
+
     @property
     def tally(self) -> Tally:
         return self._connection.tally
@@ -69,12 +75,16 @@ class FhirClient:
         return self._connection.breaker.tripped
 
     async def check(self) -> None:
+        await self.capabilities()
+
+    async def capabilities(self) -> Resource:
         reply = await self._connection.get(self._connection.base.url("metadata"))
-        version = reply.expect("CapabilityStatement", "a request for its metadata").get("fhirVersion", "4.")
-        if not str(version).startswith("4."):
+        statement = reply.expect("CapabilityStatement", "a request for its metadata")
+        if not str(statement.get("fhirVersion", "4.")).startswith("4."):
             raise PartMisbehaved(
                 "fhir", "The FHIR server does not speak R4. Give the base URL of its R4 API."
             )
+        return statement
 
     async def patient(self, key: str) -> Resource:
         system, bar, value = key.partition("|")
@@ -105,6 +115,7 @@ class FhirClient:
         return Fetched(
             tuple(resource for page in pages for resource in page.resources),
             tuple(dict.fromkeys(gap for page in pages for gap in page.gaps)),
+            forbidden=any(page.forbidden for page in pages),
         )
 
     async def pages(

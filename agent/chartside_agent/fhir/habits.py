@@ -1,4 +1,4 @@
-"""What is known of a server's way with searches: from the site's profile, and from its own refusals."""
+"""What is known of a server's way with searches: from the site's profile, and from its own replies."""
 
 import math
 import time
@@ -33,7 +33,7 @@ class ServerProfile(BaseModel):
     unsupported: list[Literal["_count", "_offset", "_sort", "_summary", "_total"]] = []
     """Parameters that are never sent."""
     always_count: bool = False
-    """A search's own total may be cut short with its results, so even a small one is counted apart."""
+    """Check every search against a count, even one that is shorter than the server has sent before."""
     categories: dict[ResourceType, list[str]] = {}
     """To search besides the standard ones, where the server demands a category."""
     categories_complete: list[ResourceType] = []
@@ -55,6 +55,7 @@ class Habits:
     def __init__(self, profile: ServerProfile) -> None:
         self.profile = profile
         self._refused: dict[tuple[str, str], float] = {}
+        self._longest: dict[str, tuple[int, float]] = {}
 
     def takes(self, topic: str, way: str) -> bool:
         forgotten = self._refused.get((topic, way), -math.inf) + REMEMBERED_SECONDS < time.monotonic()
@@ -62,3 +63,12 @@ class Habits:
 
     def refused(self, topic: str, way: str) -> None:
         self._refused[topic, way] = time.monotonic()
+
+    def may_cap_at(self, topic: str, size: int) -> bool:
+        """HAPI ends a search at its fetch limit without a word. That is no less than it has sent before."""
+        longest, when = self._longest.get(topic, (0, -math.inf))
+        return size >= longest or when + REMEMBERED_SECONDS < time.monotonic()
+
+    def sent(self, topic: str, size: int) -> None:
+        if self.may_cap_at(topic, size):
+            self._longest[topic] = size, time.monotonic()

@@ -26,6 +26,9 @@ def other_records(patient: Resource) -> list[str]:
 async def left_behind(source: ChartSource, patient: Resource, resource_type: str) -> tuple[str, ...]:
     """A gap, if a merge linked two records without moving these. The caller has no leave to read them."""
     for other in other_records(patient) if resource_type != "Patient" else ():
-        if (await source.search(resource_type, other)).resources:
+        fetched = await source.search(resource_type, other)
+        if fetched.resources:
             return (f"Some {resource_type} resources are filed under another record of this patient.",)
+        if fetched.forbidden:
+            return (f"This patient has another record, whose {resource_type} resources may not be searched.",)
     return ()

@@ -103,9 +103,13 @@ class Pass:
     async def _learn_size(self, first: Contents) -> None:
         """Now rather than at the end, by when a patient in intensive care has more."""
         self._total = first.total
-        unsure = first.total is None or self._search.habits.profile.always_count or self._is_full(first)
-        if self._thorough and not self._counted_first and (first.links or (first.matches and unsure)):
+        if not self._thorough or self._counted_first:
+            return
+        habits, resource_type, size = self._search.habits, self._search.resource_type, len(first.matches)
+        unsure = first.total != size or self._is_full(first) or habits.may_cap_at(resource_type, size)
+        if first.links or (size and (unsure or habits.profile.always_count)):
             self._count = await self._search.count()
+        habits.sent(resource_type, size)
 
     def _is_full(self, contents: Contents) -> bool:
         return self._thorough and str(len(contents.matches)) == self._wishes.get("_count")

@@ -6,7 +6,7 @@ from contextlib import aclosing
 from chartside_agent.fhir.categories import every_page
 from chartside_agent.fhir.paging import Page, each_page
 from chartside_agent.fhir.references import patient_of
-from chartside_agent.fhir.searches import Search, SearchRefused
+from chartside_agent.fhir.searches import Search, SearchForbidden, SearchRefused
 from chartside_agent.fhir.source import Resource
 
 _MOST_STRAYS = 50
@@ -35,7 +35,7 @@ async def their_pages(
                 if strays > _MOST_STRAYS:
                     return
     except SearchRefused as refusal:
-        yield Page((), (str(refusal),))
+        yield Page((), (str(refusal),), forbidden=isinstance(refusal, SearchForbidden))
 
 
 async def _narrowed(search: Search, narrowed: Mapping[str, str]) -> AsyncGenerator[Page, None]:

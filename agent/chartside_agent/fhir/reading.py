@@ -14,7 +14,7 @@ from chartside_agent.fhir.paging import look_up
 from chartside_agent.fhir.references import Address, Conditional, Identifier, parse_reference
 from chartside_agent.fhir.replies import EPIC_DOCUMENT_CAP, Reply
 from chartside_agent.fhir.searches import Search, SearchRefused
-from chartside_agent.fhir.source import Resource
+from chartside_agent.fhir.source import Resource, withheld_binary
 
 BATCH_CHARACTERS = 1800
 """Of ids in one URL, to stay under the 2,048 that some gateways allow."""
@@ -101,15 +101,17 @@ class Reading:
         return None if reply.status in (404, 410) else _checked(reply, address)
 
     async def _binary(self, address: Address) -> Resource | None:
-        """None for one that the server won't give, which the notes then report as unread."""
+        """None for one that is not there, or is not to be had as text."""
         try:
             reply = await self._get(address)
             if as_itself := reply.status in (406, 415):
                 url = self.connection.base.url(f"Binary/{address.id}")
                 reply = await self.connection.get(url, accept="text/plain, text/html")
         except LeadsAway:  # to a document store, which gets no credentials
-            return None
-        if reply.status in (400, 403, 404, 406, 410, 415, 422, 500) or reply.has_code(EPIC_DOCUMENT_CAP):
+            return withheld_binary(address.id)
+        if reply.status in (400, 403, 422, 500) or reply.has_code(EPIC_DOCUMENT_CAP):
+            return withheld_binary(address.id)
+        if reply.status in (404, 406, 410, 415):
             return None
         # HTML that was not asked for may be a gateway's sign-in page.
         is_text = reply.content_type.startswith("text/plain") or (as_itself and "html" in reply.content_type)

@@ -1,7 +1,7 @@
 """Where chart data comes from."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 Resource = dict[str, Any]
@@ -15,6 +15,18 @@ class Fetched:
     resources: tuple[Resource, ...]
     gaps: tuple[str, ...] = ()
     """Why there may be more than was returned. With a gap, absence proves nothing."""
+    forbidden: bool = field(default=False, kw_only=True)
+    """The gap is that these credentials may not make the search."""
+
+
+def withheld_binary(binary_id: str) -> Resource:
+    """Stands in for one that the server refuses, so that it does not pass for one that is not there."""
+    masked = {"url": "http://hl7.org/fhir/StructureDefinition/data-absent-reason", "valueCode": "masked"}
+    return {"resourceType": "Binary", "id": binary_id, "_data": {"extension": [masked]}}
+
+
+def is_withheld_binary(resource: Resource) -> bool:
+    return resource.get("resourceType") == "Binary" and "_data" in resource and "data" not in resource
 
 
 class ChartSource(Protocol):

@@ -10,6 +10,9 @@ from chartside_agent.fhir.source import Resource
 Element = Literal["code", "category"]
 """Of an Observation. Each is also the name of its search parameter."""
 
+KIND_CATEGORIES = {"labs": "laboratory", "vitals": "vital-signs"}
+"""The kinds of entry that US Core makes one category of Observation: a scope or a search for it holds all."""
+
 
 @dataclass(frozen=True)
 class Coded:

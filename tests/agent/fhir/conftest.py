@@ -1,5 +1,8 @@
 import pytest
 
+from tests.agent.fhir.chart import CHART
+from tests.agent.fhir.unruly import Loopback, Unruly
+
 
 @pytest.fixture
 def data(tmp_path):
@@ -10,3 +13,17 @@ def data(tmp_path):
 @pytest.fixture
 def cache(tmp_path):
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def bystander():
+    """Another server, to which nothing may be sent."""
+    with Loopback() as server:
+        yield server
+    assert server.asked == []
+
+
+@pytest.fixture
+def unruly(bystander):
+    with Unruly(CHART, elsewhere=bystander.origin) as server:
+        yield server

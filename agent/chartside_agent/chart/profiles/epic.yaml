@@ -3,7 +3,10 @@ format: 1
 name: epic
 server:
   unsupported: [_offset, _sort, _summary, _total]
+  # Epic's own categories. Where it demands a category, these are searched with the standard ones.
   categories:
-    # Epic searches these types only by category. The standard categories are always tried too.
-    Observation: [core-characteristics, LDA, smartdata, labor-delivery, obstetrics-gynecology]
-    Condition: [medical-history, reason-for-visit, infection]
+    Observation:
+      [core-characteristics, functional-mental-status, labor-delivery, LDA, obstetrics-gynecology, smartdata]
+    Condition: [genomics, reason-for-visit]
+    # SNOMED CT: longitudinal, encounter, outpatient, inpatient, dental and oncology plans
+    CarePlan: [38717003, 734163000, 736271009, 736353004, 738906000, 736378000]

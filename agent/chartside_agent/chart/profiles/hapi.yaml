@@ -2,5 +2,5 @@
 format: 1
 name: hapi
 server:
-  # A search that reaches the server's fetch limit just ends, with no next link.
+  # A search that reaches the fetch limit just ends, with no next link, and the limit varies with the request.
   always_count: true

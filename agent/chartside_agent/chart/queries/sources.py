@@ -25,6 +25,9 @@ async def everything(chart: Chart, kind: Kind) -> Selection:
     selection = Selection(chart, kind, entries, kind.one, kind.many, aside, caveats=Caveats(section.gaps))
     if section.malformed:
         selection = selection.warn("malformed", f"Malformed, and so left out: {listed(section.malformed)}.")
+    if section.by_category:
+        text = f"The FHIR server is searched by category. Any {kind.many} filed under another were not seen."
+        selection = selection.warn("by_category", text)
     unassessed = kind.name == "allergies" and not entries
     if unassessed or not (section.entries or kind.name in STAYS):
         text = f"The chart has no record of {kind.many}, which doesn't show that there are none."

@@ -93,6 +93,8 @@ def _places(encounter: Resource, scope: Scope) -> Iterator[tuple[Entry, bool]]:
     for stay in stays:
         found = scope.follow(encounter, first(stay, "location"))
         place = found.resource if found else {}
+        if scope.kind == "icu_stays" and not found and text(stay, "location.reference"):
+            scope.gaps["A ward's Location could not be read, and it may be an ICU."] = None
         named = text(place, "name") or text(stay, "location.display")
         aliases = (*every(place, "alias"), name(place, "type"))
         start, end = scope.moment(stay, "period.start"), scope.moment(stay, "period.end")

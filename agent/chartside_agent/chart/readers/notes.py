@@ -11,7 +11,8 @@ from chartside_agent.chart.entries import UNNAMED, Citation, Entry
 from chartside_agent.chart.names import Label, tidy
 from chartside_agent.chart.readers.observations import EFFECTIVE
 from chartside_agent.chart.readers.scope import PRELIMINARY, Reader, Scope
-from chartside_agent.fhir.source import Resource
+from chartside_agent.chart.records import why_void
+from chartside_agent.fhir.source import Resource, is_withheld_binary
 
 UNREADABLE = Notice(
     code="unreadable_attachment",
@@ -42,19 +43,27 @@ class _Visible(HTMLParser):
             self.pieces.append(data.replace("\n", " "))
 
 
-def _decode(attachment: object) -> str | None:
-    """The text of an Attachment or of a Binary, which spell their content alike."""
+def _header(attachment: object) -> Message:
     header = Message()
     header["content-type"] = text(attachment, "contentType") or "text/plain"
-    media_type, data = header.get_content_type(), first(attachment, "data")
-    if not isinstance(data, str) or media_type not in ("text/plain", "text/markdown", *_MARKUP):
+    return header
+
+
+def _is_text(header: Message) -> bool:
+    return header.get_content_type() in ("text/plain", "text/markdown", *_MARKUP)
+
+
+def _decode(attachment: object) -> str | None:
+    """The text of an Attachment or of a Binary, which spell their content alike."""
+    header, data = _header(attachment), first(attachment, "data")
+    if not isinstance(data, str) or not _is_text(header):
         return None
     try:
         content = base64.b64decode("".join(data.split()), validate=True)
         words = content.decode(header.get_content_charset("utf-8"), errors="replace")
     except (ValueError, LookupError):
         return None
-    if media_type in _MARKUP:
+    if header.get_content_type() in _MARKUP:
         page = _Visible()
         page.feed(words)
         page.close()
@@ -64,12 +73,16 @@ def _decode(attachment: object) -> str | None:
 
 def _content(resource: Resource, path: str, scope: Scope) -> tuple[str | None, tuple[Citation, ...]]:
     """The first attachment that can be read: they are one document in several formats."""
+    withheld = False
     for attachment in every(resource, path):
         if words := _decode(attachment):
             return words, ()
         binary = scope.follow(resource, {"reference": first(attachment, "url")})
         if binary and (words := _decode(binary.resource)):
             return words, (binary.cite("The note's content"),)
+        withheld |= bool(binary and is_withheld_binary(binary.resource) and _is_text(_header(attachment)))
+    if withheld and not why_void(resource):
+        scope.gaps["The FHIR server refused the text of some notes."] = None
     return None, ()
 
 

@@ -72,5 +72,6 @@ def test_any_element_can_hold_any_json(kind, samples, data):
         endings = ("", '.during("this year").last()', '.per("day").max()', ".duration()")
         return [conclude(await evaluate(query(f"{kind}(){ending}"), chart)) for ending in endings]
 
+    unsure = ["incomplete"] if kind == "icu_stays" else []  # a damaged link to a ward may hide an ICU
     for finding in asyncio.run(read()):
-        assert orjson.loads(finding.model_dump_json())["status"] in ("answered", "none_found")
+        assert orjson.loads(finding.model_dump_json())["status"] in ("answered", "none_found", *unsure)
