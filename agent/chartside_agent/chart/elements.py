@@ -18,23 +18,21 @@ _TYPE_AND_ID = re.compile(r"(?:^|/)([A-Z][A-Za-z]+/[^/?#]+)(?:/_history/[^/]+)?$
 
 def every(node: object, path: str) -> list[Any]:
     """All that a dotted path leads to, through any lists on the way."""
-    found = [node]
-    for step in path.split("."):
-        parents, found = found, []
-        for parent in parents:
-            child = parent.get(step) if isinstance(parent, dict) else None
-            if isinstance(child, list):
-                found += child
-            elif child is not None:
-                found.append(child)
-        if not found:
-            break
-    return found
+    while path:
+        step, _, path = path.partition(".")
+        if not isinstance(node, dict) or (node := node.get(step)) is None:
+            return []
+        if isinstance(node, list):
+            return [found for item in node for found in every(item, path)] if path else node.copy()
+    return [node]
 
 
 def first(node: object, *paths: str) -> Any:
     """The first thing at any of the paths."""
-    return next((found for path in paths for found in every(node, path)), None)
+    for path in paths:
+        if found := every(node, path):
+            return found[0]
+    return None
 
 
 def text(node: object, *paths: str) -> str | None:

@@ -9,7 +9,7 @@ import orjson
 from chartside_agent.chart.elements import codes, every, first, name, target, text
 from chartside_agent.chart.entries import Citation, Entry
 from chartside_agent.chart.readers.scope import Reader, Scope
-from chartside_agent.chart.readers.values import measured, why_absent
+from chartside_agent.chart.readers.values import measured, measurement, why_absent
 from chartside_agent.chart.records import why_void
 from chartside_agent.chart.units import unit_key
 from chartside_agent.fhir.source import Resource
@@ -123,14 +123,19 @@ def _below(tests: Sequence[str], members: Mapping[str, Sequence[str]]) -> set[st
 
 def specimen(holder: Resource, node: Resource, scope: Scope) -> tuple[str | None, tuple[Citation, ...]]:
     reference = first(node, "specimen")
-    if (found := scope.follow(holder, reference)) and (kind := name(found.resource, "type")):
+    found = scope.follow(holder, reference)
+    if found and (kind := scope.once(_type_name, {"type": found.resource.get("type")})):
         return kind, (found.cite(kind),)
     return text(reference, "display"), ()
 
 
+def _type_name(sample: object) -> str | None:
+    return name(sample, "type")
+
+
 def _read(observation: Resource, scope: Scope) -> Iterator[Entry]:
     sample, through = specimen(observation, observation, scope)
-    fields = measured(observation)
+    fields = scope.once(measured, measurement(observation))
     note = text(observation, "note.text")
     entry = scope.entry(
         observation,

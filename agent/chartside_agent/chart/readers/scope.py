@@ -2,7 +2,9 @@
 
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar, cast
+
+import orjson
 
 from chartside_agent.answers import Notice
 from chartside_agent.chart.elements import every, first, label, reference_of, target, text
@@ -16,6 +18,8 @@ from chartside_agent.fhir.source import Resource
 IN_FORCE = {"active": True, "in-progress": True, "completed": False, "stopped": False, "inactive": False}
 UNFINISHED = ("registered", "preliminary", "partial")
 PRELIMINARY = Notice(code="preliminary", text="A result is preliminary, and may change.")
+_MOST_SEEN = 20_000
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +48,19 @@ class Scope:
     gaps: dict[str, None] = field(default_factory=dict)
     """The reasons that were met with. A reference that no entry needed is no gap."""
     _moments: dict[str, Moment | None] = field(default_factory=dict)
-    _labels: dict[str, Label | None] = field(default_factory=dict)
-    """A chart repeats a few hundred concepts tens of thousands of times."""
+    _seen: dict[tuple[object, bytes], Any] = field(default_factory=dict)
+
+    def once(self, read: Callable[[object], _T], node: object) -> _T:
+        """The result is shared: a chart repeats its concepts and values thousands of times."""
+        try:
+            key = (read, orjson.dumps(node))
+        except orjson.JSONEncodeError:  # it reads deeper nesting than it writes
+            return read(node)
+        if key not in self._seen:
+            if len(self._seen) >= _MOST_SEEN:
+                self._seen.clear()
+            self._seen[key] = read(node)
+        return cast(_T, self._seen[key])
 
     def follow(self, holder: Resource, reference: object) -> Linked | None:
         literal = first(reference, "reference")
@@ -70,11 +85,10 @@ class Scope:
         return None
 
     def label(self, node: object, *paths: str) -> Label:
-        for concept in (concept for path in paths for concept in every(node, path)):
-            if (key := repr(concept)) not in self._labels:
-                self._labels[key] = label(concept)
-            if found := self._labels[key]:
-                return found
+        for path in paths:
+            for concept in every(node, path):
+                if found := self.once(label, concept):
+                    return found
         return UNNAMED
 
     def entry(self, resource: Resource, label: Label, **fields: Any) -> Entry:

@@ -5,14 +5,21 @@ from typing import Any
 
 from chartside_agent.chart.elements import codes, every, first, name, number, text
 from chartside_agent.chart.units import spell_number, unit_key
+from chartside_agent.fhir.source import Resource
 
 _FLAGS = {
     "N": "normal", "H": "high", "L": "low", "HH": "critically high", "LL": "critically low",
     "HU": "very high", "LU": "very low", "A": "abnormal", "AA": "critically abnormal",
     "POS": "positive", "DET": "detected", "NEG": "negative", "ND": "not detected",
 }  # fmt: skip
+_MEASUREMENT = ("value", "referenceRange", "interpretation")
 _NORMAL = {"normal", "negative", "not detected"}
 _NUMBER_AS_TEXT = re.compile(r"(<=|>=|<|>)? ?(-?(?:0|[1-9]\d{0,11})(?:\.\d+)?)")
+
+
+def measurement(observation: Resource) -> Resource:
+    """All of it that `measured` looks at."""
+    return {key: observation[key] for key in observation if key.startswith(_MEASUREMENT)}
 
 
 def measured(node: object) -> dict[str, Any]:
