@@ -1,0 +1,59 @@
+import pytest
+
+from chartside_service.settings import load_settings
+from chartside_service.source_checks import check_server
+from tests.agent.fhir.chart import CHART
+from tests.agent.fhir.unruly import Unruly, Ways
+
+SEARCHES_NO_PATIENTS = tuple((number, 400) for number in (2, 3))
+
+
+async def faults(ways=None, software="Unruly", patient=None, **flags):
+    with Unruly(CHART, ways) as server:
+        server.software = software
+        findings = await check_server(load_settings(fhir=server.url, **flags), patient)
+    assert all(bool(finding.cure) == (finding.state != "ok") for finding in findings)
+    return [
+        f"{finding.state}: {finding.text} {finding.cure}" for finding in findings if finding.state != "ok"
+    ]
+
+
+async def test_a_plain_server_passes():
+    assert await faults() == []
+
+
+@pytest.mark.parametrize(
+    ("ways", "state", "words"),
+    [
+        (Ways(stumbles=((1, 404),)), "failed", "Check the base URL"),
+        (Ways(stumbles=((2, 401), (3, 401))), "failed", "Check Chartside's credentials"),
+        (Ways(stumbles=SEARCHES_NO_PATIENTS), "warning", "Give --patient"),
+        (Ways(forbids=("CarePlan",)), "warning", "search CarePlan. Grant the scope"),
+        (Ways(broken=("Condition",)), "failed", "500 to a search for Condition"),
+        (Ways(needs_category=("Condition",), rejects=("category:not",)), "warning", "categories_complete"),
+        (Ways(links="too long"), "failed", "414 to page 2"),
+        (Ways(links="none", rejects=("_offset",)), "failed", "go missing"),
+    ],
+)
+async def test_each_fault_is_found_once_with_its_cure(ways, state, words):
+    (fault,) = await faults(ways)
+    assert fault.startswith(state)
+    assert words in fault
+
+
+async def test_a_server_that_ignores_the_patient_is_found_out():
+    found = await faults(Ways(ignores=("patient",)), patient="p")
+    assert ["honours the patient parameter" in fault for fault in found] == [True, True]
+
+
+async def test_a_shipped_profile_is_suggested_until_it_is_used(tmp_path):
+    (fault,) = await faults(software="HAPI FHIR Server")
+    assert "--profile hapi" in fault
+    (tmp_path / "site.yaml").write_text("format: 1\nextends: mimic\nserver: {like: hapi}")
+    assert await faults(software="HAPI FHIR Server", profile=str(tmp_path / "site.yaml")) == []
+
+
+async def test_a_patient_who_is_not_there_is_not_named():
+    (fault,) = await faults(patient="zebedee")
+    assert "no such patient" in fault
+    assert "zebedee" not in fault
