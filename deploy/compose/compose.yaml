@@ -105,6 +105,8 @@ services:
       --no-enable-log-requests
       --disable-uvicorn-access-log
       --disable-fastapi-docs
+      --enable-auto-tool-choice
+      --tool-call-parser=hermes
       --reasoning-parser=qwen3
       ${ADAPTER:+--enable-lora --max-lora-rank=16 --max-loras=1 --lora-modules ${ADAPTER}=/models/adapters/${ADAPTER}}
       ${VLLM_FLAGS:-}

@@ -20,6 +20,8 @@ args:
   - --no-enable-log-requests
   - --disable-uvicorn-access-log
   - --disable-fastapi-docs
+  - --enable-auto-tool-choice
+  - --tool-call-parser=hermes
   {{- with $vllm.reasoningParser }}
   - --reasoning-parser={{ . }}
   {{- end }}

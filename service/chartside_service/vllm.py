@@ -34,7 +34,7 @@ class Launch:
     """Room for the library's reference and a question's budget, which a 24 GB card can hold."""
     prefix_caching: bool = True
     reasoning_parser: str | None = "qwen3"
-    """It must be the checkpoint's own. There is no tool parser, since programs come as text."""
+    """It must be the checkpoint's own."""
     adapters: tuple[Adapter, ...] = ()
     """Several, so that a new one can be certified while the old one serves."""
     tls: tuple[Path, Path] | None = None
@@ -56,6 +56,9 @@ class Launch:
             "--no-enable-log-requests",
             "--disable-uvicorn-access-log",
             "--disable-fastapi-docs",
+            # For the baseline agents of `bench`. Chartside's own requests name no tool, and are not parsed.
+            "--enable-auto-tool-choice",
+            "--tool-call-parser=hermes",
         ]
         if self.reasoning_parser:
             arguments.append(f"--reasoning-parser={self.reasoning_parser}")

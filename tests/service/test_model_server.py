@@ -44,7 +44,8 @@ def test_with_no_flags_the_pinned_vllm_serves_qwen3_on_loopback_and_tells_nobody
     assert words[words.index("--from") :][:5] == ["--from", "vllm==0.35.0", "vllm", "serve", "Qwen/Qwen3-8B"]
     assert {"--host=127.0.0.1", "--enable-prefix-caching", "--reasoning-parser=qwen3"} <= set(words)
     assert {"VLLM_NO_USAGE_STATS=1", "--no-enable-log-requests", "--generation-config=vllm"} <= set(words)
-    assert not [word for word in words if re.search("tool-c|rope|yarn|hf-overrides|quantiz", word)]
+    assert {"--enable-auto-tool-choice", "--tool-call-parser=hermes"} <= set(words)
+    assert not [word for word in words if re.search("rope|yarn|hf-overrides|quantiz", word)]
 
 
 def test_vllm_gets_the_key_in_a_variable_and_none_of_the_services_secrets(tmp_path):
