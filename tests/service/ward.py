@@ -55,6 +55,9 @@ class _Completions(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
+        if self.server.whole:
+            self._reply(self.server.whole(request))
+            return
         program = self.server.program
         content = program(request["messages"][-1]["content"]) if callable(program) else program
         message = {"role": "assistant", "content": content}
@@ -78,11 +81,11 @@ class _Completions(BaseHTTPRequestHandler):
 def scripted_server():
     """An OpenAI-compatible server that replies with its `program` and `status`, and keeps its `requests`.
 
-    `program` may be a function of the last message.
+    `program` may be a function of the last message. In its place, `whole` makes a reply's body of a request.
     """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Completions) as server:
         server.program, server.status, server.requests = LAST_POTASSIUM, 200, []
-        server.root = None
+        server.root = server.whole = None
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

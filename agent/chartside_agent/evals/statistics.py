@@ -1,9 +1,9 @@
 """Intervals and tests that allow for one patient's questions going right or wrong together."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from math import sqrt
-from statistics import NormalDist
+from statistics import NormalDist, fmean, pvariance
 
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -34,6 +34,33 @@ def clustered_interval(outcomes: Iterable[tuple[str, bool]]) -> tuple[float, flo
         between = sum((right[patient] - share * count) ** 2 for patient, count in asked.items())
         effect = max(1.0, between * patients / (patients - 1) / (questions * share * (1 - share)))
     return wilson_interval(right.total() / effect, questions / effect)
+
+
+def mean_interval(scores: Sequence[float]) -> tuple[float, float]:
+    """The 95% interval of a mean of scores from 0 to 1: Wilson's, on their effective number.
+
+    The variance takes in a 0 and a 1 besides, so that a few scores that happen to agree claim no precision.
+    """
+    padded = [*scores, 0.0, 1.0]
+    worth = len(scores) * fmean(padded) * (1 - fmean(padded)) / pvariance(padded)
+    return wilson_interval(fmean(scores) * worth, worth)
+
+
+def difference_interval(changes: Iterable[tuple[str, float]]) -> tuple[float, float]:
+    """The 95% interval of a mean change between two runs, from each question's patient and its change.
+
+    A gain and a loss are added, which with one question a patient makes it Bonett and Price's interval. The
+    variance is that between patients, and never less than independent questions would have.
+    """
+    by_patient = defaultdict(list)
+    for patient, change in changes:
+        by_patient[patient].append(change)
+    groups = [*by_patient.values(), [1.0], [-1.0]]
+    every = [change for group in groups for change in group]
+    centre = fmean(every)
+    between = sum((sum(group) - centre * len(group)) ** 2 for group in groups)
+    spread = _Z * sqrt(max(between, sum((change - centre) ** 2 for change in every))) / len(every)
+    return max(-1.0, centre - spread), min(1.0, centre + spread)
 
 
 def chance_of_worse(changes: Iterable[tuple[str, int]]) -> float:

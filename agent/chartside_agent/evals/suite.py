@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import Field
 
@@ -11,6 +11,7 @@ from chartside_agent.evals.cases import Case
 from chartside_agent.evals.results import Record
 
 SuiteName = Literal["agentbench", "site", "sentinels", "demo"]
+_Asked = TypeVar("_Asked")
 
 
 class About(Record):
@@ -56,7 +57,7 @@ class Suite(Record):
     cases: list[Case]
 
 
-def drawn(cases: Sequence[Case], sample: int | None, seed: int) -> list[Case]:
+def drawn(cases: Sequence[_Asked], sample: int | None, seed: int) -> list[_Asked]:
     """So many at random, in their own order; or all, if there are no more."""
     if sample is None or sample >= len(cases):
         return list(cases)

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from chartside_service.cli import options
+from chartside_service.cli import options, workbench
 
 app = typer.Typer()
+app.command()(workbench.workbench)
 
 
 @app.callback(invoke_without_command=True)

@@ -5,7 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chartside_agent.evals.statistics import chance_of_worse, clustered_interval, wilson_interval
+from chartside_agent.evals.statistics import (
+    chance_of_worse,
+    clustered_interval,
+    difference_interval,
+    mean_interval,
+    wilson_interval,
+)
 
 PATIENTS = st.sampled_from("abcdefgh")
 OUTCOMES = st.lists(st.tuples(PATIENTS, st.booleans()), min_size=1, max_size=60)
@@ -65,3 +71,26 @@ def test_the_paired_test_counts_every_way_of_flipping_the_patients(changes):
     nets = [sum(change for who, change in changes if who == patient) for patient in "abcdefgh"]
     totals = [sum(flipped) for flipped in product(*((net, -net) for net in nets))]
     assert chance_of_worse(changes) == pytest.approx(sum(total <= sum(nets) for total in totals) / 256)
+
+
+def test_the_interval_of_a_difference_is_bonett_and_prices_with_one_question_a_patient():
+    changes = [1] * 9 + [-1] * 2 + [0] * 37
+    # With a gain and a loss added: 7/50, plus or minus 1.96 times the root of (13/50 - (7/50)²) / 50.
+    interval = difference_interval((str(n), change) for n, change in enumerate(changes))
+    assert interval == pytest.approx((0.0041, 0.2759), abs=1e-4)
+
+
+def test_gains_that_are_all_one_patients_show_no_difference():
+    changes = [("a", 1)] * 12 + [(str(n), 0) for n in range(38)]
+    assert difference_interval(changes)[0] < 0
+    assert difference_interval((str(n), change) for n, (_, change) in enumerate(changes))[0] > 0
+
+
+@pytest.mark.parametrize(("count", "widest"), [(3, 0.85), (20, 0.3), (150, 0.08)])
+def test_the_interval_of_a_mean_score_covers_the_truth_and_is_no_wider_than_it_need_be(count, widest):
+    random = Random(count)
+    # A fifth can't be parsed, and the rest average 0.3.
+    runs = [[(random.random() > 0.2) * random.betavariate(3, 7) for _ in range(count)] for _ in range(200)]
+    intervals = [mean_interval(scores) for scores in runs]
+    assert sum(low <= 0.24 <= high for low, high in intervals) >= 188
+    assert max(high - low for low, high in intervals) < widest

@@ -1,0 +1,51 @@
+"""The items and the model of a FHIR Workbench run."""
+
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import platformdirs
+
+from chartside_agent.errors import BadInput
+from chartside_agent.evals.workbench.item_sets import ItemSet, from_fhir_data, from_folder, from_hub
+from chartside_agent.evals.workbench.served import ServedModel
+from chartside_agent.evals.workbench.tasks import TASKS, Task
+from chartside_agent.models.connection import Connection
+from chartside_agent.models.interface import Model
+from chartside_service.models import open_model
+from chartside_service.settings import Settings
+from chartside_service.trust import tls_context
+
+
+def item_sets(names: Collection[str], folder: Path | None, data: Path | None) -> list[ItemSet]:
+    if data and "resourceid" not in names:
+        raise BadInput("--data gives the items of resourceid alone. Add --task resourceid, or drop --data.")
+    if folder and not folder.is_dir():
+        raise BadInput(f"{folder} is not a folder. Give --items the folder that holds the tasks' files.")
+
+    def items_of(task: Task) -> ItemSet:
+        if data and task.name == "resourceid":
+            return from_fhir_data(data)
+        if folder:
+            return from_folder(task, folder)
+        return from_hub(task, platformdirs.user_cache_path("chartside") / "hub")
+
+    return [items_of(task) for task in TASKS.values() if task.name in names]
+
+
+@asynccontextmanager
+async def open_candidate(settings: Settings) -> AsyncIterator[Model | ServedModel]:
+    """The embedded model goes without the shipped adapter, with which it writes nothing but programs."""
+    if not settings.model_url:
+        from chartside_agent.models.embedded import EmbeddedModel
+
+        yield EmbeddedModel.load(settings.adapter, settings.base_model)
+        return
+    async with open_model(settings) as model:
+        await model.check()  # which also finds the name of a server's only model
+    key = settings.model_api_key.get_secret_value() if settings.model_api_key else None
+    connection = Connection(settings.model_url, key, tls_context(settings))
+    try:
+        yield ServedModel(connection, model.name)
+    finally:
+        await connection.close()
