@@ -1,6 +1,6 @@
-// Medplum's search engine on loopback. It loads NDJSON from its standard input, then prints its base URL.
+// Medplum's search engine on loopback. It loads the NDJSON files that it is given, then prints its base URL.
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { createInterface } from "node:readline";
 import { getStatus, indexSearchParameterBundle, indexStructureDefinitionBundle } from "@medplum/core";
 import { readJson, SEARCH_PARAMETER_BUNDLE_FILES } from "@medplum/definitions";
 import { FhirRouter, makeSimpleRequest, MemoryRepository } from "@medplum/fhir-router";
@@ -13,8 +13,10 @@ for (const file of SEARCH_PARAMETER_BUNDLE_FILES) {
 }
 
 const repository = new MemoryRepository();
-for await (const line of createInterface({ input: process.stdin })) {
-  await repository.createResource(JSON.parse(line));
+for (const file of process.argv.slice(2)) {
+  for (const line of readFileSync(file, "utf8").split("\n").filter(Boolean)) {
+    await repository.createResource(JSON.parse(line));
+  }
 }
 
 const router = new FhirRouter();

@@ -59,14 +59,10 @@ def hospital(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def medplum(hospital):
-    with subprocess.Popen(
-        ["node", HERE / "server.js"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as node:
+    command = ["node", HERE / "server.js", *sorted(hospital[0].iterdir())]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as node:
         try:
-            for file in sorted(hospital[0].glob("*.ndjson")):
-                node.stdin.write(file.read_bytes())
-            node.stdin.close()
-            url = node.stdout.readline().decode().strip()
+            url = node.stdout.readline().strip()
             assert url, "Medplum's engine did not start: it needs Node 24, and npm ci in tests/medplum"
             yield url
         finally:
