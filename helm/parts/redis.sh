@@ -32,7 +32,7 @@ store)
     mv /data/restored.rdb /data/appendonly.aof
   fi
   # An audit event is on disk before its answer leaves. Rewriting the log can take as much memory again.
-  serve --dir /data --appendonly yes --appendfsync always \
+  serve --dir /data --appendonly yes --appendfsync always --repl-diskless-sync-delay 0 \
     --maxmemory $((MEMORY_LIMIT / 2)) --maxmemory-policy noeviction
   ;;
 cache)
@@ -44,11 +44,16 @@ probe)
   client ping
   ;;
 backup)
-  client --rdb -
+  # Written straight to a pipe, a snapshot would end in the transfer's own marker.
+  trap 'rm -f /data/outgoing.rdb' EXIT
+  client --rdb /data/outgoing.rdb >&2
+  cat /data/outgoing.rdb
   ;;
 restore)
   cat >/data/incoming.rdb
-  if ! redis-check-rdb /data/incoming.rdb >/dev/null; then
+  # A snapshot ends in the byte ff and a checksum. Anything after those would keep Redis from starting.
+  ending=$(tail -c 9 /data/incoming.rdb | od -An -N1 -tx1)
+  if [ "$ending" != " ff" ] || ! redis-check-rdb /data/incoming.rdb >/dev/null; then
     rm /data/incoming.rdb
     echo "That is not a whole backup, and the store is as it was. Give a file that 'backup' wrote." >&2
     exit 1

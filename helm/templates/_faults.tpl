@@ -7,7 +7,7 @@
 {{- if not $values.images.registry }}
 images.registry is empty. Name the registry that you copied the images to (docs/install.md).
 {{- end }}
-{{- range $name, $image := omit $values.images "registry" "pullSecrets" | merge (dict "candidate" ($values.candidate.image | default dict)) }}
+{{- range $name, $image := omit $values.images "registry" "pullSecrets" | merge (dict "candidate" (($values.candidate).image | default dict)) }}
 {{- if and (eq (toString $image.tag) "latest") (not $image.digest) }}
 The {{ $name }} image's tag is latest, which can change under a certificate. Give a version or a digest.
 {{- end }}
@@ -27,7 +27,7 @@ vllm.extraArgs has {{ regexFind "^[^= ]+" . }}, which the chart sets, or which l
 {{- end }}
 {{- end }}
 {{- with $values.training.adapter }}
-{{- if has . (list $model.adapter $values.candidate.adapter) }}
+{{- if has . (list $model.adapter ($values.candidate).adapter) }}
 training.adapter names {{ . }}, which is in use. Empty it once the Job has finished, or choose a new name.
 {{- end }}
 {{- if and (ne $model.runtime "embedded") (ne (base $model.name) "Qwen3-8B") }}
@@ -67,6 +67,13 @@ Autoscaling goes by the share of the CPU requested. Set api.resources.requests.c
 The sandbox needs room for {{ $room }} workers. Raise sandbox.replicas or sandbox.capacity, or lower CHARTSIDE_MAX_QUESTIONS.
 {{- end }}
 
+{{- range .plan.volumes }}
+{{- $volume := get $values.volumes . }}
+{{- if and (not $volume.existingClaim) (eq $volume.accessMode "ReadWriteOnce") (not $values.nodeSelector) }}
+volumes.{{ . }} is ReadWriteOnce, so the pods that read it must share a node. Name one in nodeSelector, or use ReadWriteMany.
+{{- end }}
+{{- end }}
+
 {{- if not $network.egress }}
 networkPolicy.egress is empty, so nothing could reach the FHIR server. Add a rule, such as {to: [{ipBlock: {cidr: 10.20.0.15/32}}], ports: [{port: 443}]}.
 {{- end }}
@@ -100,6 +107,7 @@ test.apiKey is for asking a sentinel. Give settings.CHARTSIDE_SENTINELS too, or 
 {{- define "chartside.settingFaults" -}}
 {{- $kinds := .Files.Get "parts/settings.yaml" | fromYaml -}}
 {{- $settings := (include "chartside.variant" . | fromYaml).settings -}}
+{{- $clientKey := hasKey $settings "CHARTSIDE_FHIR_CLIENT_KEY" | ternary "CHARTSIDE_FHIR_CLIENT_KEY" "CHARTSIDE_FHIR_CLIENT_CERT" -}}
 {{- range $name, $value := $settings }}
 {{- $file := kindIs "map" $value }}
 {{- if hasKey $kinds.reserved $name }}
@@ -113,7 +121,7 @@ test.apiKey is for asking a sentinel. Give settings.CHARTSIDE_SENTINELS too, or 
 {{- else if has $name $kinds.files }}
 {{- if and (not $file) (or (ne $name "CHARTSIDE_PROFILE") (regexMatch "[./]" (toString $value))) }}
 {{ $name }} names a file, which the pods would lack. Give {secret: NAME, key: KEY} or {configMap: NAME, key: KEY}.
-{{- else if and $file (eq $name "CHARTSIDE_SENTINELS" "CHARTSIDE_FHIR_CLIENT_KEY") (hasKey $value "configMap") }}
+{{- else if and $file (eq $name "CHARTSIDE_SENTINELS" $clientKey) (hasKey $value "configMap") }}
 {{ $name }} is too sensitive for a ConfigMap. Give {secret: NAME, key: KEY}.
 {{- end }}
 {{- else if not (has $name $kinds.values) }}
@@ -124,10 +132,19 @@ test.apiKey is for asking a sentinel. Give settings.CHARTSIDE_SENTINELS too, or 
 {{ $name }} is an unencrypted address. Use https://, or set tls.allowPlainHttp.
 {{- end }}
 {{- end }}
+{{- range $name, $needed := $kinds.needs }}
+{{- if and (hasKey $settings $name) (not (hasKey $settings $needed)) }}
+{{ $name }} needs {{ $needed }} too. Give it, or remove both.
+{{- end }}
+{{- end }}
+{{- $credentials := pick $settings "CHARTSIDE_FHIR_TOKEN" "CHARTSIDE_FHIR_USERNAME" "CHARTSIDE_FHIR_CLIENT_ID" }}
+{{- if gt (len $credentials) 1 }}
+The FHIR server takes one kind of credential. Keep one of {{ keys $credentials | sortAlpha | join ", " }}.
+{{- end }}
 {{- if not $settings.CHARTSIDE_FHIR }}
 settings.CHARTSIDE_FHIR is missing. Give the FHIR server's base URL.
 {{- end }}
-{{- if not (pick $settings "CHARTSIDE_API_KEYS" "CHARTSIDE_ALL_PATIENT_KEYS" "CHARTSIDE_OIDC_ISSUER" "CHARTSIDE_INTROSPECTION_URL") }}
-Nobody could ask a question. Give CHARTSIDE_OIDC_ISSUER, CHARTSIDE_INTROSPECTION_URL or a list of keys in settings (docs/access.md).
+{{- if not (pick $settings "CHARTSIDE_API_KEYS" "CHARTSIDE_ALL_PATIENT_KEYS" "CHARTSIDE_OIDC_ISSUER") }}
+Nobody could ask a question. Give CHARTSIDE_OIDC_ISSUER, CHARTSIDE_API_KEYS or CHARTSIDE_ALL_PATIENT_KEYS in settings (docs/access.md).
 {{- end }}
 {{- end -}}

@@ -72,11 +72,11 @@ parts that each certificate must name.
 redis: {{ toJson $redis }}
 volumes:
   - benchmark
-  {{- if or $vllm .Values.model.adapter .Values.candidate.adapter .Values.training.adapter }}
+  {{- if or $vllm .Values.model.adapter (.Values.candidate).adapter .Values.training.adapter }}
   - models
   {{- end }}
 certificates:
-  sandbox: [sandbox, training-sandbox]
+  sandbox: [sandbox{{ if .Values.training.adapter }}, training-sandbox{{ end }}]
   {{- if $vllm }}
   vllm: [vllm]
   {{- end }}

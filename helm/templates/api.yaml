@@ -2,6 +2,7 @@
 {{- $listen := list "--host=0.0.0.0" "--port=8000" -}}
 {{- $commands := dict "api" (concat (list "serve" "--no-worker") $listen) "worker" (list "worker") -}}
 {{- if .Values.candidate }}{{ $_ := set $commands "candidate" (prepend $listen "serve") }}{{ end -}}
+{{- $startMinutes := eq .Values.model.runtime "vllm" | ternary .Values.vllm.startupMinutes 0 | add 15 -}}
 {{- range $part, $args := $commands }}
 {{- with merge (dict "part" $part "port" 8000) $ }}
 {{- $wiring := include "chartside.wiring" . | fromYaml }}
@@ -16,7 +17,7 @@ spec:
   {{- else if not .Values.api.autoscaling.enabled }}
   replicas: {{ .Values.api.replicas }}
   {{- end }}
-  progressDeadlineSeconds: 1800
+  progressDeadlineSeconds: {{ mul 60 $startMinutes }}
   strategy:
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   selector:
@@ -37,12 +38,12 @@ spec:
           {{- if $listens }}
           ports:
             - {name: main, containerPort: 8000}
-          # It reads the weights before it serves.
+          # A pod that has never reached the model, the sandbox and the FHIR server replaces no working one.
           startupProbe:
-            httpGet: {path: /healthz, port: main}
-            periodSeconds: 5
-            timeoutSeconds: 5
-            failureThreshold: 180
+            httpGet: {path: /readyz, port: main}
+            periodSeconds: 10
+            timeoutSeconds: 10
+            failureThreshold: {{ mul 6 $startMinutes }}
           # Not /readyz. When the FHIR server or the model is down, it is down for every replica, and a
           # caller is better served by a problem that names it than by a Service with no pods.
           readinessProbe:

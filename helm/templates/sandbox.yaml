@@ -48,8 +48,11 @@ spec:
           {{- include "chartside.confined" . | nindent 10 }}
           volumeMounts:
             - {name: files, mountPath: /etc/chartside, readOnly: true}
+            - {name: tmp, mountPath: /tmp}
       volumes:
         {{- include "chartside.serverFiles" (list $ "sandbox" (dict "key" "sandbox-token" "path" "token")) | nindent 8 }}
+        # For the errors of the workers' server. No worker can open a file.
+        - {name: tmp, emptyDir: {medium: Memory, sizeLimit: 1Mi}}
 ---
 # Headless: a client sees every pod, and passes over those that are full.
 {{ include "chartside.service" . }}

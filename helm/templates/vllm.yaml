@@ -1,6 +1,6 @@
 {{- if eq .Values.model.runtime "vllm" }}
 {{- /* Sorted, so that vLLM goes on running when the candidate and the live adapter change places. */}}
-{{- $adapters := list .Values.model.adapter .Values.candidate.adapter | compact | uniq | sortAlpha }}
+{{- $adapters := list .Values.model.adapter (.Values.candidate).adapter | compact | uniq | sortAlpha }}
 {{- with merge (dict "part" "vllm" "port" 8000 "placement" .Values.vllm) $ }}
 apiVersion: apps/v1
 kind: Deployment
