@@ -137,7 +137,7 @@ async def test_06_a_next_link_to_another_host_is_followed_on_the_base(ask_all, u
 
 async def test_06_a_reference_or_a_redirect_to_another_host_is_not_followed(ask, bystander):
     foreign = b.order(None, b.at(9), medicationReference={"reference": f"{bystander.origin}/Medication/1"})
-    assert await ask(NO_WARFARIN, foreign) == "none_found"
+    assert await ask(NO_WARFARIN, foreign) == "incomplete"
     assert await ask(LAST_K, stumbles=((2, 302),), headers=(("Location", bystander.origin),)) == "error"
 
 
@@ -232,9 +232,9 @@ async def test_18_what_is_contained_is_read_in_its_parent_which_is_cited(ask):
     assert await ask("icu_stays().count()", b.encounter(b.at(11), contained=[unit], location=[place])) == 1
 
 
-async def test_18_what_cannot_be_read_alone_leaves_no_plain_no(ask):
+async def test_18_what_cannot_be_read_alone_is_a_gap(ask):
     order = b.order(None, b.at(9), medicationReference={"reference": "Medication/unreadable"})
-    assert await ask(NO_WARFARIN, order) == "none_found"
+    assert await ask('orders("heparin").count()', order) == "incomplete"
     place = {"location": {"reference": "Location/unreadable"}, "period": {"start": b.at(11, 9)}}
     assert await ask("icu_stays().any()", b.encounter(b.at(11), location=[place])) == "incomplete"
 

@@ -93,7 +93,7 @@ def _places(encounter: Resource, scope: Scope) -> Iterator[tuple[Entry, bool]]:
     for stay in stays:
         found = scope.follow(encounter, first(stay, "location"))
         place = found.resource if found else {}
-        if scope.kind == "icu_stays" and not found and text(stay, "location.reference"):
+        if scope.kind == "icu_stays" and scope.lacks(first(stay, "location")):
             scope.gaps["A ward's Location could not be read, and it may be an ICU."] = None
         named = text(place, "name") or text(stay, "location.display")
         aliases = (*every(place, "alias"), name(place, "type"))

@@ -26,6 +26,8 @@ _UNNAMED = Notice(code="unnamed", text="A medication's name could not be read fr
 class _Drug:
     label: Label
     through: tuple[Citation, ...] = ()
+    lost: bool = False
+    """Its name is in a Medication that the server did not give."""
 
 
 def _drugs(node: Linked, scope: Scope) -> list[_Drug]:
@@ -39,7 +41,7 @@ def _drugs(node: Linked, scope: Scope) -> list[_Drug]:
 def _product(holder: Resource, reference: object, scope: Scope, nested: bool = False) -> list[_Drug]:
     shown = [_Drug(Label(display))] if (display := text(reference, "display")) else []
     if not (found := scope.follow(holder, reference)):
-        return shown
+        return shown or ([_Drug(UNNAMED, lost=True)] if scope.lacks(reference) else [])
     if named := _name_of(found.resource, scope):
         return [_Drug(named, (found.cite(named.text),))]
     drugs: list[_Drug] = []
@@ -48,7 +50,7 @@ def _product(holder: Resource, reference: object, scope: Scope, nested: bool = F
         parts = _product(found.holder, first(item, "itemReference"), scope, nested=True)
         drugs += [_Drug(coded)] if coded else parts or [_Drug(UNNAMED)]
     mixture = found.cite(" + ".join(drug.label.text for drug in drugs))
-    return [_Drug(drug.label, (mixture, *drug.through)) for drug in drugs] or shown
+    return [replace(drug, through=(mixture, *drug.through)) for drug in drugs] or shown
 
 
 def _name_of(medication: Resource, scope: Scope) -> Label | None:
@@ -125,7 +127,7 @@ def _entries(resource: Resource, drugs: list[_Drug], scope: Scope, **fields: Any
     for drug in drugs:
         others = ", ".join(other.label.text for other in drugs if other is not drug)
         caution = _UNNAMED if drug.label is UNNAMED else None
-        yield scope.entry(
+        entry = scope.entry(
             resource,
             drug.label,
             through=(*drug.through, *explained_by),
@@ -133,6 +135,9 @@ def _entries(resource: Resource, drugs: list[_Drug], scope: Scope, **fields: Any
             caution=caution,
             **fields,
         )
+        if drug.lost and not entry.left_out:
+            scope.gaps["The FHIR server did not give a Medication that the record refers to."] = None
+        yield entry
 
 
 def _read_request(request: Resource, scope: Scope) -> Iterator[Entry]:

@@ -73,6 +73,11 @@ class Scope:
             self.gaps[self.closed[literal]] = None
         return Linked(self.linked[literal]) if literal in self.linked else None
 
+    def lacks(self, reference: object) -> bool:
+        """It names a resource outside its holder, which the caller may see and the server did not give."""
+        literal = text(reference, "reference") or "#"
+        return not (literal.startswith("#") or literal in self.linked or literal in self.closed)
+
     def moment(self, node: object, *paths: str) -> Moment | None:
         """The first readable time at any of the paths."""
         for path in paths:

@@ -80,13 +80,16 @@ def test_a_contained_medication_is_cited_as_its_parent():
     assert (found.value, cited(found)) == ("Heparin", {ref(request)})
 
 
-def test_a_dangling_medication_falls_back_on_its_display_or_else_forbids_a_no():
+def test_a_dangling_medication_falls_back_on_its_display_or_else_is_a_gap():
     gone = {"reference": "Medication/gone"}
     assert (
         find("orders().name", order(None, at(10), medicationReference=gone | {"display": "Heparin"})).value
         == "Heparin"
     )
-    assert find('orders("heparin").any()', order(None, at(10), medicationReference=gone)).reason == "unnamed"
+    assert (
+        find('orders("heparin").any()', order(None, at(10), medicationReference=gone)).status == "incomplete"
+    )
+    assert find('orders("heparin").any()', order(None, at(10))).reason == "unnamed"
 
 
 def test_each_ingredient_of_a_mixture_is_a_drug_and_its_one_dose_is_flagged():
