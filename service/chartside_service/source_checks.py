@@ -129,7 +129,7 @@ def _ids(fetched: Fetched) -> set[str]:
 def _cure(gap: str, resource_type: str) -> str:
     if gap == unlisted(resource_type):
         return (
-            f"List them all under server.categories.{resource_type} in the site's profile, "
+            f"List any that are not standard under server.categories.{resource_type} in the site's profile, "
             f"and add {resource_type} to server.categories_complete."
         )
     return next((cure for words, cure in _CURES.items() if words in gap), _OTHER_CURE)

@@ -79,8 +79,8 @@ async def _by_category(search: Search) -> AsyncGenerator[Page, None]:
                 return
     profile, resource_type = search.habits.profile, search.resource_type
     listed, complete = profile.categories.get(resource_type, []), resource_type in profile.categories_complete
-    standard = () if complete and listed else _STANDARD.get(resource_type, ())
-    parts = (_category(search, code, complete) for code in dict.fromkeys((*standard, *listed)))
+    codes = dict.fromkeys((*_STANDARD.get(resource_type, ()), *listed))
+    parts = (_category(search, code, needed=complete and code in listed) for code in codes)
     async with aclosing(_interleaved(parts)) as pages:
         async for page in pages:
             new = tuple(resource for resource in page.resources if resource["id"] not in seen)

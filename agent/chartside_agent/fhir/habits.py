@@ -37,7 +37,7 @@ class ServerProfile(BaseModel):
     categories: dict[ResourceType, list[str]] = {}
     """To search besides the standard ones, where the server demands a category."""
     categories_complete: list[ResourceType] = []
-    """The types whose every resource is in one of the `categories` given for it."""
+    """The types whose every resource is in a standard category, or one of its `categories`."""
 
     def over(self, base: "ServerProfile") -> "ServerProfile":
         """What this one sets replaces the base's, except that categories add up."""

@@ -77,7 +77,7 @@ async def test_01_a_site_that_files_results_under_other_categories_gets_no_lates
 
 
 async def test_01_a_profile_that_lists_every_category_settles_the_rest(ask_all, site):
-    listed = "categories: {Condition: [problem-list-item, site-history]}, categories_complete: Condition"
+    listed = "categories: {Condition: site-history}, categories_complete: [Condition, Observation]"
     assert await ask_all(site(f"server: {{like: epic, {listed}}}"), **EPIC) == {}
 
 
