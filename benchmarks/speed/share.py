@@ -36,6 +36,8 @@ class _Spent:
 
     model: float
     rest: float
+    loop: float
+    """CPU time of the event loop's thread, which the model does not run on."""
 
 
 async def measure(setup: Setup) -> list[Result]:
@@ -43,8 +45,10 @@ async def measure(setup: Setup) -> list[Result]:
     with fhir_server(setup.data) as fhir:
         async with deployed(fhir) as parts:
             await _spent(parts, cases[0], fresh=True)  # it loads the lexicon, and wakes the model
+            before = parts.source.tally.requests.total()
             cold = [await _spent(parts, case, fresh=True) for case in cases[::4]]
-            await _fill_cache(parts, cases)
+            requests = parts.source.tally.requests.total() - before
+            chart_bytes = await _fill_cache(parts, cases)
             misses = parts.cache.tally.miss
             warm = [await _spent(parts, case, fresh=False) for case in cases]
             if parts.cache.tally.miss != misses:
@@ -54,6 +58,10 @@ async def measure(setup: Setup) -> list[Result]:
     figures = {
         "questions": len(warm),
         "cold questions": len(cold),
+        "cold mean requests": round(requests / len(cold), 1),
+        "whole chart mean cached bytes": round(chart_bytes),
+        "warm mean CPU seconds": round(fmean(each.loop for each in warm), 4),
+        "cold mean CPU seconds": round(fmean(each.loop for each in cold), 4),
         **_spread("model", [each.model for each in warm]),
         **_spread("warm", [each.rest for each in warm]),
         **_spread("cold", [each.rest for each in cold]),
@@ -66,19 +74,25 @@ async def measure(setup: Setup) -> list[Result]:
     return [Result(measured, found, f"{_TARGET:.0%} or less", share <= _TARGET, figures)]
 
 
-async def _fill_cache(parts: Assembly, cases: Sequence[Case]) -> None:
-    for patient in dict.fromkeys(case.patient for case in cases):
+async def _fill_cache(parts: Assembly, cases: Sequence[Case]) -> float:
+    """Returns the bytes of Redis that all the kinds of one chart take, on average."""
+    assert parts.cache.holder
+    redis, patients = parts.cache.holder.redis, dict.fromkeys(case.patient for case in cases)
+    await redis.flushall()
+    before = (await redis.info("memory"))["used_memory"]
+    for patient in patients:
         chart = await Chart.open(parts.source, Caller("bench", patient), cache=parts.cache.charts)
         await chart.gather(KINDS)
         await parts.cache.charts.settle()
+    return float((await redis.info("memory"))["used_memory"] - before) / len(patients)
 
 
 async def _spent(parts: Assembly, case: Case, *, fresh: bool) -> _Spent:
-    watch, started = _Stopwatch(), time.perf_counter()
+    watch, started, loop_started = _Stopwatch(), time.perf_counter(), time.thread_time()
     await parts.answer(Caller("bench", case.patient), replace(case.question, fresh=fresh), watch.hear)
     seconds = time.perf_counter() - started
     await parts.cache.charts.settle()
-    return _Spent(watch.model_seconds, seconds - watch.model_seconds)
+    return _Spent(watch.model_seconds, seconds - watch.model_seconds, time.thread_time() - loop_started)
 
 
 def _spread(name: str, seconds: Sequence[float]) -> dict[str, float]:
