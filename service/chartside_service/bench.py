@@ -15,10 +15,13 @@ from chartside_agent.evals.marking import Ask
 from chartside_agent.evals.rendering import render
 from chartside_agent.evals.results import read_results
 from chartside_agent.evals.suite import About, Suite, SuiteName, drawn
+from chartside_agent.evals.summary import Summary
 from chartside_agent.loop import Agent
+from chartside_agent.models.manifest import OWN_AGENT
 from chartside_agent.questions import Caller
 from chartside_service.assembly import assemble
 from chartside_service.client import connect
+from chartside_service.published import judgeable, open_published
 from chartside_service.sandboxes import open_sandbox
 from chartside_service.settings import Settings, load_settings
 from chartside_service.sources import open_source
@@ -39,6 +42,8 @@ class Order:
     reference: bool
     settings: Mapping[str, object]
     """Those that are settings too."""
+    agent: str = OWN_AGENT
+    concurrency: int = 1
 
     def given(self, *names: str) -> bool:
         return any(self.settings.get(name) for name in names)
@@ -70,6 +75,15 @@ async def carry_out(order: Order) -> Report:
         return Report(_headed(suite.about, ceiling.render(verdicts)))
 
     baseline = read_results(order.baseline) if order.baseline else None
+    if order.agent != OWN_AGENT:
+        if suite is None:
+            raise BadInput("The site suite is for Chartside's own agent. Name another --suite.")
+        async with open_published(order.agent, settings) as judged:
+            suite = judgeable(await with_disputes(suite, judged.agent.sandbox))
+            summary = await run_bench(
+                suite.cases, judged, baseline=baseline, out=order.out, concurrency=order.concurrency
+            )
+        return _report(suite, summary)
     async with open_judge(settings) as judge, _asker(settings) as asker:
         if judge:
             await judge.model.check()
@@ -82,8 +96,18 @@ async def carry_out(order: Order) -> Report:
         elif any(case.question.follows for case in suite.cases):
             raise BadInput("A follow-up question can't be asked through --url. Give --fhir or --data.")
         summary = await run_bench(
-            suite.cases, asker, judge=judge, narrowed=narrowed, baseline=baseline, out=order.out
+            suite.cases,
+            asker,
+            judge=judge,
+            narrowed=narrowed,
+            baseline=baseline,
+            out=order.out,
+            concurrency=order.concurrency,
         )
+    return _report(suite, summary)
+
+
+def _report(suite: Suite, summary: Summary) -> Report:
     score = summary.overall
     text = _headed(suite.about, render(summary))
     return Report(text, score.error < score.questions, 0 < score.right == score.questions)
@@ -94,6 +118,10 @@ def _refuse_idle_flags(order: Order, settings: Settings) -> None:
         raise BadInput(
             "--reference runs here, with no model, under both mimic and agentbench. "
             "Leave out --url, --profile, --model-url, --model and --baseline."
+        )
+    if order.agent != OWN_AGENT and (order.reference or order.given("url", "profile")):
+        raise BadInput(
+            "A published agent runs here, on raw FHIR. Leave out --reference, --url and --profile."
         )
     own_charts = not order.questions and order.suite in (None, "agentbench", "demo")
     if settings.url and not own_charts and order.given("fhir", "data", "profile", "model_url", "model"):

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
@@ -22,11 +22,11 @@ from chartside_service.cache import open_cache
 from chartside_service.models import open_model
 from chartside_service.sandboxes import NO_OUTER_WALL, open_sandbox
 from chartside_service.settings import PREFIX, Settings
+from chartside_service.source_checks import check_server
 from chartside_service.sources import open_source
 from chartside_service.store.opening import open_store
 from chartside_service.store.records import Shelf
 
-PATIENCE_SECONDS = 90
 _BACKLOG_SECONDS = 300
 
 
@@ -40,16 +40,23 @@ class Sign:
 Signs = AsyncIterator[Sign]
 
 
-async def examine(settings: Settings) -> AsyncIterator[tuple[str, Sign]]:
-    for part, check in _CHECKS.items():
-        for sign in await _signs_of(check(settings)):
-            yield part, sign
+def checks(settings: Settings, patient: str | None = None) -> dict[str, Signs]:
+    """None begins until it is given to `signs_of`."""
+    return {
+        "fhir": _fhir(settings, patient),
+        "model": _model(settings),
+        "sandbox": _sandbox(settings),
+        "store": _store(settings),
+        "cache": _cache(settings),
+        "auth": _auth(settings),
+        "audit": _audit(settings),
+    }
 
 
-async def _signs_of(check: Signs) -> list[Sign]:
+async def signs_of(check: Signs, seconds: float = 120) -> list[Sign]:
     signs: list[Sign] = []
     try:
-        async with asyncio.timeout(PATIENCE_SECONDS):
+        async with asyncio.timeout(seconds):
             async for sign in check:
                 signs.append(sign)
     except ChartsideError as error:
@@ -59,14 +66,13 @@ async def _signs_of(check: Signs) -> list[Sign]:
         signs.append(Sign("failed", f"It can't be used: {error}. {cure}"))
     except TimeoutError:
         cure = "Check its load, and that no firewall drops the connection."
-        signs.append(Sign("failed", f"There was no reply in {PATIENCE_SECONDS} s. {cure}"))
+        signs.append(Sign("failed", f"There was no reply in {seconds:g} s. {cure}"))
     return signs
 
 
-async def _fhir(settings: Settings) -> Signs:
-    async with open_source(settings) as source:
-        await source.check()
-        yield Sign("ok", "The server speaks FHIR R4." if settings.fhir else "The files can be read.")
+async def _fhir(settings: Settings, patient: str | None) -> Signs:
+    for finding in await check_server(settings, patient):
+        yield Sign(finding.state, f"{finding.text} {finding.cure}".strip())
 
 
 async def _model(settings: Settings) -> Signs:
@@ -163,14 +169,3 @@ async def _audit(settings: Settings) -> Signs:
             yield Sign("failed", f"An event has waited {waited / 60:.0f} minutes to be delivered. {cure}")
         else:
             yield Sign("ok", "The audit repository replies, and no event is overdue.")
-
-
-_CHECKS: Mapping[str, Callable[[Settings], Signs]] = {
-    "fhir": _fhir,
-    "model": _model,
-    "sandbox": _sandbox,
-    "store": _store,
-    "cache": _cache,
-    "auth": _auth,
-    "audit": _audit,
-}

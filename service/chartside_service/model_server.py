@@ -48,7 +48,7 @@ def plan(
     weights: str | None, name: str | None, folders: Sequence[Path], cert: Path | None, key: Path | None
 ) -> Launch:
     folders = [Path(os.path.abspath(folder.expanduser())) for folder in folders]  # noqa: PTH100 (keeps a link's name)
-    bases = [Manifest.read(folder).base_model for folder in folders]
+    bases = [Manifest.read(folder, agent=None).base_model for folder in folders]
     name = name or (bases[0] if bases else MODEL)
     for folder, base in zip(folders, bases, strict=True):
         if base != name:

@@ -132,7 +132,9 @@ async def open_judge(settings: Settings) -> AsyncIterator[Judge | None]:
         return
     key = settings.judge_api_key.get_secret_value() if settings.judge_api_key else None
     trust = tls_context(settings)
-    async with RemoteModel(settings.judge_url, settings.judge_model, key, greedy=True, trust=trust) as model:
+    # It may share a server with the model that it judges, and wait behind that one's prompts.
+    model = RemoteModel(settings.judge_url, settings.judge_model, key, timeout=900, greedy=True, trust=trust)
+    async with model:
         yield Judge(model)
 
 

@@ -8,7 +8,9 @@ from chartside_agent.errors import BadInput
 from chartside_agent.evals.case_files import read_cases
 from chartside_agent.evals.cases import Case
 from chartside_agent.evals.disputes import undisputed_train_cases
+from chartside_agent.evals.published.architectures import architecture
 from chartside_agent.loop import Budget
+from chartside_agent.models.manifest import OWN_AGENT
 from chartside_agent.training.recipe import RlRecipe
 from chartside_agent.training.rl.arena import Arena
 from chartside_service.bench import is_json_lines
@@ -34,9 +36,10 @@ async def open_arena(settings: Settings, recipe: RlRecipe) -> AsyncIterator[Aren
     if judged and not settings.judge_url:
         raise BadInput(f"The recipe's reward is a judge's verdict. Name its server in {PREFIX}JUDGE_URL.")
     profile, budget = profile_of(settings), Budget(steps=recipe.episode_steps)
+    published = None if recipe.agent == OWN_AGENT else architecture(recipe.agent)
     async with (
         open_source(settings) as source,
         open_sandbox(settings) as sandbox,
         open_judge(settings) as judge,
     ):
-        yield Arena(source, sandbox, profile, budget, judge if judged else None)
+        yield Arena(source, sandbox, profile, budget, judge if judged else None, published)

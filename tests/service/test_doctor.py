@@ -14,6 +14,8 @@ from tests.service.certification.rig import STORE_KEY, RedisServer
 from tests.service.issuer import SERVICE_TOKEN, ehr
 from tests.service.ward import chartside, dead_address
 
+PARTS = ["fhir", "model", "sandbox", "store", "cache", "auth", "audit"]
+
 
 @pytest.fixture
 def redis():
@@ -24,11 +26,9 @@ def redis():
         server.stop()
 
 
-async def signs(part, monkeypatch, **flags):
-    """Of one part alone, as `state: text`."""
-    with monkeypatch.context() as patch:
-        patch.setattr(doctor, "_CHECKS", {part: doctor._CHECKS[part]})
-        return [f"{sign.state}: {sign.text}" async for _, sign in doctor.examine(load_settings(**flags))]
+async def signs(part, seconds=120, **flags):
+    found = await doctor.signs_of(doctor.checks(load_settings(**flags))[part], seconds)
+    return [f"{sign.state}: {sign.text}" for sign in found]
 
 
 def variables(flags):
@@ -45,7 +45,7 @@ def test_a_sound_deployment_passes_and_no_patient_or_secret_is_shown(data, model
     with ehr(data) as hospital:
         done = chartside("doctor", "--model-url", model_server.url, **variables(hospital.flags | redis.flags))
     assert done.returncode == 0, done.stdout + done.stderr
-    assert {part for part, state in states(done.stdout) if state == "ok"} == set(doctor._CHECKS)
+    assert {part for part, state in states(done.stdout) if state == "ok"} == set(PARTS)
     assert model_server.requests
     for secret in ("Okafor", "20417733", SERVICE_TOKEN, STORE_KEY):
         assert secret not in done.stdout + done.stderr
@@ -60,50 +60,49 @@ def test_every_part_that_is_down_is_reported_in_one_run_with_a_cure(tmp_path):
         flags |= {"store_keys": STORE_KEY, "audit_file": tmp_path / "file" / "audit"}
         done = chartside("doctor", **variables(flags))
     assert done.returncode == 1
-    assert states(done.stdout) == [(part, "failed") for part in doctor._CHECKS]
+    assert states(done.stdout) == [(part, "failed") for part in PARTS]
     assert all("Check" in line for line in done.stdout.splitlines())
     assert "hunter2" not in done.stdout + done.stderr
 
 
-async def test_a_fhir_server_that_takes_any_token_fails_where_it_is_relied_on(data, monkeypatch):
+async def test_a_fhir_server_that_takes_any_token_fails_where_it_is_relied_on(data):
     digest = "0" * 64
     with serve_files(data) as url:
-        relied = await signs("auth", monkeypatch, fhir=url, api_keys=digest)
+        relied = await signs("auth", fhir=url, api_keys=digest)
         assert relied[-1].startswith("failed: The FHIR server lets in a made-up token")
-        granted = await signs("auth", monkeypatch, fhir=url, all_patient_keys=digest)
+        granted = await signs("auth", fhir=url, all_patient_keys=digest)
         assert granted == ["ok: Callers need an API key."]
-    assert (await signs("auth", monkeypatch))[0].startswith("failed: No authentication is configured")
+    assert (await signs("auth"))[0].startswith("failed: No authentication is configured")
 
 
-async def test_a_model_that_is_listed_but_can_not_write_fails(model_server, monkeypatch):
+async def test_a_model_that_is_listed_but_can_not_write_fails(model_server):
     model_server.program = lambda _: setattr(model_server, "status", 500)
-    (sign,) = await signs("model", monkeypatch, model_url=model_server.url)
+    (sign,) = await signs("model", model_url=model_server.url)
     assert re.match(r"failed: .*replied 500\. See its log", sign)
 
 
 @needs_program("redis-server")
-async def test_a_store_that_would_lose_records_or_has_other_keys_fails(redis, monkeypatch):
-    assert [sign[:3] for sign in await signs("store", monkeypatch, **redis.flags)] == ["ok:"]
-    (other,) = await signs("store", monkeypatch, **redis.flags | {"store_keys": "0f" * 32})
+async def test_a_store_that_would_lose_records_or_has_other_keys_fails(redis):
+    assert [sign[:3] for sign in await signs("store", **redis.flags)] == ["ok:"]
+    (other,) = await signs("store", **redis.flags | {"store_keys": "0f" * 32})
     assert re.match(r"failed: .*CHARTSIDE_STORE_KEYS", other)
     with redis_client.from_url(redis.url) as admin:
         admin.config_set("maxmemory-policy", "allkeys-lru")
         admin.config_set("appendonly", "no")
-    _, volatile, evicting = await signs("store", monkeypatch, **redis.flags)
+    _, volatile, evicting = await signs("store", **redis.flags)
     assert re.match(r"warning: .*--appendonly yes", volatile)
     assert re.match(r"failed: .*noeviction", evicting)
 
 
 @needs_program("redis-server")
-async def test_an_audit_repository_must_reply(data, redis, monkeypatch):
+async def test_an_audit_repository_must_reply(data, redis):
     with serve_files(data) as url, dead_address() as dead:
-        assert (await signs("audit", monkeypatch, **redis.flags, audit_fhir=url))[-1].startswith("ok")
-        down = await signs("audit", monkeypatch, **redis.flags, audit_fhir=f"http://{dead}")
+        assert (await signs("audit", **redis.flags, audit_fhir=url))[-1].startswith("ok")
+        down = await signs("audit", **redis.flags, audit_fhir=f"http://{dead}")
     assert re.match(r"failed: .*CHARTSIDE_AUDIT_FHIR", down[-1])
 
 
-async def test_a_part_that_never_replies_is_given_up_on(monkeypatch):
-    monkeypatch.setattr(doctor, "PATIENCE_SECONDS", 0.2)
+async def test_a_part_that_never_replies_is_given_up_on():
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        (sign,) = await signs("model", monkeypatch, model_url=f"http://127.0.0.1:{silent.getsockname()[1]}")
+        (sign,) = await signs("model", 0.2, model_url=f"http://127.0.0.1:{silent.getsockname()[1]}")
     assert sign.startswith("failed: There was no reply in 0.2 s")

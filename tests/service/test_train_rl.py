@@ -39,6 +39,8 @@ def train(tmp_path, no_settings_from_outside):
         ({"recipe": SFT}, 2, "no `rl` section"),
         ({"recipe": RL.replace("batch_size: 8", "batch_size: 3")}, 2, "must divide"),
         ({"recipe": RL.replace("}", ", reward: judge}")}, 2, "CHARTSIDE_JUDGE_URL"),
+        ({"recipe": RL.replace("}", ", agent: multi-retriever-code}")}, 2, "reward must be judge"),
+        ({"recipe": RL.replace("}", ", agent: multi-retriever-code, reward: judge}")}, 2, "agent chartside"),
         ({"questions": "benchmark.csv"}, 2, "--data"),
         ({}, 1, "FHIR server"),
     ],

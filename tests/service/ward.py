@@ -60,7 +60,7 @@ class _Completions(BaseHTTPRequestHandler):
             return
         program = self.server.program
         content = program(request["messages"][-1]["content"]) if callable(program) else program
-        message = {"role": "assistant", "content": content}
+        message = {"role": "assistant"} | (content if isinstance(content, dict) else {"content": content})
         usage = {"prompt_tokens": 9, "completion_tokens": 7}
         self._reply({"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage})
 
@@ -81,7 +81,8 @@ class _Completions(BaseHTTPRequestHandler):
 def scripted_server():
     """An OpenAI-compatible server that replies with its `program` and `status`, and keeps its `requests`.
 
-    `program` may be a function of the last message. In its place, `whole` makes a reply's body of a request.
+    `program` may be a function of the last message, and may give a whole message as a dict. In its place,
+    `whole` makes a reply's body of a request.
     """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Completions) as server:
         server.program, server.status, server.requests = LAST_POTASSIUM, 200, []

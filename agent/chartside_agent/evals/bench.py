@@ -12,6 +12,7 @@ from chartside_agent.errors import BadInput
 from chartside_agent.evals.cases import Case
 from chartside_agent.evals.judge import Judge
 from chartside_agent.evals.marking import Ask, grade_case
+from chartside_agent.evals.published.marking import Judged
 from chartside_agent.evals.results import Result, create_results_file
 from chartside_agent.evals.summary import Summary, summarise
 from chartside_agent.loop import Agent
@@ -19,7 +20,7 @@ from chartside_agent.loop import Agent
 
 async def run_bench(
     cases: Sequence[Case],
-    asker: Agent | Ask,
+    asker: Agent | Ask | Judged,
     *,
     judge: Judge | None = None,
     narrowed: bool = False,
@@ -44,7 +45,11 @@ async def run_bench(
 
         async def work(waiting: Iterator[Case]) -> None:
             for case in waiting:
-                results.append(result := await grade_case(case, asker, judge=judge, narrowed=narrowed))
+                if isinstance(asker, Judged):
+                    result = await asker.result(case)
+                else:
+                    result = await grade_case(case, asker, judge=judge, narrowed=narrowed)
+                results.append(result)
                 if lines:
                     print(result.model_dump_json(), file=lines, flush=True)
                 bar.update(task, advance=1, right=sum(done.grade == "right" for done in results))

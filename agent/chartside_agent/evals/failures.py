@@ -18,6 +18,12 @@ class Failure(StrEnum):
     OTHER_RECORDS = "Left out records that the answer rests on"
     EXTRA_RECORDS = "Took in records that the answer does not rest on"
     OTHER_VALUE = "Gave another value"
+    # Of the published agents, whose answers cite nothing.
+    WRONG_TYPE = "Wrong resource type"
+    TOO_NARROW = "Search too narrow"
+    UNFOLLOWED = "Reference not followed"
+    OVERFLOW = "Context overflow"
+    REST = "Another failure"
 
 
 def failure_of(finding: Finding | None, gold: Gold) -> Failure | None:

@@ -33,12 +33,12 @@ class Judge:
         strictly = grade(finding, case.gold)
         if finding is None or strictly == "withheld":
             return False
-        golds = (case.gold, *case.gold.alternatives)
-        # A decline, or a set of resources, leaves nothing to judge.
-        worded = [gold for gold in golds if gold.shape not in ("decline", "records")]
-        if strictly == "right" and len(worded) < len(golds):
+        if strictly == "right" and len(_worded(case)) <= len(case.gold.alternatives):
             return True
-        verdicts = [await self.agrees(case.question, _given(finding), gold) for gold in worded]
+        return await self.agrees_with_any(case, _given(finding))
+
+    async def agrees_with_any(self, case: Case, given: object) -> bool | None:
+        verdicts = [await self.agrees(case.question, given, gold) for gold in _worded(case)]
         return True if True in verdicts else None if None in verdicts else False
 
     async def agrees(self, question: Question, given: object, gold: Gold) -> bool | None:
@@ -52,6 +52,11 @@ class Judge:
         except PromptTooLong:
             return None
         return None if reply.cut_off else _verdict_in(reply.text)
+
+
+def _worded(case: Case) -> list[Gold]:
+    """A decline, or a set of resources, leaves nothing to judge."""
+    return [gold for gold in (case.gold, *case.gold.alternatives) if gold.shape not in ("decline", "records")]
 
 
 def _given(finding: Finding) -> object:

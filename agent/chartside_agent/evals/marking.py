@@ -35,27 +35,15 @@ async def grade_case(
         narrowed_grade = grade(again.answer, case.gold)
     judged, judge_error = await _judged(judge, case, answer) if judge else (None, None)
     cut = answer is not None and answer.evidence_total > len(answer.evidence)
-    return Result(
-        id=case.id,
-        source=case.annotation.source,
-        split=case.annotation.split,
-        patient=case.patient,
-        question=case.question.text,
-        as_of=case.question.as_of,
-        context=case.question.context,
-        follows=case.question.follows,
-        template=case.annotation.template,
-        flags=sorted(case.annotation.flags),
-        resource_type=case.resource_type,
-        gold=case.gold,
-        program=case.program,
-        dispute=case.dispute,
+    return Result.of(
+        case,
         grade=grade(answer, case.gold),
         failure=failure_of(answer, case.gold),
         cited=None if cut else score_citations(answer, case.gold),
         fetched=None if attempt.fetched is None else score_retrieval(attempt.fetched, case.gold),
         judged=judged,
         judge_error=judge_error,
+        judge=judge.model.name if judge else None,
         narrowed_grade=narrowed_grade,
         seconds=attempt.seconds,
         error=attempt.error,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from chartside_agent.evals.grading import Retrieval
 from chartside_agent.evals.summary import Score, Summary
+from chartside_agent.models.manifest import OWN_AGENT
 
 _ERRORS_SHOWN = 3
 _COUNTS = ("questions", "right", "wrong", "withheld", "error")
@@ -11,7 +12,8 @@ _COUNTS = ("questions", "right", "wrong", "withheld", "error")
 
 def render(summary: Summary) -> str:
     parts = [
-        [f"Model: {summary.model or 'none answered'}"],
+        [f"Agent: {summary.agent}"] * (summary.agent != OWN_AGENT)
+        + [f"Model: {summary.model or 'none answered'}"],
         _table(summary),
         _figures(summary),
         _counted("Disputed golds", summary.disputes),

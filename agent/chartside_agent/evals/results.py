@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import Any, Literal, Self, TextIO
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -11,6 +11,7 @@ from chartside_agent.errors import BadInput, Part
 from chartside_agent.evals.cases import Annotation, Case, Gold
 from chartside_agent.evals.failures import Failure
 from chartside_agent.evals.grading import Grade, Retrieval
+from chartside_agent.models.manifest import OWN_AGENT
 from chartside_agent.questions import Question, Turn
 
 
@@ -22,7 +23,7 @@ class Result(Record):
     """One line of a run's results file. It holds patient data."""
 
     format: Literal[1] = 1
-    agent: str = "chartside"
+    agent: str = OWN_AGENT
     """Or one of the published agents. They answer in free text, so their `grade` is the model judge's."""
     id: str
     source: str = ""
@@ -49,6 +50,8 @@ class Result(Record):
     judged: bool | None = None
     """The model judge's verdict. Null with no judge, or no verdict."""
     judge_error: str | None = None
+    judge: str | None = None
+    """The name of the judge's model."""
     narrowed_grade: Grade | None = None
     """Under the `agentbench` profile."""
     seconds: float
@@ -57,6 +60,26 @@ class Result(Record):
     failed_part: Part | None = None
     """Set where the error was the infrastructure's."""
     answer: Answer | None = None
+
+    @classmethod
+    def of(cls, case: Case, **marks: Any) -> Self:
+        return cls(
+            id=case.id,
+            source=case.annotation.source,
+            split=case.annotation.split,
+            patient=case.patient,
+            question=case.question.text,
+            as_of=case.question.as_of,
+            context=case.question.context,
+            follows=case.question.follows,
+            template=case.annotation.template,
+            flags=sorted(case.annotation.flags),
+            resource_type=case.resource_type,
+            gold=case.gold,
+            program=case.program,
+            dispute=case.dispute,
+            **marks,
+        )
 
     @property
     def case(self) -> Case:

@@ -10,6 +10,7 @@ import numpy
 from chartside_agent.evals.grading import Grade, Retrieval
 from chartside_agent.evals.results import Record, Result
 from chartside_agent.evals.statistics import chance_of_worse, clustered_interval
+from chartside_agent.models.manifest import OWN_AGENT
 
 WRONG_COSTS = 10
 """The c of EHRSQL's reliability score, RS(c)."""
@@ -64,6 +65,7 @@ class Paired(Record):
 
 class Summary(Record):
     format: Literal[1] = 1
+    agent: str = OWN_AGENT
     model: str | None
     overall: Score
     """As the golds stand."""
@@ -102,7 +104,9 @@ def summarise(results: Sequence[Result], baseline: Sequence[Result] | None = Non
     # The paper scores a gold with no ids as perfect, which says nothing where no gold has any.
     traced = answerable if any(result.gold.references for result in answerable) else []
     by_type = _grouped(answerable, lambda result: [result.resource_type])
+    own = [result for result in results if result.agent == OWN_AGENT]
     return Summary(
+        agent=results[0].agent if results else OWN_AGENT,
         model=", ".join(sorted({answer.model for answer in answers})) or None,
         overall=score(results),
         undisputed=score(result for result in results if not result.dispute),
@@ -110,14 +114,14 @@ def summarise(results: Sequence[Result], baseline: Sequence[Result] | None = Non
         empty=score(result for result in answerable if result.gold.empty),
         to_decline=score(result for result in results if result.gold.shape == "decline"),
         narrowed=_score(narrowed) if narrowed else None,
-        judged=_judged(results),
+        judged=_judged(own),
         disputes=dict(Counter(result.dispute for result in results if result.dispute).most_common()),
         by_resource_type={name: score(group) for name, group in by_type.items()},
         by_flag={flag: score(group) for flag, group in _grouped(results, lambda r: r.flags).items()},
         failures={cause: [r.id for r in group] for cause, group in _grouped(results, _causes).items()},
         cited=_retrieval(result.cited for result in traced),
         fetched=_retrieval(result.fetched for result in traced),
-        evidence_cut=sum(result.cited is None for result in traced),
+        evidence_cut=sum(result.cited is None for result in traced) if own else 0,
         latency=_latency([result.seconds for result in results if result.grade != "error"]),
         mean_steps=_mean(len(answer.steps) for answer in answers),
         mean_tokens=_mean(answer.usage.prompt_tokens + answer.usage.completion_tokens for answer in answers),

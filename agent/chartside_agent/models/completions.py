@@ -4,7 +4,7 @@ import math
 
 from pydantic import BaseModel, Field
 
-from chartside_agent.models.interface import Reply
+from chartside_agent.models.interface import Reply, ToolCall
 from chartside_agent.models.replies import without_thinking
 
 _UNFINISHED = ("length", "abort", "error", "repetition", "content_filter")
@@ -22,8 +22,19 @@ class ModelList(BaseModel):
     data: list[_Served]
 
 
+class _Function(BaseModel):
+    name: str
+    arguments: str = ""
+
+
+class _Call(BaseModel):
+    id: str
+    function: _Function
+
+
 class _Message(BaseModel):
     content: str | None = None
+    tool_calls: list[_Call] | None = None
     reasoning: str | None = None
     reasoning_content: str | None = None
     """The name of `reasoning` in older versions of vLLM."""
@@ -63,6 +74,7 @@ class Completion(BaseModel):
             completion_tokens=usage.completion_tokens,
             cut_off=choice.finish_reason in _UNFINISHED,
             probability=_probability(choice) if text else None,
+            calls=tuple(ToolCall(call.id, **dict(call.function)) for call in choice.message.tool_calls or ()),
         )
 
 

@@ -8,10 +8,32 @@ from chartside_agent.models.calibration import Calibration
 
 
 @dataclass(frozen=True)
+class Tool:
+    """Only the published agents have tools. Chartside's own model writes its program as text."""
+
+    name: str
+    description: str
+    required: tuple[tuple[str, str], ...]
+    """Its parameters, each a name and a description. All take text."""
+    optional: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str
+    """As the model wrote them, which should be a JSON object."""
+
+
+@dataclass(frozen=True)
 class Message:
     role: Literal["system", "user", "assistant", "tool"]
     """A program's output or error returns as `tool`, so that Qwen3's template keeps earlier thinking."""
     content: str
+    calls: tuple[ToolCall, ...] = ()
+    call_id: str | None = None
+    """Of the call that a `tool` message replies to."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +46,7 @@ class Reply:
     """It ran out of tokens, so `text` must not be run."""
     probability: float | None = None
     """The product of the probabilities of the tokens of `text`, where the model gives them."""
+    calls: tuple[ToolCall, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -56,3 +79,8 @@ class Model(Protocol):
 
     async def check(self) -> None:
         """Return if the model is ready."""
+
+
+class ToolUser(Model, Protocol):
+    async def act(self, messages: Sequence[Message], tools: Sequence[Tool], max_tokens: int) -> Reply:
+        """A reply that may call some of `tools`."""

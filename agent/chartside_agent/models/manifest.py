@@ -18,6 +18,7 @@ MANIFEST_FILE = "manifest.json"
 CONFIG_FILE = "adapter_config.json"
 WEIGHTS_FILE = "adapter_model.safetensors"
 FINGERPRINT_ROWS = 64
+OWN_AGENT = "chartside"
 
 
 class Stage(BaseModel):
@@ -36,6 +37,11 @@ class Stage(BaseModel):
     training_seconds: int = 0
     started_from: str | None = None
     """The SHA-256 of the weights of the adapter that this run went on from."""
+
+    @property
+    def agent(self) -> str:
+        """RL can also train a published agent, whose adapter writes tool calls and not the dialect."""
+        return str(self.recipe.get("agent", OWN_AGENT))
 
 
 class Manifest(Stage):
@@ -57,8 +63,8 @@ class Manifest(Stage):
         return (*self.earlier, Stage(**{name: getattr(self, name) for name in Stage.model_fields}))
 
     @classmethod
-    def read(cls, adapter: Path) -> Self:
-        """The manifest of an adapter that this version of Chartside can use."""
+    def read(cls, adapter: Path, agent: str | None = OWN_AGENT) -> Self:
+        """The manifest of an adapter that this version of Chartside can use, for `agent` or for any."""
         for name in (MANIFEST_FILE, CONFIG_FILE, WEIGHTS_FILE):
             if not (adapter / name).is_file():
                 raise BadInput(
@@ -73,9 +79,15 @@ class Manifest(Stage):
                         f"The adapter in {adapter} has {key} {fields[key]}, and this version of Chartside "
                         f"knows {key} {known}. Upgrade Chartside, or train the adapter again."
                     )
-            return cls.model_validate(fields)
+            manifest = cls.model_validate(fields)
         except (ValidationError, ValueError, KeyError, TypeError) as error:
             raise BadInput(f"{path} is damaged. Copy the adapter again.") from error
+        if agent and manifest.agent != agent:
+            raise BadInput(
+                f"The adapter in {adapter} was trained for the agent {manifest.agent}, and is of no use to "
+                f"{agent}. Give one that was trained for {agent}."
+            )
+        return manifest
 
     def write(self, adapter: Path) -> None:
         (adapter / MANIFEST_FILE).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")

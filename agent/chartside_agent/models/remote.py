@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Self
 
 from chartside_agent.errors import PartFailed, PartMisbehaved
+from chartside_agent.models.chat_format import message_json, tool_json
 from chartside_agent.models.completions import Completion, ModelList
 from chartside_agent.models.connection import Connection
-from chartside_agent.models.interface import Caution, Message, Reply
+from chartside_agent.models.interface import Caution, Message, Reply, Tool
 from chartside_agent.models.manifest import Manifest
-from chartside_agent.models.plain_text import plain_text
 from chartside_agent.models.provenance import Provenance
 from chartside_agent.models.spacing import spaced, unspaced
 
@@ -80,15 +80,19 @@ class RemoteModel:
         return Provenance(served_from=self._root, sampling=self._decoding())
 
     async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
+        if not self.tuned:
+            return await self.act(messages, (), max_tokens)
+        reply = await self.act(spaced(messages), (), max_tokens)
+        return replace(reply, text=unspaced(reply.text))
+
+    async def act(self, messages: Sequence[Message], tools: Sequence[Tool], max_tokens: int) -> Reply:
         if not self._checked:
             await self.check()
-        if self.tuned:
-            messages = spaced(messages)
         request = {
             "model": self._name,
-            # vLLM takes a tool message without a call id, and hands it to the chat template as it is.
-            "messages": [{"role": m.role, "content": plain_text(m.content)} for m in messages],
+            "messages": list(map(message_json, messages)),
             "max_tokens": max_tokens,
+            **({"tools": list(map(tool_json, tools))} if tools else {}),
             **self._decoding(),
         }
         try:
@@ -96,8 +100,7 @@ class RemoteModel:
         except PartFailed:
             self._doubt()
             raise
-        reply = completion.reply()
-        return replace(reply, text=unspaced(reply.text)) if self.tuned else reply
+        return completion.reply()
 
     async def check(self) -> None:
         try:

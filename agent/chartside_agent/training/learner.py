@@ -13,7 +13,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel, P
 from transformers.utils import cached_file
 
 from chartside_agent.errors import BadInput
-from chartside_agent.models.interface import Message
+from chartside_agent.models.chat_format import message_json, tool_json
+from chartside_agent.models.interface import Message, Tool
 from chartside_agent.models.manifest import (
     CONFIG_FILE,
     FINGERPRINT_ROWS,
@@ -23,7 +24,6 @@ from chartside_agent.models.manifest import (
     fingerprint,
     sha256_of,
 )
-from chartside_agent.models.plain_text import plain_text
 from chartside_agent.models.spacing import spaced
 from chartside_agent.training.flat_batches import FLAT_ATTENTION
 from chartside_agent.training.recipe import Recipe
@@ -40,7 +40,7 @@ class Learner:
 
     @classmethod
     def load(cls, recipe: Recipe, stage: Stage, base: Path | None, start_from: Path | None) -> Self:
-        earlier = Manifest.read(start_from) if start_from else None
+        earlier = Manifest.read(start_from, stage.agent) if start_from else None
         tokenizer, base_model = _load_base(recipe, base)
         embeddings = base_model.get_parameter("model.embed_tokens.weight").detach()
         base_fingerprint = fingerprint(embeddings[:FINGERPRINT_ROWS].float().numpy())
@@ -79,11 +79,18 @@ class Learner:
 
 
 def prompt_tokens(
-    tokenizer: PreTrainedTokenizerBase, messages: Sequence[Message], thinking: bool
+    tokenizer: PreTrainedTokenizerBase,
+    messages: Sequence[Message],
+    thinking: bool,
+    tools: Sequence[Tool] | None = None,
 ) -> list[int]:
-    """A conversation as a tuned model reads it when it is served, up to where it starts to write."""
+    """A conversation as the model reads it when it is served, up to where it starts to write.
+
+    `tools` is None for the dialect.
+    """
     prompt = tokenizer.apply_chat_template(
-        [{"role": message.role, "content": plain_text(message.content)} for message in spaced(messages)],
+        list(map(message_json, spaced(messages) if tools is None else messages)),
+        tools=list(map(tool_json, tools)) if tools else None,
         add_generation_prompt=True,
         enable_thinking=thinking,
         tokenize=False,

@@ -25,6 +25,8 @@ class Schedule(BaseModel):
 
 
 class RlRecipe(Schedule):
+    agent: Literal["chartside", "multi-retriever-code"] = "chartside"
+    """The second is the RL paper's two-tool agent, to compare with. The service can't use its adapter."""
     questions_per_step: int = Field(ge=1)
     group_size: int = Field(default=8, ge=2)
     """Episodes of each question, whose rewards are compared."""
@@ -41,9 +43,11 @@ class RlRecipe(Schedule):
     """The share of the GPU for vLLM to sample in. Without it, or without a GPU, torch samples."""
 
     @model_validator(mode="after")
-    def _batches_fill_a_step(self) -> Self:
+    def _is_consistent(self) -> Self:
         if self.questions_per_step * self.group_size % self.batch_size:
             raise ValueError("batch_size must divide questions_per_step times group_size")
+        if self.agent != "chartside" and self.reward != "judge":
+            raise ValueError("that agent answers in free text, so its reward must be judge")
         return self
 
 

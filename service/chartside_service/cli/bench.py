@@ -34,6 +34,15 @@ def bench(
         typer.Option(metavar="N", min=1, help="Ask this many, drawn at random.", show_default="all"),
     ] = None,
     seed: options.Seed = 0,
+    agent: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="Or one of the paper's: query, retriever, retriever-code, multi-retriever, "
+            "multi-retriever-code.",
+        ),
+    ] = "chartside",
+    concurrency: Annotated[int, typer.Option(metavar="N", min=1, help="Ask this many at once.")] = 1,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write each graded answer here, as JSON Lines.")
     ] = None,
@@ -62,7 +71,8 @@ def bench(
 ) -> None:
     """Ask questions with known answers, and grade the answers strictly."""
     if context.invoked_subcommand:
-        if any(context.params.values()):
+        sources = map(context.get_parameter_source, context.params)
+        if any(source and source.name == "COMMANDLINE" for source in sources):
             context.fail(f"`bench {context.invoked_subcommand}` takes none of the options before it.")
         return
     if strict and reference:
@@ -78,7 +88,7 @@ def bench(
         "model_url": model_url,
         "model": model,
     }
-    order = Order(suite, questions, split, sample, seed, out, baseline, reference, flags)
+    order = Order(suite, questions, split, sample, seed, out, baseline, reference, flags, agent, concurrency)
     report = run(carry_out(order))
     typer.echo(report.text)
     raise typer.Exit(0 if (report.all_right if strict else report.answered) else 1)

@@ -14,6 +14,10 @@ _INDENT = " " * 18
 
 
 def doctor(
+    patient: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="A patient to try searches on, where the server lists none."),
+    ] = None,
     fhir: options.Fhir = None,
     data: options.Data = None,
     profile: options.Profile = None,
@@ -23,7 +27,7 @@ def doctor(
 ) -> None:
     """Check each part that `serve` would use, and say how to fix what fails."""
     from chartside_service.cli.running import run
-    from chartside_service.doctor import examine
+    from chartside_service.doctor import checks, signs_of
     from chartside_service.settings import load_settings
 
     settings = load_settings(
@@ -33,10 +37,11 @@ def doctor(
     async def work() -> bool:
         logging.disable(logging.WARNING)  # the parts would say the same again
         failed = False
-        async for part, sign in examine(settings):
-            state = typer.style(f"{sign.state:<9}", fg=_COLOURS[sign.state])
-            typer.echo(f"{part:<9}{state}{_wrapped(sign.text)}")
-            failed |= sign.state == "failed"
+        for part, check in checks(settings, patient).items():
+            for sign in await signs_of(check):
+                state = typer.style(f"{sign.state:<9}", fg=_COLOURS[sign.state])
+                typer.echo(f"{part:<9}{state}{_wrapped(sign.text)}")
+                failed |= sign.state == "failed"
         return failed
 
     raise typer.Exit(int(run(work())))

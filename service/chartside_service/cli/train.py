@@ -43,8 +43,11 @@ def rl(
             help="A questions file (JSON Lines), or FHIR-AgentBench's CSV file for its train split.",
         ),
     ],
-    start_from: Annotated[Path, typer.Option(metavar="FOLDER", help="What `train sft` wrote.")],
     out: _Out,
+    start_from: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="What `train sft` wrote. The two-tool agent needs none."),
+    ] = None,
     recipe: _Recipe = "smollm2-135m",
     seed: options.Seed = 0,
     fhir: options.Fhir = None,

@@ -8,7 +8,8 @@ from anyio.from_thread import start_blocking_portal
 
 from chartside_agent.errors import BadInput
 from chartside_agent.evals.cases import Case
-from chartside_agent.models.manifest import Manifest
+from chartside_agent.evals.published.marking import can_be_judged
+from chartside_agent.models.manifest import OWN_AGENT, Manifest
 from chartside_agent.training.preflight import claim_folder, require_extra
 from chartside_agent.training.recipe import Recipe
 from chartside_agent.training.rl.arena import Arena
@@ -22,19 +23,24 @@ def train_rl(
     recipe: Recipe,
     opening: AbstractAsyncContextManager[Arena],
     *,
-    start_from: Path,
+    start_from: Path | None,
     seed: int = 0,
     base: Path | None = None,
 ) -> Manifest:
     """Train the adapter `start_from` on its rewards for `cases`, and write the result to the folder `out`.
 
-    The same call resumes a run that was interrupted. `base` is a folder that holds the recipe's base
-    model, in place of the hub.
+    The two-tool agent may start from the stock model. The same call resumes a run that was interrupted.
+    `base` is a folder that holds the recipe's base model, in place of the hub.
     """
     require_extra("matplotlib")
     rl = recipe.require_rl()
-    Manifest.read(start_from)
-    kept = rewardable(cases)
+    if start_from:
+        Manifest.read(start_from, rl.agent)
+    elif rl.agent == OWN_AGENT:
+        raise BadInput(
+            "A stock model does not know the dialect. Give what `train sft` wrote in --start-from."
+        )
+    kept = [case for case in rewardable(cases) if rl.agent == OWN_AGENT or can_be_judged(case)]
     if len(kept) < rl.questions_per_step:
         raise BadInput(
             f"A step takes {rl.questions_per_step} questions, and only {len(kept)} of these have a gold that "

@@ -8,9 +8,12 @@ from chartside_agent.chart.profiles import Profile
 from chartside_agent.evals.cases import Case
 from chartside_agent.evals.grading import Grade, grade
 from chartside_agent.evals.judge import Judge
+from chartside_agent.evals.published.architectures import Architecture
+from chartside_agent.evals.published.loop import PublishedAgent
+from chartside_agent.evals.published.marking import judged_grade
 from chartside_agent.fhir.source import ChartSource
 from chartside_agent.loop import Agent, Budget
-from chartside_agent.models.interface import Model
+from chartside_agent.models.interface import ToolUser
 from chartside_agent.programs.declines import MODEL_REASONS
 from chartside_agent.questions import Caller
 from chartside_sandbox.interface import Sandbox
@@ -27,11 +30,17 @@ class Arena:
     budget: Budget = field(default_factory=Budget)
     judge: Judge | None = None
     """None leaves every answer to the strict grader."""
+    published: Architecture | None = None
+    """An agent to play in place of Chartside's. It needs the judge."""
     _charts: dict[str, Chart] = field(default_factory=dict, repr=False)
 
-    async def attempt(self, model: Model, case: Case) -> Grade:
+    async def attempt(self, model: ToolUser, case: Case) -> Grade:
         """One episode's grade. "error" says nothing of the model, and neither does what is raised."""
         caller = Caller("training", case.patient)
+        if self.published and self.judge:
+            two_tool = PublishedAgent(self.published.within(self.budget.steps), model, self.sandbox)
+            attempt = await two_tool.ask(await self._chart(caller), case.question)
+            return await judged_grade(self.judge, case, attempt.answer)
         agent = Agent(model, self.sandbox, self.source, self.profile, self.budget)
         return await self._grade(case, await agent.ask(caller, case.question, await self._chart(caller)))
 

@@ -6,8 +6,10 @@ from typing import Any
 
 from chartside_agent.models import base_model
 from chartside_agent.models.interface import Caution, Reply
+from chartside_agent.models.manifest import OWN_AGENT
 from chartside_agent.models.replies import without_thinking
 from chartside_agent.models.spacing import unspaced
+from chartside_agent.models.tool_calls import calls_in
 from chartside_agent.training.learner import Learner, prompt_tokens
 from chartside_agent.training.recipe import Recipe
 from chartside_agent.training.rl.rollouts import Request, Sample
@@ -30,7 +32,9 @@ class LearnerPolicy:
 
     def write(self, requests: Sequence[Request]) -> list[Sample | None]:
         rl, window = self.recipe.require_rl(), self.recipe.max_tokens
-        prompts = {r: prompt_tokens(self.learner.tokenizer, r.messages, rl.thinking) for r in set(requests)}
+        prompts = {
+            r: prompt_tokens(self.learner.tokenizer, r.messages, rl.thinking, r.tools) for r in set(requests)
+        }
         room = {r: min(r.max_tokens, rl.reply_tokens, window - len(prompts[r])) for r in prompts}
         written = iter(self._generate([prompts[request] for request in requests if room[request] > 0]))
         return [self._sample(prompts[r], *next(written), room[r]) if room[r] > 0 else None for r in requests]
@@ -50,5 +54,6 @@ class LearnerPolicy:
     ) -> Sample:
         tokens = list(tokens[:room])
         text = without_thinking(self.learner.tokenizer.decode(tokens, skip_special_tokens=True))
-        reply = Reply(unspaced(text), len(prompt), len(tokens), cut_off=tokens[-1] not in self.ends)
+        text, calls = (unspaced(text), ()) if self.recipe.require_rl().agent == OWN_AGENT else calls_in(text)
+        reply = Reply(text, len(prompt), len(tokens), cut_off=tokens[-1] not in self.ends, calls=calls)
         return Sample(reply, prompt, tokens, logprobs[:room])

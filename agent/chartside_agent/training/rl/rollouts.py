@@ -14,10 +14,10 @@ from anyio.from_thread import BlockingPortal
 
 from chartside_agent.evals.cases import Case
 from chartside_agent.evals.grading import Grade
-from chartside_agent.models.interface import Caution, Message, Model, PromptTooLong, Reply
+from chartside_agent.models.interface import Caution, Message, PromptTooLong, Reply, Tool, ToolUser
 
-Attempt = Callable[[Model, Case], Awaitable[Grade]]
-"""Has an agent answer with this model, and grades it. Any agent that takes a `Model` can be trained."""
+Attempt = Callable[[ToolUser, Case], Awaitable[Grade]]
+"""Has an agent answer with this model, and grades it."""
 
 PATIENTS_AT_ONCE = 4
 
@@ -26,6 +26,8 @@ PATIENTS_AT_ONCE = 4
 class Request:
     messages: tuple[Message, ...]
     max_tokens: int
+    tools: tuple[Tool, ...] | None = None
+    """None where the reply is a program."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ class Player:
         await asyncio.gather(*map(in_turn, dict.fromkeys(rollout.case.patient for rollout in rollouts)))
         return [(rollout, rollout.state) for rollout in rollouts if isinstance(rollout.state, Request)]
 
-    async def _replay(self, case: Case, model: Model) -> Request | Grade | Exception:
+    async def _replay(self, case: Case, model: ToolUser) -> Request | Grade | Exception:
         try:
             return await self.attempt(model, case)
         except _Unwritten as unwritten:
@@ -122,8 +124,14 @@ class _Replay:
     tuned: bool = True
 
     async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
+        return self._next(Request(tuple(messages), max_tokens))
+
+    async def act(self, messages: Sequence[Message], tools: Sequence[Tool], max_tokens: int) -> Reply:
+        return self._next(Request(tuple(messages), max_tokens, tuple(tools)))
+
+    def _next(self, request: Request) -> Reply:
         if not self.replies:
-            raise _Unwritten(Request(tuple(messages), max_tokens))
+            raise _Unwritten(request)
         if (reply := self.replies.pop(0)) is None:
             raise PromptTooLong("The conversation is longer than the recipe's max_tokens.")
         return reply

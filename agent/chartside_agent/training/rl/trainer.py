@@ -94,7 +94,7 @@ def train(
     recipe: Recipe,
     seed: int,
     base: Path | None,
-    start_from: Path,
+    start_from: Path | None,
 ) -> Manifest:
     rl = recipe.require_rl()
     checkpoints = out / "checkpoints"

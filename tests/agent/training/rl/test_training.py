@@ -3,7 +3,6 @@
 import json
 import logging
 from dataclasses import replace
-from importlib.resources import files
 from statistics import fmean
 
 import numpy as np
@@ -22,6 +21,7 @@ from chartside_agent.training.rl.history import History
 from chartside_agent.training.rl.rollouts import Request, Rollout, Sample
 from chartside_agent.training.sft import train_sft
 from tests.agent.chart.bedside import NOW
+from tests.agent.training.rl.tiny_qwen import write_qwen
 from tests.needs import needs_module
 
 pytestmark = needs_module("trl")
@@ -49,35 +49,8 @@ def as_lines(lessons):
 
 @pytest.fixture(scope="module")
 def base(tmp_path_factory):
-    import torch
-    from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
-    from transformers import PreTrainedTokenizerFast, Qwen3Config, Qwen3ForCausalLM
-
-    words = Tokenizer(models.BPE())
-    words.pre_tokenizer, words.decoder = (
-        pre_tokenizers.ByteLevel(add_prefix_space=False),
-        decoders.ByteLevel(),
-    )
-    trainer = trainers.BpeTrainer(
-        special_tokens=["<|endoftext|>", "<|im_start|>", "<|im_end|>"],
-        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
-        show_progress=False,
-    )
-    texts = [text.replace('"K', '" K') for text in (LOOK, RIGHT, WRONG, "system", "user", "assistant")]
-    words.train_from_iterator(texts, trainer)
-    words.add_tokens(["<think>", "</think>", "<tool_response>", "</tool_response>"])
-    tokenizer = PreTrainedTokenizerFast(tokenizer_object=words, eos_token="<|im_end|>")
-    tokenizer.chat_template = files("trl").joinpath("chat_templates/qwen3.jinja").read_text()
-
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 64, "intermediate_size": 64, "num_attention_heads": 4, "num_key_value_heads": 2}
-    config = Qwen3Config(
-        vocab_size=len(tokenizer), num_hidden_layers=2, head_dim=16, initializer_range=0.3, **sizes
-    )
-    folder = tmp_path_factory.mktemp("qwen3") / "base"
-    tokenizer.save_pretrained(folder)
-    Qwen3ForCausalLM(config).save_pretrained(folder)
-    return folder
+    texts = [text.replace('"K', '" K') for text in (LOOK, RIGHT, WRONG)]
+    return write_qwen(tmp_path_factory.mktemp("qwen3") / "base", texts)
 
 
 @pytest.fixture(scope="module")

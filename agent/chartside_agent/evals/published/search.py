@@ -1,0 +1,190 @@
+"""A model's FHIR search, applied to the patient's own resources.
+
+It is never sent on, so nothing in it can leave the patient, and a run does not depend on which parameters a
+server supports. https://hl7.org/fhir/R4/search.html
+"""
+
+import operator
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Self
+from urllib.parse import unquote
+from zoneinfo import ZoneInfo
+
+from chartside_agent.chart.elements import every
+from chartside_agent.chart.times.moments import TICK, read_moment
+from chartside_agent.fhir.references import Identifier, objects, references_in, split_escaped
+from chartside_agent.fhir.source import Resource
+
+Span = tuple[datetime, datetime]
+"""A first instant, and the first after the last."""
+
+PAGE = 100
+"""How many matches are shown, unless `_count` says."""
+
+_WHEN = (
+    "effectiveDateTime", "effectivePeriod", "performedDateTime", "performedPeriod", "period",
+    "occurrenceDateTime", "date",
+)  # fmt: skip
+_DATES = {
+    "date": _WHEN,
+    "effective-time": _WHEN,
+    "authoredon": ("authoredOn",),
+    "onset-date": ("onsetDateTime", "onsetPeriod"),
+    "recorded-date": ("recordedDate",),
+    "collected": ("collection.collectedDateTime",),
+}
+_TOKENS = {
+    "_id": ("id",),
+    "code": ("code", "medicationCodeableConcept"),
+    "route": ("dosageInstruction.route", "dosage.route"),
+    "clinical-status": ("clinicalStatus",),
+    **{name: (name,) for name in ("category", "class", "gender", "identifier", "intent", "status", "type")},
+}
+_REFERENCES = {
+    "encounter": ("encounter", "context"),
+    "context": ("context",),
+    "medication": ("medicationReference",),
+    "location": ("location.location", "location"),
+    "part-of": ("partOf",),
+    "has-member": ("hasMember",),
+    "derived-from": ("derivedFrom",),
+    "specimen": ("specimen",),
+}
+_ORDERS = {"gt": operator.gt, "ge": operator.ge, "lt": operator.lt, "le": operator.le, "ne": operator.ne}
+_PREFIXED = re.compile(r"(eq|ne|gt|ge|lt|le)?(.*)", re.DOTALL)
+
+
+class Misuse(Exception):
+    """The model's own mistake, which it is told of."""
+
+
+@dataclass
+class Search:
+    resource_type: str
+    id: str = ""
+    count: int = PAGE
+    ignored: list[str] = field(default_factory=list)
+    """The parameters that are not supported. A lenient server passes over them too."""
+    _filters: list[tuple[str, str]] = field(default_factory=list)
+    _sort: str = ""
+    _includes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def parse(cls, query: str, patient_id: str) -> Self:
+        path, _, parameters = query.strip().removeprefix("GET ").lstrip("/").partition("?")
+        resource_type, _, id = path.removeprefix(f"Patient/{patient_id}/").partition("/")
+        search = cls(resource_type, id)
+        for pair in filter(None, parameters.split("&")):
+            name, _, value = map(unquote, pair.partition("="))
+            if name.partition(":")[0] not in ("patient", "subject"):
+                search._take(name, value)
+            elif value.removeprefix("Patient/") != patient_id:
+                raise Misuse(f"Only the patient {patient_id} can be searched.")
+        return search
+
+    def _take(self, name: str, value: str) -> None:
+        if name == "_count" and re.fullmatch(r"[0-9]{1,6}", value):
+            self.count = int(value)
+        elif name == "_sort" and value.lstrip("-") in (*_DATES, "value-quantity"):
+            self._sort = value
+        elif name == "_include":
+            self._includes.append([*value.split(":"), "*"][1])
+        elif name in (*_DATES, *_REFERENCES, "value-quantity") or name.removesuffix(":text") in _TOKENS:
+            self._filters.append((name, value))
+        else:
+            self.ignored.append(name)
+
+    def select(self, resources: Sequence[Resource], zone: ZoneInfo) -> list[Resource]:
+        matches = [
+            resource
+            for resource in resources
+            if all(
+                any(_meets(resource, name, one, zone) for one in split_escaped(value, ","))
+                for name, value in self._filters
+            )
+        ]
+        keyed = [(_rank(resource, self._sort.lstrip("-"), zone), resource) for resource in matches]
+        ranked = [(rank, resource) for rank, resource in keyed if rank is not None]
+        ranked.sort(key=operator.itemgetter(0), reverse=self._sort.startswith("-"))
+        return [resource for _, resource in ranked] + [resource for rank, resource in keyed if rank is None]
+
+    def included(self, resources: Sequence[Resource]) -> Iterator[str]:
+        for resource in resources:
+            for name in self._includes:
+                links = references_in(resource) if name == "*" else _at(resource, _REFERENCES.get(name, ()))
+                yield from (link["reference"] for link in objects(list(links)) if "reference" in link)
+
+
+def _at(resource: Resource, paths: Sequence[str]) -> list[object]:
+    return [element for path in paths for element in every(resource, path)]
+
+
+def _meets(resource: Resource, name: str, wanted: str, zone: ZoneInfo) -> bool:
+    if name in _REFERENCES:
+        held = (str(link.get("reference")) for link in objects(_at(resource, _REFERENCES[name])))
+        return any(wanted in (reference, reference.rpartition("/")[2]) for reference in held)
+    if name in _TOKENS:
+        token = Identifier.from_token(wanted)
+        codes = _codes(_at(resource, _TOKENS[name]))
+        return any(token.system in (None, system) and token.value in ("", code) for system, code in codes)
+    if name.endswith(":text"):
+        elements = {"all": _at(resource, _TOKENS[name.removesuffix(":text")])}
+        texts = _at(elements, ("all.text", "all.display", "all.coding.display"))
+        return any(wanted.casefold() in str(text).casefold() for text in texts)
+    prefix, bound = _PREFIXED.findall(wanted)[0]
+    if name in _DATES:
+        return _falls(_span(resource, name, zone), prefix, bound, zone)
+    try:
+        number = float(bound.partition("|")[0])
+    except ValueError:
+        raise Misuse("value-quantity takes a number, such as gt5.5.") from None
+    value = _rank(resource, name, zone)
+    return value is not None and _ORDERS.get(prefix, operator.eq)(value, number)
+
+
+def _codes(elements: Sequence[object]) -> Iterator[tuple[object, object]]:
+    yield from (("", element) for element in elements if isinstance(element, str))
+    for element in objects(list(elements)):
+        for coded in objects(element.get("coding")) or [element]:
+            yield coded.get("system", ""), coded.get("code", coded.get("value"))
+
+
+def _span(resource: Resource, name: str, zone: ZoneInfo) -> Span | None:
+    for element in _at(resource, _DATES[name]):
+        ends = [element.get("start"), element.get("end")] if isinstance(element, dict) else [element]
+        if known := [span for end in ends if (span := _instants(end, zone))]:
+            return known[0][0], known[-1][1]
+    return None
+
+
+def _instants(text: object, zone: ZoneInfo) -> Span | None:
+    moment = read_moment(text, zone)
+    return (moment.start, max(moment.end, moment.start + TICK)) if moment else None
+
+
+def _falls(span: Span | None, prefix: str, bound: str, zone: ZoneInfo) -> bool:
+    if not (asked := _instants(bound, zone)):
+        raise Misuse("A date is written as in ge2150-03-12, or lt2150-03-12T06:40:00.")
+    if span is None:
+        return False
+    (start, end), (first, after) = span, asked
+    within = first <= start and end <= after
+    outcomes = {
+        "gt": end > after,
+        "ge": end > first,
+        "lt": start < first,
+        "le": start < after,
+        "ne": not within,
+    }
+    return outcomes.get(prefix, within)
+
+
+def _rank(resource: Resource, name: str, zone: ZoneInfo) -> float | None:
+    if name in _DATES:
+        span = _span(resource, name, zone)
+        return span[0].timestamp() if span else None
+    values = every(resource, "valueQuantity.value") if name else []
+    return next((value for value in values if isinstance(value, int | float)), None)

@@ -1,0 +1,28 @@
+"""Tool calls as Qwen3 and its kin write them. A server parses these itself, and training has none."""
+
+import json
+import re
+
+from chartside_agent.models.interface import ToolCall
+
+_CALL = re.compile(r"<tool_call>(.*?)</tool_call>", re.DOTALL)
+
+
+def calls_in(text: str) -> tuple[str, tuple[ToolCall, ...]]:
+    """What comes before the calls, and the calls. If one can't be read there are none, as with vLLM."""
+    try:
+        written = [json.loads(call) for call in _CALL.findall(text)]
+        calls = tuple(
+            ToolCall(f"call-{n}", str(call["name"]), json.dumps(call["arguments"], ensure_ascii=False))
+            for n, call in enumerate(written)
+        )
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return text, ()
+    return (text.partition("<tool_call>")[0].strip() if calls else text), calls
+
+
+def is_well_formed(call: ToolCall) -> bool:
+    try:
+        return isinstance(json.loads(call.arguments), dict)
+    except (ValueError, RecursionError):
+        return False
