@@ -22,6 +22,7 @@ from typing import Annotated
 import platformdirs
 import trustme
 import typer
+from huggingface_hub import snapshot_download
 
 from benchmarks.vllm_behaviour import MARK, TOLERANCE, Finding, Served, failure, findings
 from chartside_agent.errors import ChartsideError, PartUnreachable
@@ -64,7 +65,13 @@ async def trial(vllm: Path, asked: list[str], folder: Path) -> AsyncIterator[Fin
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem := folder / "tls.pem")
     trust = ssl.create_default_context(cafile=folder / "ca.pem")
     served = Served(f"https://127.0.0.1:{port}", secrets.token_hex(), trust)
-    weights = base_model.downloaded(platformdirs.user_cache_path("chartside") / "hub")
+    # vLLM also needs the chat template, which the embedded runtime does not download.
+    weights = snapshot_download(
+        base_model.NAME,
+        revision=base_model.REVISION,
+        cache_dir=platformdirs.user_cache_path("chartside") / "hub",
+        allow_patterns=[*base_model.FILES, "tokenizer_config.json"],
+    )
     start = ["model", "serve", f"--vllm={vllm}", f"--weights={weights}", f"--adapter={SHIPPED_ADAPTER}"]
     start += [f"--port={port}", f"--cert-file={pem}", f"--key-file={pem}", "--window=2048"]
     start += ["--", "--dtype=float32", "--enforce-eager"]
@@ -122,7 +129,7 @@ def agreement(here: Report, there: Report) -> Finding:
     programs = sum(bool(a.answer and b.answer) and _programs(a) == _programs(b) for a, b in pairs)
     answers = sum(_outcome(a) == _outcome(b) for a, b in pairs)
     gap = max((abs(_confidence(a) - _confidence(b)) for a, b in pairs), default=1)
-    right = [sum(result.grade == "correct" for result in report.results or []) for report in (here, there)]
+    right = [sum(result.grade == "right" for result in report.results or []) for report in (here, there)]
     return programs == answers == len(pairs) and gap <= TOLERANCE and here.run.state == there.run.state, (
         f"of {len(pairs)} questions, {programs} had the same programs and {answers} the same graded answer; "
         f"confidence differed by {gap:.5f} at most. Embedded: {right[0]} right, run {here.run.state}. "

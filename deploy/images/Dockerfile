@@ -1,6 +1,6 @@
 # Three images: the targets `sandbox`, `train` and `service`. `deploy/images/build` makes them. See docs/images.md.
 
-# Any Debian image with Python 3.11 or newer, and its venv module.
+# Any Debian image with Python 3.11 or newer, its venv module, and libstdc++.
 ARG BASE=python:3.11-slim-bookworm
 
 FROM ${BASE} AS base
@@ -47,7 +47,7 @@ RUN cd /source && mirrored hatchling build --target wheel \
  && mirrored pip --python /opt/chartside install --no-index --no-deps dist/*.whl \
  && mkdir /sandbox && cd / && cp -a --parents opt/chartside/lib/*/site-packages/chartside_sandbox /sandbox
 
-# ---- The images.
+# ---- The images. An import fails the build if a lock is out of date, or the base lacks a library.
 
 FROM base AS sandbox
 COPY --from=package /sandbox /
@@ -63,7 +63,7 @@ COPY --from=package /opt/chartside /opt/chartside
 # On a GPU, torch would hand some matrix products to Triton, which needs a C compiler.
 ENV TORCH_DISABLE_NATIVE_JIT=1
 ARG VERSION
-RUN python /opt/sbom.py chartside-train "$VERSION" > /opt/sbom.cdx.json
+RUN python -B -c "import peft, trl" && python /opt/sbom.py chartside-train "$VERSION" > /opt/sbom.cdx.json
 USER 10001:10001
 WORKDIR /home/chartside
 ENTRYPOINT ["chartside"]
@@ -75,7 +75,8 @@ COPY --from=service-dependencies /opt/chartside /opt/chartside
 COPY --from=package /opt/chartside /opt/chartside
 ENV CHARTSIDE_BASE_MODEL=/opt/chartside/base-model CHARTSIDE_HOST=0.0.0.0
 ARG VERSION
-RUN python /opt/sbom.py chartside "$VERSION" > /opt/sbom.cdx.json
+RUN python -c "import ctranslate2, chartside_service.api.service" \
+ && python /opt/sbom.py chartside "$VERSION" > /opt/sbom.cdx.json
 USER 10001:10001
 WORKDIR /home/chartside
 EXPOSE 8000

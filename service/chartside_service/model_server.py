@@ -103,8 +103,12 @@ def _vllm(program: str | None) -> list[str]:
 
 def _weights_in(text: str) -> str:
     folder = Path(text).expanduser().absolute()
-    if not (folder / "config.json").is_file():
-        raise BadInput(f"--weights: {folder} has no config.json. For a model on the hub, use --name.")
+    # Without the second, vLLM starts, and then refuses every request for want of a chat template.
+    for name in ("config.json", "tokenizer_config.json"):
+        if not (folder / name).is_file():
+            raise BadInput(
+                f"--weights: {folder} has no {name}. Copy the whole model, or use --name for the hub's."
+            )
     return str(folder)
 
 

@@ -98,8 +98,11 @@ def test_the_reasoning_parser_goes_only_with_the_checkpoints_that_it_is_for(name
 
 
 def test_weights_in_a_folder_keep_their_name_and_the_hub_is_not_called(tmp_path, monkeypatch):
-    (tmp_path / "config.json").touch()
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "config.json").touch()
+    with pytest.raises(BadInput, match=r"no tokenizer_config\.json"):
+        dry_run("--weights", ".")
+    (tmp_path / "tokenizer_config.json").touch()
     assert {str(tmp_path), "--served-model-name=Qwen/Qwen3-8B", "HF_HUB_OFFLINE=1"} <= set(
         dry_run("--weights", ".")
     )
