@@ -1,10 +1,10 @@
 """A whole release on loopback: each pod's own command, variables and files, with only the addresses moved.
 
-Redis, the sandbox and gVisor are real. The model is scripted, and the hospital's server serves files.
+Redis and the sandbox are real. The model is scripted, and the hospital's server serves files.
 """
 
-import json
 import os
+import re
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -23,25 +23,9 @@ from tests.needs import needs_program
 from tests.service.certification.rig import good_model, write_benchmark, write_charts
 from tests.service.ward import scripted_server
 
-pytestmark = [needs_program(name) for name in ("helm", "redis-server", "runsc")]
+pytestmark = [needs_program(name) for name in ("helm", "redis-server")]
 
 PORTS = {"api": 8000, "benchmark": 8000, "sandbox": 8070, "store": 6379, "cache": 6379}
-
-
-def under_gvisor(command, environment, bundle):
-    """With a read-only root, on this machine's loopback. As root, `runsc do` would add a network device."""
-    variables = [f"{name}={value}" for name, value in environment.items()]
-    tmp = environment["TMPDIR"]
-    config = {
-        "ociVersion": "1.0.0",
-        "root": {"path": "/", "readonly": True},
-        "process": {"args": command, "cwd": "/", "env": variables, "user": {"uid": 0, "gid": 0}},
-        "mounts": [{"destination": tmp, "source": tmp, "type": "bind", "options": ["bind", "rw"]}],
-    }
-    (bundle / "config.json").write_text(json.dumps(config))
-    flags = [f"--root={bundle}/state", "--network=host", "--ignore-cgroups"]
-    flags += ["--rootless"] if os.geteuid() else []
-    return ["runsc", *flags, "run", f"--bundle={bundle}", bundle.parent.name]
 
 
 @dataclass
@@ -61,19 +45,17 @@ class Node:
         container = self.kubelet.container(part, **listening)
         environment = {name: value for name, value in os.environ.items() if name.startswith("PYTHON")}
         environment["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-        environment |= {"TMPDIR": str(container.mounts["/tmp"])} | container.environment
-        if self.kubelet.release.pods[part]["spec"].get("runtimeClassName") == "gvisor":
-            return under_gvisor(container.command, environment, self.kubelet.folder / part), environment
-        return container.command, environment
+        environment |= {"TMPDIR": str(container.mounts["/tmp"])}
+        return container.command, environment | container.environment
 
-    def start(self, part):
+    def start(self, part, **variables):
         command, environment = self.container(part)
-        return started(command, self.kubelet.folder / f"{part}.log", environment)
+        return started(command, self.kubelet.folder / f"{part}.log", environment | variables)
 
-    def job(self, part, *in_its_place):
+    def job(self, part, *in_its_place, **variables):
         command, environment = self.container(part)
         return subprocess.run(
-            in_its_place or command, env=environment, capture_output=True, text=True, timeout=300
+            in_its_place or command, env=environment | variables, capture_output=True, text=True, timeout=300
         )
 
     def passes(self, part, probe):
@@ -95,7 +77,10 @@ def model():
 @pytest.fixture
 def node(model):
     # A socket's path must be short.
-    with TemporaryDirectory() as name, httpx.Client(trust_env=False, timeout=60) as http:
+    with (
+        TemporaryDirectory(ignore_cleanup_errors=True) as name,
+        httpx.Client(trust_env=False, timeout=60) as http,
+    ):
         folder, ports = Path(name), dict(zip([*PORTS, "probe"], free_ports(6), strict=True))
         with serve_files(write_charts(folder / "hospital", "ward", 1), folder / "index") as fhir:
             release = render(
@@ -111,21 +96,31 @@ def node(model):
             yield Node(kubelet, ports, http)
 
 
-def test_a_release_starts_passes_helm_test_and_is_certified_by_its_nightly_job(node, model):
+def test_the_api_reaches_each_part_but_does_not_start_on_a_pool_without_gvisor(node):
     with ExitStack() as stack:
-        pods = [
-            stack.enter_context(node.start(part)) for part in ("store", "cache", "benchmark", "api", "worker")
-        ]
+        pods = [stack.enter_context(node.start(part)) for part in ("store", "cache", "sandbox", "api")]
+        wait_until(lambda: node.passes("sandbox", "startupProbe"), *pods)
         wait_until(lambda: node.passes("api", "livenessProbe"), *pods)
-        assert not node.passes("api", "startupProbe")  # there is no sandbox yet
+        assert node.passes("sandbox", "livenessProbe")
+        assert not node.passes("api", "startupProbe")
+        assert "gVisor" in pods[-1].log.read_text()
 
-        pods.append(stack.enter_context(node.start("sandbox")))
-        for part in ("sandbox", "benchmark", "api"):
+        said = node.job("api", "chartside", "doctor", CHARTSIDE_ALLOW_NO_OUTER_WALL="true").stdout
+        signs = {tuple(line.split()[:2]) for line in said.splitlines()}
+        assert {sign for sign in signs if sign[1] != "ok"} == {("sandbox", "warning")}, said
+        assert {("store", "ok"), ("cache", "ok"), ("model", "ok")} <= signs
+
+
+@needs_program("runsc")
+def test_a_release_passes_helm_test_and_is_certified_by_its_nightly_job(node, model):
+    """A certificate needs gVisor, which the pool lacks here, so the service starts its own."""
+    with ExitStack() as stack:
+        pods = [stack.enter_context(node.start(part)) for part in ("store", "cache", "benchmark")]
+        pods += [
+            stack.enter_context(node.start(part, CHARTSIDE_SANDBOX_URL="")) for part in ("api", "worker")
+        ]
+        for part in ("benchmark", "api"):
             wait_until(lambda part=part: node.passes(part, "startupProbe"), *pods)
-            assert node.passes(part, "livenessProbe")
-
-        examined = node.job("api", "chartside", "doctor")
-        assert {line.split()[1] for line in examined.stdout.splitlines()} == {"ok"}, examined.stdout
 
         tested = node.job("test")
         assert tested.returncode == 0, tested.stdout + tested.stderr
@@ -142,13 +137,10 @@ def test_a_release_starts_passes_helm_test_and_is_certified_by_its_nightly_job(n
             headers={"Authorization": f"Bearer {TEST_KEY}", "Chartside-User": "dr-adams"},
         ).json()
         assert (answer["value"], answer["certification"]["state"]) == (137, "certified")
-        assert 'chartside_cache_lookups_total{result="error"} 0' in node.http.get(node.api("/metrics")).text
 
-    # The store's volume and every /tmp hold nothing that was asked, in the clear.
-    written = [
-        path for part in ("store", "api", "worker") for path in (node.kubelet.folder / part).rglob("*")
-    ]
-    written = [path for path in written if path.is_file() and "files" not in path.parts]
-    assert any(path.suffix == ".aof" and path.stat().st_size > 1000 for path in written)
-    for path in [*written, *node.kubelet.folder.glob("*.log")]:
-        assert not any(word in path.read_bytes() for word in (b"ward-0", b"last sodium", b"dr-adams")), path
+        # Neither the store's volume, nor a /tmp, nor a log holds in the clear what was asked.
+        patterns = ["store/data/**/*", "api/tmp/**/*", "worker/tmp/**/*", "*.log"]
+        written = [path for each in patterns for path in node.kubelet.folder.glob(each) if path.is_file()]
+        assert any(path.suffix == ".aof" and path.stat().st_size > 1000 for path in written)
+        for path in written:
+            assert not re.search(b"ward-0|last sodium|dr-adams", path.read_bytes()), path

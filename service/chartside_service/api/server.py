@@ -4,7 +4,7 @@ import errno
 import socket
 
 import uvicorn
-from fastapi import FastAPI
+from starlette.applications import Starlette
 
 from chartside_agent.errors import BadInput
 from chartside_agent.loop import Budget
@@ -40,7 +40,7 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-async def serve_until_stopped(app: FastAPI, listener: socket.socket) -> None:
+async def serve_until_stopped(app: Starlette, listener: socket.socket) -> None:
     config = uvicorn.Config(
         app,
         lifespan="off",
