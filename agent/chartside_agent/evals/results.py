@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal, Self, TextIO
+from typing import Any, Literal, Self, TextIO, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -17,6 +17,9 @@ from chartside_agent.questions import Question, Turn
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+_Line = TypeVar("_Line", bound=Record)
 
 
 class Result(Record):
@@ -106,7 +109,11 @@ def create_results_file(path: Path) -> TextIO:
 
 
 def read_results(path: Path) -> list[Result]:
-    """An error names the line, and never quotes it."""
+    return read_records(path, Result, "chartside bench --out")
+
+
+def read_records(path: Path, kind: type[_Line], command: str) -> list[_Line]:
+    """The lines that `command` wrote. An error names the line, and never quotes it."""
     try:
         lines = path.read_bytes().splitlines()
     except OSError as error:
@@ -114,9 +121,9 @@ def read_results(path: Path) -> list[Result]:
     results = []
     for number, line in enumerate(lines, start=1):
         try:
-            results += [Result.model_validate_json(line)] if line.strip() else []
+            results += [kind.model_validate_json(line)] if line.strip() else []
         except ValidationError:
-            cure = "Give a file that `chartside bench --out` wrote, less any line that was cut short."
+            cure = f"Give a file that `{command}` wrote, less any line that was cut short."
             raise BadInput(f"{path}, line {number} is not a result. {cure}") from None
     if not results:
         raise BadInput(f"{path} holds no results.")

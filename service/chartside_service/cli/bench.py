@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from chartside_service.cli import options, workbench
+from chartside_service.cli import compare, options, workbench
 
 app = typer.Typer()
 app.command()(workbench.workbench)
+app.command()(compare.compare)
 
 
 @app.callback(invoke_without_command=True)

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
+from chartside_agent.evals.pages import POLICY, page_templates
 from chartside_agent.evals.results import Result
 from chartside_service.certification.policy import percent
 from chartside_service.certification.report.contents import Report
 from chartside_service.certification.report.plot import plot_history
 
-POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
-"""Chart text is escaped. Were that ever to fail, this still keeps it from running or calling out."""
+__all__ = ["POLICY", "page_of"]
 
 
 def page_of(report: Report) -> str:
@@ -32,26 +32,15 @@ def page_of(report: Report) -> str:
             summary=findings and findings.summary,
             plot=findings and plot_history(report.history, findings.policy.min_accuracy),
             results_of=results_of,
-            security_policy=POLICY,
         )
     )
 
 
 @cache
 def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {"share": _share, "bar": percent, "count": "{:,}".format, "moment": _moment}
+    templates = page_templates(__package__)
+    templates.filters |= {"bar": percent, "moment": _moment}
     return templates
-
-
-def _share(share: float | None) -> str:
-    return "n/a" if share is None else f"{share:.1%}"
 
 
 def _moment(moment: datetime) -> str:

@@ -1,0 +1,1 @@
+"""Several runs on one page, beside the published figures."""
