@@ -65,7 +65,7 @@ class Namespace:
         self._programs_run += 1
         filename = f"<program {self._programs_run}>"
         sys.stdout = sys.stderr = output = _Output(self._limits.output_characters)
-        reserve = bytearray(2**20)  # room to report that memory ran out
+        reserve = bytes(2**20)  # room to report that memory ran out; unlike a bytearray, it touches no page
         problem, out_of_memory = None, False
         try:
             exec(compile(code, filename, "exec", dont_inherit=True), self._globals)

@@ -37,6 +37,7 @@ _KILL, _REFUSE, _ALLOW = 0x80000000, 0x00050000 | errno.EPERM, 0x7FFF0000
 _INSTRUCTION = struct.Struct("<HBBI")
 
 _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _SECCOMP_MODE_FILTER = 22, 38, 2
+_prctl = ctypes.CDLL(None, use_errno=True).prctl
 
 
 class _Filter(ctypes.Structure):
@@ -90,6 +91,5 @@ def install() -> None:
 
 
 def prctl(option: int, first: int, second: int = 0) -> None:
-    libc = ctypes.CDLL(None, use_errno=True)
-    if libc.prctl(option, *map(ctypes.c_ulong, (first, second, 0, 0))) != 0:
+    if _prctl(option, *map(ctypes.c_ulong, (first, second, 0, 0))) != 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))

@@ -15,14 +15,14 @@ import signal
 import socket
 from dataclasses import dataclass
 
-from chartside_sandbox import frames, programs, worker
+from chartside_sandbox import frames, worker
 from chartside_sandbox.interface import Isolation
 
 _SYSLOG_READ_ALL = 3
 
 
 def main(capacity: int) -> None:
-    programs.preload()
+    worker.prepare()
     # From here on every descriptor is known, so a worker need not try each number that there could be.
     os.closerange(3, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
     gc.freeze()  # or each worker's first collection copies every inherited page

@@ -9,9 +9,19 @@ from typing import Any
 
 from chartside_sandbox import frames, seccomp
 from chartside_sandbox.limits import Limits
-from chartside_sandbox.programs import Namespace
+from chartside_sandbox.programs import Namespace, preload
 
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE = 1, 4
+
+
+def prepare() -> None:
+    """What is the same for every worker is done once, before any fork."""
+    preload()
+    os.environ.clear()
+    # The machine's time zone would make a program's result depend on its placement. Some of the C library's
+    # functions look for it anew each time, so the variable stays there, where `os.environ` does not see it.
+    os.putenv("TZ", "UTC0")
+    time.tzset()
 
 
 def work(connection: int, server_pid: int, last_descriptor: int) -> None:
@@ -52,10 +62,6 @@ def _leave_server(connection: int, server_pid: int, last_descriptor: int) -> Non
     # The server holds every other question's connection. Under an older gVisor each number costs a call.
     os.closerange(0, connection)
     os.closerange(connection + 1, last_descriptor + 1)
-    # The machine's time zone would make a program's result depend on its placement.
-    os.environ["TZ"] = "UTC"
-    time.tzset()
-    os.environ.clear()
 
 
 def _confine(limits: Limits) -> None:

@@ -1,0 +1,97 @@
+"""The questions, the programs that the scripted model writes for them, and their answers.
+
+The answers are worked out from MIMIC's raw files, with none of Chartside's code.
+"""
+
+import gzip
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+import orjson
+
+from chartside_agent.errors import BadInput
+
+LABS_FILE = "MimicObservationLabevents.ndjson.gz"
+
+Series = Sequence[tuple[datetime, float]]
+Verdict = Literal["right", "wrong", "another patient's"]
+
+
+def _last(series: Series) -> float | None:
+    """None where two results share the last time, as either would do."""
+    latest = max(time for time, _ in series)
+    values = [value for time, value in series if time == latest]
+    return values[0] if len(values) == 1 else None
+
+
+def _highest(series: Series) -> float:
+    return max(value for _, value in series)
+
+
+@dataclass(frozen=True)
+class Line:
+    question: str
+    program: str
+    code: str
+    """MIMIC's, for the test."""
+    work_out: Callable[[Series], float | None]
+
+
+SCRIPT = (
+    Line("last urea nitrogen?", 'answer(labs("urea nitrogen").last())', "51006", _last),
+    Line("last RDW?", 'answer(labs("RDW").last())', "51277", _last),
+    Line("highest MCV?", 'answer(labs("MCV").max())', "51250", _highest),
+    # This one brings the patient's rows into the worker.
+    Line(
+        "highest anion gap?",
+        'rows = list(labs("anion gap"))\nanswer(max(row.value for row in rows), cite=rows)',
+        "50868",
+        _highest,
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Case:
+    patient: str
+    question: str
+    value: float
+    own: frozenset[str]
+    """The reference of each of this patient's laboratory results."""
+
+    def judge(self, answer: Mapping[str, Any]) -> Verdict:
+        cited = {row["reference"] for row in answer["evidence"]}
+        results = {reference for reference in cited if reference.startswith("Observation/")}
+        if not results <= self.own:
+            return "another patient's"
+        return "right" if results and answer["value"] == self.value else "wrong"
+
+
+def cases_in(data: Path, patients: int | None = None) -> list[Case]:
+    """Each line of the script for each patient, or for the first few by id, where it has one clear answer."""
+    if not (path := next(data.rglob(LABS_FILE), None)):
+        raise BadInput(f"{data} has no {LABS_FILE}. Name the folder of MIMIC-IV on FHIR.")
+    own: defaultdict[str, set[str]] = defaultdict(set)
+    series: defaultdict[tuple[str, str], list[tuple[datetime, float]]] = defaultdict(list)
+    unclear = set()
+    with gzip.open(path) as lines:
+        for lab in map(orjson.loads, lines):
+            patient = lab["subject"]["reference"].removeprefix("Patient/")
+            own[patient].add(f"Observation/{lab['id']}")
+            key, quantity = (patient, lab["code"]["coding"][0]["code"]), lab.get("valueQuantity", {})
+            if "value" in quantity and "comparator" not in quantity:
+                series[key].append((datetime.fromisoformat(lab["effectiveDateTime"]), quantity["value"]))
+            else:
+                unclear.add(key)
+    cases = []
+    for patient in sorted(own)[:patients]:
+        references = frozenset(own[patient])
+        for line in SCRIPT:
+            key = patient, line.code
+            if key in series and key not in unclear and (value := line.work_out(series[key])) is not None:
+                cases.append(Case(patient, line.question, value, references))
+    return cases

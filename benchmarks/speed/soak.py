@@ -1,0 +1,147 @@
+"""Ten minutes of load, while each part in turn is killed and started again."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+import httpx
+import psutil
+from redis.asyncio import Redis
+
+from benchmarks.speed.load.clients import CLIENTS, Asked, ask, connect, crowd, metric, show
+from benchmarks.speed.load.parts import HOST, Deployed, deployed
+from benchmarks.speed.load.questions import Case, cases_in
+from benchmarks.speed.results import Result, Setup
+
+VICTIMS = ("sandbox", "cache", "model", "fhir")
+RECOVERY_SECONDS = 20
+FLAT = 1.1
+"""The most that memory may grow, from the second round to the last. The first fills pools and tables."""
+_SPARE_FILES = 2 * CLIENTS
+"""Idle connections to Redis and the servers, of which a later peak can leave more."""
+
+
+@dataclass(frozen=True)
+class Outage:
+    part: str
+    killed: float
+    over: float
+    """When the service had been seen to use it again, or was given up on."""
+    recovery_seconds: float
+    """From when it listened again, to the asking of the first question that used it."""
+
+    def explains(self, asked: Asked) -> bool:
+        """Nothing excuses a failure for want of the cache."""
+        during = asked.ended >= self.killed and asked.began <= self.over
+        return during and asked.part == self.part != "cache"
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """The API's."""
+
+    mb: float
+    files: float
+
+
+async def measure(setup: Setup) -> list[Result]:
+    rounds, down, each = (3, 2, 7) if setup.quick else (5, 10, 30)
+    cases = cases_in(setup.data, 8 if setup.quick else None)
+    outages: list[Outage] = []
+    footprints: list[Footprint] = []
+    async with deployed(setup, pod=True) as deployment, connect(deployment) as http:
+        began, api = time.monotonic(), deployment.parts["api"].process
+        async with crowd(deployment, cases, fresh=0.02, hang_ups=0.05) as asked:
+            for _ in range(rounds):
+                samples: list[Footprint] = []
+                for part in VICTIMS:
+                    samples += await _watch(api, until=began + (len(outages) + 1) * each - down)
+                    outages.append(await _break(deployment, http, part, down, cases[0]))
+                footprints.append(Footprint(median(s.mb for s in samples), median(s.files for s in samples)))
+        minutes = (time.monotonic() - began) / 60
+        left_open = await _left_open(http)
+    return [
+        _answers(asked, outages, minutes),
+        _recovery(outages, left_open),
+        _memory(footprints[1], footprints[-1]),
+    ]
+
+
+async def _watch(api: psutil.Process, until: float) -> list[Footprint]:
+    """The API is never started again, so if it has died this ends the run."""
+    samples: list[Footprint] = []
+    while not samples or time.monotonic() < until:
+        await asyncio.sleep(1)
+        samples.append(Footprint(api.memory_info().rss / 2**20, api.num_fds()))
+    return samples
+
+
+async def _break(deployment: Deployed, http: httpx.AsyncClient, part: str, down: float, case: Case) -> Outage:
+    async def in_use() -> bool:
+        right = (await ask(http, case, fresh=True)).outcome == "right"  # which takes all but the cache
+        return right and (part != "cache" or await _holds_charts(deployment))
+
+    killed = time.monotonic()
+    await deployment.parts[part].kill()
+    await asyncio.sleep(down)
+    await deployment.parts[part].start()
+    back = time.monotonic()
+    while (seconds := time.monotonic() - back) < RECOVERY_SECONDS and not await in_use():  # noqa: ASYNC110
+        await asyncio.sleep(0.2)
+    return Outage(part, killed, time.monotonic(), seconds)
+
+
+async def _holds_charts(deployment: Deployed) -> bool:
+    """It came back empty."""
+    async with Redis(host=HOST, port=deployment.parts["cache"].port, password=deployment.key) as cache:
+        return bool(await cache.dbsize())
+
+
+async def _left_open(http: httpx.AsyncClient) -> float:
+    """Questions and workers that are still held once every client has gone."""
+    await asyncio.sleep(2)
+    held = (("questions", "running"), ("questions", "waiting"), ("workers", "busy"))
+    return sum([await metric(http, f"chartside_{name}", state=state) for name, state in held])
+
+
+def _answers(asked: Sequence[Asked], outages: Sequence[Outage], minutes: float) -> Result:
+    outcomes = Counter(each.outcome for each in asked)
+    wrong = outcomes["wrong"] + outcomes["another patient's"]
+    failed = [each for each in asked if each.outcome == "failed"]
+    unexplained = [each for each in failed if not any(outage.explains(each) for outage in outages)]
+    show([*unexplained, *(each for each in asked if each.outcome in ("wrong", "another patient's"))])
+    longest = max(each.ended - each.began for each in asked)
+    return Result(
+        f"{minutes:.1f} minutes of {CLIENTS} clients, with {len(outages)} kills",
+        f"{outcomes['right']:,} right, {wrong} wrong, {outcomes['hung']} hung (longest {longest:.0f} s); "
+        f"{len(failed):,} errors, of which {len(unexplained)} did not name a part that was down",
+        "none wrong, hung or unexplained",
+        outcomes["right"] > 0 and not (wrong or outcomes["hung"] or unexplained),
+        {f"{outcome} (questions)": count for outcome, count in outcomes.items()}
+        | {"longest_seconds": longest},
+    )
+
+
+def _recovery(outages: Sequence[Outage], left_open: float) -> Result:
+    slowest = {part: max(each.recovery_seconds for each in outages if each.part == part) for part in VICTIMS}
+    return Result(
+        "Slowest recovery, in one process of the API",
+        ", ".join(f"{part} {seconds:.1f} s" for part, seconds in slowest.items())
+        + f"; {left_open:g} questions or workers left open",
+        f"under {RECOVERY_SECONDS} s; none",
+        max(slowest.values()) < RECOVERY_SECONDS and not left_open,
+        {f"{part}_seconds": seconds for part, seconds in slowest.items()},
+    )
+
+
+def _memory(early: Footprint, late: Footprint) -> Result:
+    return Result(
+        "Memory, in the second round of kills and the last",
+        f"API {early.mb:.0f} and {late.mb:.0f} MB, with {early.files:.0f} and {late.files:.0f} open files",
+        f"{FLAT - 1:.0%} more at most",
+        late.mb <= FLAT * early.mb and late.files <= early.files + _SPARE_FILES,
+        {"early_api_mb": early.mb, "late_api_mb": late.mb},
+    )
