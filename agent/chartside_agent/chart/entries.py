@@ -8,6 +8,8 @@ from chartside_agent.chart.names import Label
 from chartside_agent.chart.times import Moment
 
 UNNAMED = Label("(unnamed)")
+_ROW_FIELDS = set(Row.model_fields)
+"""Rows share it. A set of its own would be over half of each, and an answer can cite 100,000."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +70,8 @@ class Entry:
 
     def row(self) -> Row:
         details = {**self.details, **({"end": self.end.text} if self.end else {})}
-        return Row(
+        return Row.model_construct(
+            _ROW_FIELDS,
             name=self.name,
             time=self.time.text if self.time else None,
             value=self.value,

@@ -94,14 +94,12 @@ class Search:
         return everything - needless if everything and needless and needless < everything else None
 
     async def _count(self, narrowed: Mapping[str, str]) -> int | None:
-        if isinstance(self.source, PagedSource):
-            with suppress(PartMisbehaved):
-                return await self.source.count(self.resource_type, self.patient_id, narrowed)
-        return None
+        return await count_of(self.source, self.resource_type, self.patient_id, narrowed)
 
     async def _gather(self, without: Coded | None) -> Found:
         found, sent, total = Found(without=without), 0, None
-        async with aclosing(self._pages(without.opposite if without else {})) as pages:
+        narrowed = without.opposite if without else {}
+        async with aclosing(pages_of(self.source, self.resource_type, self.patient_id, narrowed)) as pages:
             async for page in pages:
                 before, sent, total = sent, sent + len(page.resources), page.total or total
                 if total is None and not without and before <= _KEPT_PARSED < sent:
@@ -113,14 +111,27 @@ class Search:
                 found.gaps = tuple(dict.fromkeys((*found.gaps, *page.gaps)))
         return found
 
-    async def _pages(self, narrowed: Mapping[str, str]) -> AsyncGenerator[Page, None]:
-        if isinstance(self.source, PagedSource):
-            async with aclosing(self.source.pages(self.resource_type, self.patient_id, narrowed)) as pages:
-                async for page in pages:
-                    yield page
-        else:
-            fetched = await self.source.search(self.resource_type, self.patient_id)
-            yield Page(fetched.resources, fetched.gaps)
+
+async def pages_of(
+    source: ChartSource, resource_type: str, patient_id: str, narrowed: Mapping[str, str]
+) -> AsyncGenerator[Page, None]:
+    """From a source that has no pages, the whole search as one."""
+    if isinstance(source, PagedSource):
+        async with aclosing(source.pages(resource_type, patient_id, narrowed)) as pages:
+            async for page in pages:
+                yield page
+    else:
+        fetched = await source.search(resource_type, patient_id)
+        yield Page(fetched.resources, fetched.gaps)
+
+
+async def count_of(
+    source: ChartSource, resource_type: str, patient_id: str, narrowed: Mapping[str, str]
+) -> int | None:
+    if isinstance(source, PagedSource):
+        with suppress(PartMisbehaved):
+            return await source.count(resource_type, patient_id, narrowed)
+    return None
 
 
 def is_theirs(resource: Resource, patient_id: str) -> bool:

@@ -35,9 +35,7 @@ class Scripted:
 class Counting:
     def __init__(self, source, down=False):
         self.source, self.down, self.searches = source, down, []
-
-    def __getattr__(self, name):
-        return getattr(self.source, name)
+        self.patient, self.read, self.check = source.patient, source.read, source.check
 
     async def search(self, resource_type, patient):
         self.searches.append(resource_type)
