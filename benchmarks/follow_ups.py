@@ -1,18 +1,21 @@
-"""How the embedded model follows a conversation: `python benchmarks/follow_ups.py`.
+"""How the embedded model follows a conversation: `python benchmarks/follow_ups.py [SET...]`.
 
-A turn is right if it has the value and the evidence of a query that follow_ups.yaml lists for it.
+A turn is right if it has the value and the evidence of a query that follow_ups.yaml lists for it, and where
+there is no evidence its reading too. Each follows the answer that was given, whether or not that was right.
 """
 
 import asyncio
+import sys
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import httpx
 import yaml
 
-from chartside_agent.answers import Answer
+from chartside_agent.answers import EVIDENCE_SHOWN, Answer, Finding
 from chartside_agent.chart.chart import Chart
 from chartside_agent.episode import Episode
 from chartside_agent.questions import Caller
@@ -24,6 +27,11 @@ from chartside_service.deployment import deploy
 from chartside_service.settings import load_settings
 
 NOW = datetime(2025, 3, 12, 10, tzinfo=UTC)
+SETS = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
+
+
+def substance(finding: Finding) -> object:
+    return finding.value, finding.evidence[:EVIDENCE_SHOWN] or finding.reading
 
 
 async def grade(answer: Answer, queries: list[str | None], patient: str, assembly: Assembly) -> str:
@@ -34,38 +42,39 @@ async def grade(answer: Answer, queries: list[str | None], patient: str, assembl
         for query in filter(None, queries):
             known = (await episode.step(f"answer({query})")).finding
             assert known, query
-            if (known.value, known.evidence[:200]) == (answer.value, answer.evidence):
+            if substance(known) == substance(answer):
                 return "right"
     return "wrong"
 
 
-async def main(folder: Path) -> None:
+async def converse(turns: list[Any], patient: str, http: httpx.AsyncClient, assembly: Assembly) -> list[str]:
+    grades: list[str] = []
+    link = {"as_of": NOW.isoformat()}
+    for question, *queries in turns:
+        reply = await http.post("/v1/answers", json={"patient": patient, "question": question, **link})
+        answer = Answer.model_validate_json(reply.raise_for_status().content)
+        grades.append(await grade(answer, queries, patient, assembly))
+        indent, programs = "  " * ("follows" in link), [step.code for step in answer.steps]
+        print(f"{grades[-1]:9}{indent}{question}  {programs}  {answer.reason or ''}", flush=True)
+        link = {"follows": answer.id}
+    return grades
+
+
+async def main(folder: Path, sets: list[str]) -> None:
     patients = write_hospital(folder / "fhir", NOW)
     settings = load_settings(data=folder / "fhir")
-    conversations = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
-    tally: dict[str, Counter[str]] = {"first": Counter(), "second": Counter(), "later": Counter()}
-    async with (
-        assemble(settings, folder / "index") as assembly,
-        deploy(settings, assembly, demo=True) as here,
-    ):
+    async with assemble(settings, folder / "index") as parts, deploy(settings, parts, demo=True) as here:
         transport = httpx.ASGITransport(create_app(here, ThisMachine()))
-        client = httpx.AsyncClient(transport=transport, base_url="http://localhost")
-        for conversation in conversations:
-            patient, link = patients[conversation["patient"]].id, {"as_of": NOW.isoformat()}
-            for number, (question, *queries) in enumerate(conversation["turns"]):
-                reply = await client.post(
-                    "/v1/answers", json={"patient": patient, "question": question, **link}
-                )
-                answer = Answer.model_validate_json(reply.raise_for_status().content)
-                verdict = await grade(answer, queries, patient, assembly)
-                tally[list(tally)[min(number, 2)]][verdict] += 1
-                print(f"{verdict:9}{'  ' * bool(number)}{question}  {[step.code for step in answer.steps]}")
-                link = {"follows": answer.id}
-        print(assembly.model.name)
-    for turn, counts in tally.items():
-        print(f"{turn} turns: {dict(counts)}")
+        http = httpx.AsyncClient(transport=transport, base_url="http://localhost")
+        for name in sets:
+            graded = [await converse(c["turns"], patients[c["patient"]].id, http, parts) for c in SETS[name]]
+            print(f"\n{name}: {len(graded)} conversations with {parts.model.name}")
+            for label, turns in (("opening", slice(1)), ("second", slice(1, 2)), ("later", slice(2, None))):
+                print(f"  {label} turns: {dict(Counter(g for grades in graded for g in grades[turns]))}")
 
 
 if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(SETS):
+        sys.exit(f"There is no set {min(unknown)}. The sets are {' and '.join(SETS)}.")
     with TemporaryDirectory() as scratch:
-        asyncio.run(main(Path(scratch)))
+        asyncio.run(main(Path(scratch), sys.argv[1:] or list(SETS)))

@@ -1,7 +1,7 @@
 """A deployment: the parts that answer, and the store that says whether they are certified."""
 
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
@@ -27,6 +27,9 @@ from chartside_service.store.opening import open_store
 from chartside_service.store.patience import patience
 from chartside_service.store.records import Store
 
+Check = Callable[[Answer], Answer]
+"""The last word on an answer, before it is counted."""
+
 log = logging.getLogger(__name__)
 
 
@@ -46,17 +49,22 @@ class Deployment:
     demo: bool
     """Its patients are synthetic, so it needs neither keys nor gVisor. It is never certified."""
 
-    async def answer(self, caller: Caller, question: Question, listener: Listener = unheard) -> Answer:
+    async def answer(
+        self, caller: Caller, question: Question, listener: Listener = unheard, check: Check | None = None
+    ) -> Answer:
         """With all its evidence. Auditing it is left to whoever releases it."""
-        return await self.metrics.question(partial(self._answer, caller, question), listener)
+        return await self.metrics.question(partial(self._answer, caller, question, check), listener)
 
-    async def _answer(self, caller: Caller, question: Question, listener: Listener) -> Answer:
+    async def _answer(
+        self, caller: Caller, question: Question, check: Check | None, listener: Listener
+    ) -> Answer:
         standing = await self.standing()
         if self.settings.uncertified == "refuse":
             standing.require()
         precedence = self.precedence.clinician() if standing.known else nullcontext()
         async with self.admission.turn(caller.who), precedence:
-            return standing.stamp(await self.assembly.answer(caller, question, listener))
+            answer = await self.assembly.answer(caller, question, listener)
+        return standing.stamp(check(answer) if check else answer)
 
     async def standing(self) -> Standing:
         status = await self.status()

@@ -28,6 +28,8 @@ T = TypeVar("T", bound=BaseModel)
 # Wider than https://hl7.org/fhir/R4/datatypes.html#id, since some EHRs' ids are longer.
 _FHIR_ID = re.compile(r"(?!\.+$)[A-Za-z0-9._-]+")
 _IDENTIFIER = re.compile(r"[^|\s]*\|[^|]*[^|\s]")
+_FIELD_NAME = re.compile(r"[a-z_][A-Za-z_-]{0,29}")
+"""What an error may repeat. A capital could start a person's name, and digits be their number."""
 _Corrected = bool | int | float | Annotated[str, Field(max_length=MAX_VALUE)]
 
 
@@ -124,7 +126,8 @@ def _described(fault: ErrorDetails, model: type[BaseModel]) -> str:
         case "model_type":
             return "The body must be a JSON object."
         case "extra_forbidden":
-            named = f" '{field}'" if re.fullmatch(r"[A-Za-z_-]{1,30}", field) else ""
+            repeatable = _FIELD_NAME.fullmatch(field) or field.lower() in model.model_fields
+            named = f" '{field}'" if repeatable else ""
             return f"Unknown field{named}: the fields are {', '.join(model.model_fields)}."
         case "missing":
             return f"'{field}' is missing."

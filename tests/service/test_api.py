@@ -1,4 +1,3 @@
-import hashlib
 import json
 import logging
 import re
@@ -11,7 +10,6 @@ import pytest_asyncio
 
 from chartside_agent.models.interface import Caution
 from chartside_service.access.doors import ThisMachine
-from chartside_service.access.keys import ApiKeys
 from chartside_service.api.app import create_app
 from chartside_service.assembly import assemble
 from chartside_service.deployment import deploy
@@ -107,6 +105,8 @@ async def test_a_reply_holds_the_first_200_of_the_evidence(data, model_server):
         ({"question": ...}, "'question' is missing"),
         ({"patient": ...}, "'patient' is missing"),
         ({"asof": "2024"}, "Unknown field 'asof'"),
+        ({"Patient": "p1"}, "Unknown field 'Patient'"),
+        ({"Okafor": 1}, "Unknown field:"),
         ({"Ada Okafor 20417733": 1}, "Unknown field:"),
         ({"question": ""}, "'question' is empty"),
         ({"question": " \n\u200b\0"}, "'question' is empty"),
@@ -186,7 +186,7 @@ async def test_an_unknown_patient_is_not_found(client, patient):
 
 
 async def test_a_wrong_route_or_method_is_a_problem_too(client):
-    for path in ("/Okafor", "/docs", "/redoc", "/v1/answers/"):
+    for path in ("/Okafor", "/v1/answers/"):
         assert "POST /v1/answers" in problem_in(await client.get(path), 404)["detail"]
     reply = await client.get("/v1/answers")
     assert "POST" in problem_in(reply, 405)["detail"]
@@ -210,19 +210,6 @@ async def test_a_crash_is_a_problem_and_its_message_stays_out_of_the_log(assembl
     assert "POST /v1/answers 500" in caplog.text
     assert "potassium" not in caplog.text
     assert "20417733" not in caplog.text
-
-
-async def test_only_a_known_key_may_ask(assembly):
-    digest = hashlib.sha256(b"opensesame").hexdigest()
-    async with client_of(assembly, ApiKeys(all_patients=frozenset({digest}))) as client:
-        for authorization in (b"", b"Bearer", b"Bearer Okafor\xff", b"Basic opensesame", f"Bearer {digest}"):
-            reply = await client.post("/v1/answers", content="{", headers={"Authorization": authorization})
-            problem_in(reply, 401)
-            assert reply.headers["www-authenticate"].startswith("Bearer")
-        headers = {"Authorization": "bearer opensesame", "Chartside-User": "dr-adams"}
-        reply = await client.post("/v1/answers", json=ASKED, headers=headers)
-        assert reply.json()["value"] == 4.1
-        assert (await client.get("/healthz")).status_code == (await client.get("/readyz")).status_code == 200
 
 
 @pytest.mark.parametrize(

@@ -138,5 +138,5 @@ def is_theirs(resource: Resource, patient_id: str) -> bool:
     """False for another patient's resource, however a server or a reference came to name it."""
     if resource.get("resourceType") == "Patient":
         return resource.get("id") == patient_id
-    owner = target(resource.get("subject") or resource.get("patient"))
+    owner = target(resource.get("subject") or resource.get("patient") or resource.get("securityContext"))
     return owner is None or not owner.startswith("Patient/") or owner == f"Patient/{patient_id}"

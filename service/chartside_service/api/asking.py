@@ -44,9 +44,7 @@ class Asking:
                 raise BadInput("'follows' names an answer about another patient. Ask the question in full.")
             listener(event)
 
-        answer = await self.here.answer(caller, question, hear)
-        if follow_up:
-            answer = follow_up.checked(answer)
+        answer = await self.here.answer(caller, question, hear, follow_up.checked if follow_up else None)
         assert act.patient
         stored = StoredAnswer(
             patient=act.patient,

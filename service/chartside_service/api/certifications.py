@@ -127,7 +127,7 @@ def certification_routes(here: Deployment, gate: Gate) -> APIRouter:
         accepted = request.headers.get("accept", "")
         if query.format == "json" or (not query.format and "json" in accepted and "html" not in accepted):
             return Response(contents.model_dump_json(), media_type="application/json")
-        headers = {"Content-Security-Policy": POLICY, "X-Content-Type-Options": "nosniff"}
+        headers = {"Content-Security-Policy": POLICY}
         return HTMLResponse(await asyncio.to_thread(page_of, contents), headers=headers)
 
     return routes

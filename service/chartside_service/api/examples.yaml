@@ -73,7 +73,7 @@ ask:
     application/problem+json:
       no_such_patient:
         summary: No such patient
-        value: {type: "about:blank", title: Not Found, status: 404, detail: "NOPATIENT"}
+        value: {type: "about:blank", title: Not Found, status: 404, detail: "The FHIR server holds no such patient. Give the Patient's id, or system|value."}
   "422":
     application/problem+json:
       missing_field:

@@ -13,12 +13,13 @@ from http import HTTPMethod
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from chartside_service.api.problems import problem
+from chartside_service.api.problems import CRASH, problem
 from chartside_service.faults import unexpected
 from chartside_service.logs import request_id
 from chartside_service.metrics.traffic import Metrics
 
 _PROBES = frozenset({"/healthz", "/readyz", "/metrics"})
+_ALWAYS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _HUNG_UP = 499
 """As nginx logs a request whose caller left before any reply."""
 _OPAQUE_ID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
@@ -42,7 +43,7 @@ class Discreet:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                MutableHeaders(scope=message).update({"Cache-Control": "no-store", "X-Request-Id": id})
+                MutableHeaders(scope=message).update(_ALWAYS | {"X-Request-Id": id})
             await send(message)
 
         try:
@@ -50,7 +51,7 @@ class Discreet:
         except Exception as error:
             log.error("%s", unexpected(error))
             if status is None:
-                failure = problem(500, "Chartside failed unexpectedly. Its log says where.")
+                failure = problem(CRASH.status, CRASH.detail)
                 await failure(scope, receive, send_uncached)
         finally:
             self._note(scope, status or _HUNG_UP, time.monotonic() - started)

@@ -1,6 +1,6 @@
 """Every error as an RFC 9457 problem.
 
-None repeats a value that the caller sent. An unknown field's name is repeated if it is one short word.
+None repeats a value that the caller sent. An unknown field's name is repeated if it is spelt like one.
 
 https://www.rfc-editor.org/rfc/rfc9457
 """

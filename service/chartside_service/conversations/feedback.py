@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from chartside_agent.corrections import Correction
+from chartside_agent.answers import Answer
+from chartside_agent.corrections import Correction, Verdict
 from chartside_agent.programs.answering import answering
 from chartside_service.conversations.answers import StoredAnswer
 from chartside_service.requests import FeedbackRequest
@@ -28,7 +29,6 @@ class Feedback:
         self._journal = Journal(store, VERDICTS, timedelta(days=settings.feedback_days))
 
     async def give(self, on: StoredAnswer, sent: FeedbackRequest) -> None:
-        steps = on.answer.steps
         correction = Correction(
             format=1,
             patient=on.patient,
@@ -36,7 +36,7 @@ class Feedback:
             as_of=on.question.as_of or on.asked.isoformat(timespec="seconds"),
             context=on.question.context,
             follows=on.question.follows,
-            program=answering(steps) or (steps[-1].code if steps else None),
+            program=_program_of(on.answer, sent.verdict),
             **dict(sent),
         )
         await self._journal.append(Given(answer_id=on.answer.id, correction=correction))
@@ -48,3 +48,10 @@ class Feedback:
             latest.pop(line.record.answer_id, None)
             latest[line.record.answer_id] = line.record.correction
         return list(latest.values())
+
+
+def _program_of(answer: Answer, verdict: Verdict) -> str | None:
+    """To agree with a decline is not to vouch for the program whose result it withheld."""
+    if program := answering(answer.steps):
+        return None if answer.status == "declined" and verdict == "right" else program
+    return answer.steps[-1].code if answer.steps else None

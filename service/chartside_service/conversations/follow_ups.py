@@ -1,6 +1,7 @@
 """What a question takes from the one that it follows, and when that is not enough to answer it.
 
-The model reads the follow-up. The words here only resolve one phrase, and object; they write no program.
+The model reads the follow-up. The words here only choose its turns, resolve one phrase, and object.
+They write no program.
 """
 
 import re
@@ -10,6 +11,7 @@ from functools import cached_property
 from chartside_agent.answers import Answer, Finding, Notice
 from chartside_agent.programs.answering import answering
 from chartside_agent.programs.misreadings.written import Written
+from chartside_agent.prompts.glossary import glossary
 from chartside_agent.questions import Question, Turn
 from chartside_service.conversations.answers import StoredAnswer
 
@@ -20,6 +22,15 @@ _LEANS = re.compile(
     r"^\W*(?:ok\W+)?(?:and|or|also|(?:what|how) about|same for)\b|^\s*&"
     r"|\b(?:that|it|those|them|one|before)\W*$"
     r"|^\W*(?:when|why|which|how (?:many|much|often)|what (?:dose|time|reaction))(?: \w+)?\W*$",
+    re.IGNORECASE,
+)
+_ONLY_WHEN = re.compile(
+    r"\W*(?:and )?(?:when|what (?:time|date|day))(?: (?:was|is|were) (?:that|it|this|those))?"
+    r"(?: (?:drawn|taken|measured))?\W*",
+    re.IGNORECASE,
+)
+_LATEST = re.compile(
+    r"(?:what(?:['\u2019]?s| is| was) )?(?:(?:the|his|her|their) )?(?:last|latest|most recent) (.+?)[?. ]*",
     re.IGNORECASE,
 )
 _ADMISSION = r"(?:admission|admit|hospitali[sz]ation|(?:hospital )?stay)"
@@ -38,10 +49,7 @@ class FollowUp:
 
     def question(self, tuned: bool) -> Question:
         """A tuned model has been taught with one earlier turn, whose program holds all that came before."""
-        turns: tuple[Turn, ...] = ()
-        if self._program:
-            turns = (*self.earlier.question.follows, Turn(self.earlier.question.text, self._program))
-        turns = turns[-1 if tuned else -_MOST_TURNS :]
+        turns = () if _is_whole(self.asked.text) else self._turns[-1 if tuned else -_MOST_TURNS :]
         while len(turns) > 1 and sum(len(t.question) + len(t.program) for t in turns) > _MOST_CHARACTERS:
             turns = turns[1:]
         text = self.asked.text
@@ -52,8 +60,7 @@ class FollowUp:
     def checked(self, answer: Answer) -> Answer:
         if answer.status != "declined" and (doubt := self._doubt(answer)):
             text = f"{doubt}, so no answer is given. Ask it in full."
-            warnings = [warning for warning in answer.warnings if warning.code == "uncertified"]
-            decline = Finding(status="declined", reason="unclear", text=text, warnings=warnings)
+            decline = Finding(status="declined", reason="unclear", text=text)
             return answer.model_copy(update=dict(decline) | {"confidence": None})
         if self._as_of == self.asked.as_of:
             return answer
@@ -63,7 +70,7 @@ class FollowUp:
         return answer.model_copy(update={"warnings": [*answer.warnings, notice]})
 
     def _doubt(self, answer: Answer) -> str | None:
-        if not _LEANS.search(self.asked.text):
+        if not (_LEANS.search(self.asked.text) or _ONLY_WHEN.fullmatch(self.asked.text)):
             return None
         if not self._program:
             return "This leans on a question that was declined"
@@ -81,9 +88,19 @@ class FollowUp:
         return self.asked.as_of or self.earlier.question.as_of
 
     @cached_property
+    def _turns(self) -> tuple[Turn, ...]:
+        question, answer = self.earlier.question, self.earlier.answer
+        # A decline ends the thread. To pass over it would tie "that" to something asked before it.
+        if answer.status == "declined" or not (program := answering(answer.steps)):
+            return ()
+        # "When was that?" is an aside. A model that saw it would go on answering with times.
+        if question.follows and _ONLY_WHEN.fullmatch(question.text):
+            return question.follows
+        return (*question.follows, Turn(question.text, program))
+
+    @property
     def _program(self) -> str | None:
-        """A decline ends the thread. To pass over it would tie "that" to something asked before it."""
-        return None if self.earlier.answer.status == "declined" else answering(self.earlier.answer.steps)
+        return self._turns[-1].program if self._turns else None
 
     @cached_property
     def _admission_before(self) -> str | None:
@@ -92,3 +109,9 @@ class FollowUp:
             return None
         period = " ".join(quote.text for quote in written.quotes if quote.call == "during").lower()
         return next((before for pattern, before in _BEFORE.items() if re.fullmatch(pattern, period)), None)
+
+
+def _is_whole(question: str) -> bool:
+    """Such as "last pH?". Shown the turn before, a model may give that one's period or field to it."""
+    latest = _LATEST.fullmatch(question)
+    return latest is not None and any(line.endswith(f": {latest[1]}") for line in glossary(latest[1]))

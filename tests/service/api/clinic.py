@@ -1,0 +1,136 @@
+"""Two synthetic patients, a model that writes what it is told to, and the service on a port."""
+
+import asyncio
+import hashlib
+import json
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+
+import httpx
+import uvicorn
+
+from chartside_agent.models.interface import Caution, Reply
+from chartside_service.access.doors import access_for
+from chartside_service.api.app import create_app
+from chartside_service.api.server import address_of, listen
+from chartside_service.deployment import deploy
+from chartside_service.settings import load_settings
+from tests.agent.chart.bedside import encounter
+from tests.service.ward import LAST_POTASSIUM, PATIENT, lab
+
+GLUCOSES = 450
+MRN = "http://example.org/mrn|20417733"
+LAST_SODIUM = 'answer(labs("sodium").last())'
+
+
+def digest(key):
+    return hashlib.sha256(key.encode()).hexdigest()
+
+
+def acting_for(user, key="clinic"):
+    return {"Authorization": f"Bearer {key}", "Chartside-User": user}
+
+
+KEYS = {"all_patient_keys": f"{digest('clinic')},{digest('pharmacy')}", "reviewer_keys": digest("reviewer")}
+ADAMS = acting_for("dr-adams")
+REVIEWER = {"Authorization": "Bearer reviewer"}
+
+
+def write_resources(folder, resources):
+    (folder / "charts.ndjson").write_text("".join(json.dumps(resource) + "\n" for resource in resources))
+    return folder
+
+
+def write_clinic(folder):
+    """p1 has been in hospital since March 2024, and was in the two Januaries before. p2 has one result."""
+    own = {"subject": {"reference": "Patient/p1"}}
+    return write_resources(
+        folder,
+        [
+            PATIENT,
+            encounter("2023-01-01T08:00:00Z", "2023-01-05T08:00:00Z", **own),
+            encounter("2024-01-01T08:00:00Z", "2024-01-05T08:00:00Z", **own),
+            encounter("2024-03-09T08:00:00Z", **own),
+            lab("k23", "Potassium", "2023-01-02T06:40:00Z", 5.6, "mEq/L"),
+            lab("k24", "Potassium", "2024-01-02T06:40:00Z", 2.9, "mEq/L"),
+            lab("k1", "Potassium", "2024-03-11T06:40:00Z", 3.2, "mEq/L"),
+            lab("k2", "Potassium", "2024-03-12T06:40:00Z", 4.1, "mEq/L"),
+            lab("na1", "Sodium", "2024-03-11T06:40:00Z", 131, "mEq/L"),
+            lab("na2", "Sodium", "2024-03-12T06:40:00Z", 137, "mEq/L"),
+            *(
+                lab(f"g{n}", "Glucose", f"2024-03-10T{n // 60:02}:{n % 60:02}:00Z", n, "mg/dL")
+                for n in range(GLUCOSES)
+            ),
+            {"resourceType": "Patient", "id": "p2"},
+            lab("other", "Potassium", "2024-03-12T06:40:00Z", 6.3, "mEq/L", "p2"),
+        ],
+    )
+
+
+@dataclass
+class Script:
+    """Replies with its `programs` in turn, and then repeats the last. One may be an async function."""
+
+    programs: list = field(default_factory=lambda: [LAST_POTASSIUM])
+    heard: list = field(default_factory=list)
+    tuned: bool = True
+    name = "scripted"
+    caution = Caution()
+
+    async def reply(self, messages, max_tokens):
+        self.heard.append([message.content for message in messages])
+        program = self.programs.pop(0) if len(self.programs) > 1 else self.programs[0]
+        return Reply(await program() if callable(program) else program)
+
+    async def check(self):
+        pass
+
+
+@dataclass
+class Service:
+    here: object
+    http: httpx.AsyncClient
+    model: Script
+
+    async def post(self, question="last potassium?", *programs, headers=None, **fields):
+        self.model.programs = list(programs or [LAST_POTASSIUM])
+        body = {"patient": "p1", "question": question} | fields
+        return await self.http.post("/v1/answers", json=body, headers=headers)
+
+    async def ask(self, *arguments, **fields):
+        reply = await self.post(*arguments, **fields)
+        assert reply.status_code == 200, reply.text
+        return reply.json()
+
+    async def count(self, series):
+        lines = (await self.http.get("/metrics")).text.splitlines()
+        return next(float(line.split()[-1]) for line in lines if line.startswith(series))
+
+
+@asynccontextmanager
+async def serving(assembly, **flags):
+    """Over real HTTP, since a transport in the process holds a reply back until its end."""
+    settings, model = load_settings(**KEYS | {"rate_limit": 0} | flags), Script()
+    async with deploy(settings, replace(assembly, model=model)) as here:
+        app = create_app(here, access_for(settings))
+        server = uvicorn.Server(uvicorn.Config(app, lifespan="off", ws="none", log_config=None))
+        with listen("127.0.0.1", 0) as listener:
+            # Not `serve`, which would take pytest's signals.
+            running = asyncio.create_task(server._serve([listener]))
+            try:
+                async with httpx.AsyncClient(
+                    base_url=address_of(listener), headers=ADAMS, timeout=120, verify=False, trust_env=False
+                ) as http:
+                    yield Service(here, http, model)
+            finally:
+                server.should_exit = True
+                await running
+
+
+def detail_of(reply, status):
+    assert (reply.status_code, reply.headers["content-type"]) == (status, "application/problem+json")
+    return reply.json()["detail"]
+
+
+def warned(answer):
+    return {warning["code"] for warning in answer["warnings"]}

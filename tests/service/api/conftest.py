@@ -1,0 +1,46 @@
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+import pytest_asyncio
+
+from chartside_service.assembly import assemble
+from chartside_service.settings import load_settings
+from tests.service.api.clinic import serving, write_clinic
+from tests.service.certification.rig import RedisServer
+from tests.service.ward import scripted_server
+
+
+@pytest.fixture(scope="session")
+def charts(tmp_path_factory):
+    return write_clinic(tmp_path_factory.mktemp("clinic"))
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def serve(charts, tmp_path_factory):
+    """Starts a service with the settings that it is given."""
+    with scripted_server() as unused:
+        flags = {"data": charts, "model_url": unused.url}
+        async with assemble(load_settings(**flags), tmp_path_factory.mktemp("index")) as assembly:
+            yield partial(serving, assembly, **flags)
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def service(serve):
+    async with serve() as service:
+        yield service
+
+
+@pytest.fixture
+def start_redis():
+    with ExitStack() as stack:
+
+        def start():
+            server = RedisServer(Path(stack.enter_context(TemporaryDirectory())))
+            server.start()
+            stack.callback(server.stop)
+            return server
+
+        yield start
