@@ -36,6 +36,7 @@ class Grant(BaseModel):
     """What the page needs of a token response. A refresh token or an id token goes no further."""
 
     access_token: str
+    expires_in: float | None = None
     patient: str | None = None
     need_patient_banner: bool | None = None
 

@@ -33,6 +33,7 @@ export function answerView(service, answer, { ask, refresh }, ended) {
   const open = (row) => openSource(service, answer, row);
   const evidence = new Evidence(service, answer);
   const series = seriesOf(answer, answer.evidence);
+  const checks = [reading(answer), warnings(answer)].filter(Boolean);
   // Rows that are all in a plot, and all in the evidence below it, need no table of their own.
   const plotted = series.reduce((sum, panel) => sum + panel.points.length, 0);
   const tabled = answer.kind === "rows" && !(plotted === answer.value.length && answer.value.every((row) => row.reference));
@@ -41,9 +42,9 @@ export function answerView(service, answer, { ask, refresh }, ended) {
     { class: "answer", "data-standing": standing },
     STANDINGS[standing] && doubt(...STANDINGS[standing]),
     el("div", { class: "part lead" }, valueView(answer, tabled, open), suggestions(answer, ask)),
-    (answer.reading || answer.warnings.length > 0) && el("div", { class: "part checks" }, reading(answer), warnings(answer)),
+    checks.length > 0 && el("div", { class: "part checks" }, checks),
     series.length > 0 && trends(answer, evidence, open),
-    answer.evidence_total > 0 && fold(["Evidence ", count(answer.evidence_total)], !tabled, evidenceTable(evidence, open)),
+    answer.evidence_total > 0 && fold([standing === "incomplete" ? "What could be read " : "Evidence ", count(answer.evidence_total)], !tabled, evidenceTable(evidence, open)),
     program(answer),
     el("div", { class: "part foot" }, answer.status !== "declined" && age(service, answer, refresh, ended), feedback(service, answer)),
   );
@@ -63,7 +64,7 @@ function suggestions(answer, ask) {
 }
 
 function reading(answer) {
-  if (!answer.reading) return null;
+  if (!answer.reading || (answer.status === "declined" && answer.text.includes(answer.reading))) return null;
   // An unverified answer's reading is its program.
   const read = standingOf(answer) === "unverified" ? code(answer.reading) : el("p", {}, answer.reading);
   return el("div", { class: "reading" }, el("h3", { class: "label" }, "Read as"), read);
@@ -73,7 +74,10 @@ function warnings(answer) {
   // One that is on every answer must not teach the eye to skip the rest.
   const item = ({ code, text }) =>
     el("li", { class: code === "uncertified" ? "routine" : "warning" }, icon(code === "uncertified" ? "info" : "warning"), text);
-  return answer.warnings.length > 0 && el("ul", { class: "warnings", "aria-label": "Warnings" }, answer.warnings.map(item));
+  const saidAbove = ({ code, text }) =>
+    (code === "unverified" && standingOf(answer) === "unverified") || (answer.status === "incomplete" && answer.text.includes(text));
+  const unsaid = answer.warnings.filter((warning) => !saidAbove(warning));
+  return unsaid.length > 0 && el("ul", { class: "warnings", "aria-label": "Warnings" }, unsaid.map(item));
 }
 
 function program({ steps, model, usage, verified }) {

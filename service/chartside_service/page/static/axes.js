@@ -2,6 +2,7 @@
 
 import { MONTHS, spellNumber } from "./spelling.js";
 
+const LEAST_SPAN = 0.1;
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
@@ -10,10 +11,14 @@ const CLOCK_STEPS = [MINUTE, 5 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR, 2 * HOU
 const DAY_STEPS = [DAY, 2 * DAY, 3 * DAY, 7 * DAY, 14 * DAY];
 const MONTH_STEPS = [1, 2, 3, 6, 12, 24, 60, 120, 240, 600];
 
-/** Round numbers that take in every value. */
-export function valueTicks(values) {
-  const [least, most] = [Math.min(...values), Math.max(...values)];
-  const span = most - least || Math.abs(most) / 2 || 1;
+/** Round numbers that take in every value and limit. */
+export function valueTicks(values, limits) {
+  let [least, most] = [Math.min(...values, ...limits), Math.max(...values, ...limits)];
+  // With no range to set the scale, a change of 2% must not fill the plot.
+  const wanted = limits.length && most > least ? 0 : Math.abs(most) * LEAST_SPAN || (most === least ? 1 : 0);
+  const room = Math.max(wanted - (most - least), 0) / 2;
+  [least, most] = [least >= 0 ? Math.max(least - room, 0) : least - room, most + room];
+  const span = most - least;
   const power = 10 ** Math.floor(Math.log10(span / 4));
   const step = power * [1, 2, 5, 10].find((times) => times * power >= span / 4.5);
   // Room above and below, so that no point sits on the frame; but no axis goes below zero for that.
@@ -27,7 +32,8 @@ export function timeTicks(points, most) {
   const { offset } = points.findLast((point) => point.timed) ?? points[0];
   const [start, end] = [points[0].at + offset, points.at(-1).at + offset];
   const fits = (step) => (end - start) / step <= most;
-  const step = [...(points.some((point) => point.timed) ? CLOCK_STEPS : []), ...DAY_STEPS].find(fits);
+  const byClock = end - start < 2 * DAY && points.some((point) => point.timed);
+  const step = [...(byClock ? CLOCK_STEPS : []), ...DAY_STEPS].find(fits);
   const ticks = step ? evenly(start, end, step) : monthly(start, end, MONTH_STEPS.find((months) => fits(months * MONTH)) ?? 1200);
   return ticks.map(({ wall, label }) => ({ at: wall - offset, label }));
 }

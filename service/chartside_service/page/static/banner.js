@@ -12,8 +12,10 @@ export function banner(service, patient, { brief = false, onChange }) {
     el(
       "div",
       { class: "column" },
-      el("div", { class: "who" }, el("h1", {}, nameOf(patient)), !brief && facts(patient)),
-      el("div", { class: "actions" }, certification(service), onChange && button("small", onChange, "Change patient")),
+      el("h1", {}, nameOf(patient)),
+      !brief && facts(patient),
+      certification(service),
+      onChange && button("small change", onChange, "Change patient"),
     ),
   );
 }

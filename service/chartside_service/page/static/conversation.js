@@ -23,7 +23,7 @@ export function conversation(service, patient, ended) {
   async function ask(text, follows = null, fresh = false) {
     asking.abort();
     const { signal } = (asking = new AbortController());
-    const waiting = progress(said, () => stop(text));
+    const waiting = progress(said, () => stop(text, follows));
     const card = begin(text, follows, waiting.node);
     try {
       const question = { patient: patient.id, question: text, follows: follows?.id, fresh };
@@ -37,7 +37,7 @@ export function conversation(service, patient, ended) {
     } catch (error) {
       if (signal.aborted || ended.aborted) return;
       said.textContent = "";
-      box.restore(text);
+      box.restore(text, follows);
       waiting.node.replaceWith(el("div", { class: "part" }, failure(error, text, follows, fresh)));
     }
   }
@@ -54,6 +54,7 @@ export function conversation(service, patient, ended) {
     const after = follows && el("p", { class: "quiet" }, icon("follows"), " Follows ", el("q", {}, follows.text));
     const card = el("article", { class: "card" }, el("div", { class: "asked" }, el("h2", {}, text), after), body);
     put(current, card);
+    box.take(text);
     untried.delete(text);
     suggest();
     box.focus();
@@ -67,11 +68,11 @@ export function conversation(service, patient, ended) {
     history.hidden = false;
   }
 
-  function stop(text) {
+  function stop(text, follows) {
     asking.abort();
     put(current);
     said.textContent = "Stopped.";
-    box.restore(text);
+    box.restore(text, follows);
     box.focus();
   }
 

@@ -14,7 +14,7 @@ const MOST_DOTS = 80;
 export function draw(panel, width) {
   const { points, lines } = panel;
   const limits = points.flatMap(({ range }) => [range?.low, range?.high]).filter(Number.isFinite);
-  const levels = valueTicks([...points.map((point) => point.value), ...limits]);
+  const levels = valueTicks(points.map((point) => point.value), limits);
   const left = 10 + DIGIT_WIDTH * Math.max(...levels.map((level) => level.label.length));
   const [floor, ceiling] = [levels[0].value, levels.at(-1).value];
   const x = scale(points[0].at, points.at(-1).at, left + INSET, width - INSET);

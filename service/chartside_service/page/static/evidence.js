@@ -1,6 +1,6 @@
 // All that an answer rests on. The answer holds the first of it, and the rest is fetched when it is wanted.
 
-import { pagedTable } from "./table.js";
+import { isLinked, pagedTable } from "./table.js";
 
 const ROWS_AT_FIRST = 8;
 
@@ -28,5 +28,6 @@ export class Evidence {
 }
 
 export function evidenceTable(evidence, open) {
-  return pagedTable(evidence, "Evidence", evidence.total <= ROWS_AT_FIRST + 2 ? evidence.total : ROWS_AT_FIRST, open);
+  const entries = evidence.rows.findLastIndex((row) => !isLinked(row)) + 1 || evidence.total;
+  return pagedTable(evidence, "Evidence", entries <= ROWS_AT_FIRST + 2 ? entries : ROWS_AT_FIRST, open);
 }

@@ -10,6 +10,7 @@ import { arrive, depart } from "./smart.js";
 import { trouble } from "./trouble.js";
 
 const { mode, issuers } = JSON.parse(document.body.dataset.config);
+const LONGEST_SIGN_IN = 24 * 60 * 60;
 const RELAUNCH = "Open Chartside again from the patient's chart, or sign in here.";
 
 async function start() {
@@ -23,7 +24,10 @@ async function start() {
   }
   message("Signing in…");
   const grant = await arrive(parameters);
-  const service = new Service(grant.access_token, () => invite("Your sign-in has expired", RELAUNCH));
+  const expire = () => invite("Your sign-in has expired", RELAUNCH);
+  // A chart that is left on the screen goes when the right to it does.
+  if (grant.expires_in > 0) setTimeout(expire, Math.min(grant.expires_in, LONGEST_SIGN_IN) * 1000);
+  const service = new Service(grant.access_token, expire);
   return grant.patient ? launched(service, grant) : choose(service);
 }
 

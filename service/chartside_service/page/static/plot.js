@@ -21,8 +21,9 @@ export function trends(answer, evidence, open) {
     }
     put(
       part,
+      answer.status === "incomplete" && el("p", { class: "quiet" }, "Values may be missing from this plot."),
       partial && el("p", { class: "quiet" }, `Only the first ${counted(rows.length, "row")} of the evidence are plotted.`),
-      panels.slice(0, most).map((panel) => plot(panel, open)),
+      panels.slice(0, most).map((panel) => plot(panel, restingPoint(panel, answer), open)),
       panels.length > most && button("link", showAll, `Show ${counted(panels.length - most, "more plot")}`),
     );
   }
@@ -36,17 +37,22 @@ export function trends(answer, evidence, open) {
   return part;
 }
 
-function plot(panel, open) {
+/** The point that is the answer, as the highest may be, so that the plot shows no rival number. Else the last. */
+function restingPoint({ points }, { value, evidence: [cited] }) {
+  const at = points.findIndex(({ row }) => row.reference === cited?.reference && row.name === cited?.name && [row.value, row.time].includes(value));
+  return at < 0 ? points.length - 1 : at;
+}
+
+function plot(panel, rest, open) {
   const { points, title, unit } = panel;
   const readout = el("span", { class: "readout", "aria-hidden": "true" });
   const cursor = svg("circle", { class: "cursor", r: 9 });
-  let [picked, place] = [points.length - 1, null];
+  let [picked, place] = [rest, null];
 
   function pick(at) {
     picked = Math.min(Math.max(at, 0), points.length - 1);
     const { row } = points[picked];
-    const label = panel.lines.find((line) => line.points.includes(points[picked])).label;
-    const said = [label, spellValue(row), isAbnormal(row.flag) && `(${row.flag})`].filter(Boolean).join(" ");
+    const said = inWords(panel, points[picked]);
     put(readout, el("strong", {}, said), " ", el("span", { class: "quiet" }, spellTime(row.time)));
     canvas.setAttribute("aria-valuenow", picked + 1);
     canvas.setAttribute("aria-valuetext", `${said}, ${spellTime(row.time)}`);
@@ -77,7 +83,7 @@ function plot(panel, open) {
     onkeydown,
     onpointermove: point,
     onpointerdown: point,
-    onpointerleave: () => pick(Infinity),
+    onpointerleave: () => pick(rest),
     onclick: openPicked,
   });
   new ResizeObserver(([{ contentRect }]) => {
@@ -91,6 +97,15 @@ function plot(panel, open) {
   pick(picked);
   const caption = el("figcaption", {}, el("span", {}, el("strong", {}, title), unit && el("span", { class: "quiet" }, ` ${unit}`)), readout);
   return el("figure", {}, caption, canvas, legend(panel));
+}
+
+/** With the other half of a blood pressure, which is no use without it. */
+function inWords({ lines }, point) {
+  const said = ({ label, points }) => {
+    const row = points.find((each) => each === point || (each.at === point.at && each.row.reference === point.row.reference && !points.includes(point)))?.row;
+    return row && [label, spellValue(row), isAbnormal(row.flag) && `(${row.flag})`].filter(Boolean).join(" ");
+  };
+  return lines.map(said).filter(Boolean).join(", ");
 }
 
 function legend({ points, lines }) {

@@ -37,6 +37,7 @@ function spelt(node) {
   if (node === null || typeof node !== "object") return typeof node === "number" ? String(node) : spellScalar(node);
   if (typeof node.value === "number") return spellValue({ ...node, unit: node.unit ?? node.code, reference: true });
   if (node.coding?.[0]) return String(node.text ?? node.coding[0].display ?? node.coding[0].code);
+  if (typeof node.text === "string" && Object.keys(node).length === 1) return node.text;
   if (typeof node.reference === "string") return String(node.display ?? node.reference);
   return fields(node);
 }

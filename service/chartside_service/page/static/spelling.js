@@ -17,11 +17,13 @@ export function spellTime(text) {
 /** Six significant digits, or two decimals for what was `workedOut`. Never an exponent. */
 export function spellNumber(number, workedOut = false) {
   const size = Math.abs(number);
-  const digits =
-    size >= 1e5 || (workedOut && size >= 1)
-      ? { maximumFractionDigits: size >= 1e5 ? 0 : 2 }
-      : { maximumSignificantDigits: workedOut ? 3 : 6 };
-  return (number + 0).toLocaleString("en-US", { ...digits, useGrouping: false });
+  const near = workedOut && size >= 1 ? Number(rounded(number, { maximumFractionDigits: 2 })) : number;
+  return rounded(near, size >= 1e5 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: workedOut && size < 1 ? 3 : 6 });
+}
+
+/** As Python rounds: from the exact binary value, and a half to the even digit. */
+function rounded(number, digits) {
+  return new Intl.NumberFormat("en-US", { ...digits, roundingMode: "halfEven", useGrouping: false }).format(number.toPrecision(100));
 }
 
 export function spellUnit(unit) {

@@ -1,12 +1,13 @@
 // Rows of a chart as a table. A row that has a source opens it.
 
 import { button, el, icon, put, spoken } from "./dom.js";
-import { capitalised, inWords, spellScalar, spellTime, spellValue } from "./spelling.js";
+import { capitalised, counted, inWords, spellScalar, spellTime, spellValue } from "./spelling.js";
 import { trouble } from "./trouble.js";
 
 const ROWS_MORE = 100;
 const UNREMARKABLE = new Set(["normal", "negative", "not detected"]);
 const USUAL_STATUSES = new Set(["final", "completed", "current", "finished"]);
+const CODES_IN_WORDS = new Map([["problem-list-item", "problem list"], ["encounter-diagnosis", "diagnosis at a visit"]]);
 const PLAIN_DETAILS = new Set(["route", "frequency", "specimen"]);
 
 /** `source` has the `total`, the `rows` at hand, and `upTo(end)`, which fetches more. */
@@ -15,7 +16,8 @@ export function pagedTable(source, label, atFirst, open) {
   function showRows(rows) {
     put(place, table(rows, label, open));
     const left = source.total - rows.length;
-    const next = `Show ${left > ROWS_MORE ? ROWS_MORE : `the other ${left}`}${left > ROWS_MORE ? " more" : ""}`;
+    const linked = source.rows.length === source.total && source.rows.slice(rows.length).every(isLinked);
+    const next = left > ROWS_MORE ? `Show ${ROWS_MORE} more` : linked ? `Show ${counted(left, "linked record")}` : `Show the other ${left}`;
     const sofar = el("span", { class: "quiet" }, `${rows.length.toLocaleString("en-US")} of ${source.total.toLocaleString("en-US")}`);
     put(foot, left > 0 && [sofar, button("link", () => more(rows.length), next)]);
   }
@@ -31,6 +33,11 @@ export function pagedTable(source, label, atFirst, open) {
   }
   showRows(source.rows.slice(0, atFirst));
   return el("div", { class: "rows" }, place, foot);
+}
+
+/** It was only read through, as a dose's Medication is. */
+export function isLinked({ reference, time, value, status, details }) {
+  return Boolean(reference) && !time && value === null && !status && !details;
 }
 
 export function isAbnormal(flag) {
@@ -81,14 +88,16 @@ function name(row, open) {
   return [title, remarks && [" ", el("span", { class: "remarks" }, remarks)]];
 }
 
-function remarksOn({ name, status, details = {}, reference, time, value }) {
-  // It was only read through, as a dose's Medication is.
-  if (reference && !time && value === null && !status) return [inWords(reference.split("/")[0])];
+function remarksOn(row) {
+  const { name, status, details = {}, reference } = row;
+  if (isLinked(row)) return [inWords(reference.split("/")[0])];
   // An order's instruction mostly repeats its route and frequency.
   const repeats = (key, text) => text === name || (PLAIN_DETAILS.has(key) && details.instruction?.includes(text));
   const said = Object.entries(details).filter(([key, text]) => !repeats(key, text));
-  const spelt = said.map(([key, text]) => (PLAIN_DETAILS.has(key) || key === "instruction" ? text : `${key}: ${spellScalar(text)}`));
-  return [status && !USUAL_STATUSES.has(status) && status, ...spelt].filter(Boolean);
+  const spelt = said.map(([key, text]) =>
+    PLAIN_DETAILS.has(key) || key === "instruction" ? text : (CODES_IN_WORDS.get(text) ?? `${key}: ${spellScalar(text)}`),
+  );
+  return [status && !USUAL_STATUSES.has(status) && status.replaceAll("-", " "), ...spelt].filter(Boolean);
 }
 
 function value(row) {

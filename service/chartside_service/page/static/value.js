@@ -13,9 +13,15 @@ export function valueView(answer, tabled, open) {
   const pressure = bloodPressure(rows);
   return [
     pressure ?? headline(answer),
-    (rows.length > 0 && !pressure ? unlisted(answer) : answer.text.split("\n")).map((line) => el("p", { class: "sentence" }, line)),
+    (rows.length > 0 && !pressure ? unlisted(answer) : answer.text.split("\n")).flatMap(paragraphs),
     tabled && !pressure && pagedTable({ total: rows.length, upTo: async (end) => rows.slice(0, end), rows }, "Answer", first, open),
   ];
+}
+
+/** A trend says where each series is now, and then, more quietly, where it has been. */
+function paragraphs(line) {
+  const parts = line.split(/ (Of \d+ values the first was .*?\d\.)(?: |$)/);
+  return parts.map((text, at) => text && el("p", { class: at % 2 ? "sentence aside" : "sentence" }, text)).filter(Boolean);
 }
 
 function headline(answer) {
@@ -24,6 +30,9 @@ function headline(answer) {
   if (kind === "boolean") return large(spellScalar(value));
   if (kind === "time") return large(spellTime(value));
   if (kind === "text") return value.length <= LONGEST_HEADLINE ? large(value, spellUnit(unit)) : null;
+  if (kind === "rows" && value.length === 1 && value[0].comparator) {
+    return large(value[0].comparator + spellScalar(value[0].value), spellUnit(value[0].unit), flagOf(value[0].flag));
+  }
   if (kind !== "list") return null;
   return el("ul", { class: "values" }, value.map((each) => el("li", {}, `${spellScalar(each)} ${spellUnit(unit)}`.trim())));
 }
@@ -60,7 +69,8 @@ function unlisted({ text, reading, value: rows, verified }) {
   return text.split("\n").flatMap((line) => {
     const beside = / (The (?:allergy list|record shows): .*)/.exec(line)?.[1] ?? [];
     if (sections.some((section) => line.startsWith(`${section}: `))) return beside;
-    const lead = line.startsWith(`${reading}: `) ? reading : /^On \d.*?(?=: )/.exec(line)?.[0];
+    const listsAll = rows.length > 1 && line.startsWith(rows[0].name) && line.split("; ").length === rows.length;
+    const lead = listsAll || line.startsWith(`${reading}: `) ? reading : /^On \d.*?(?=: )/.exec(line)?.[0];
     return lead && !rows.some((row) => !row.reference) ? [lead, beside].flat() : line;
   });
 }

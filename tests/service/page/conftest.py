@@ -1,0 +1,90 @@
+import os
+import shutil
+import threading
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.service.issuer import CLIENT_ID, ehr
+from tests.service.page.chart import scripted, write_charts
+from tests.service.page.tab import Tab
+from tests.service.ward import running, scripted_server
+
+
+@contextmanager
+def _serving(command, **settings):
+    with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
+        for name in [name for name in os.environ if name.startswith("CHARTSIDE_")]:
+            patch.delenv(name)
+        variables = {f"CHARTSIDE_{name.upper()}": str(value) for name, value in settings.items()}
+        process = stack.enter_context(running(command, "--port", 0, **variables))
+        patch.undo()
+        # A pipe that nobody reads would fill with the log, and stop the service.
+        threading.Thread(target=process.stderr.read, daemon=True).start()
+        yield process.address
+
+
+@contextmanager
+def _portal(folder):
+    """The EHR's own pages. To a browser, localhost is another site than 127.0.0.1."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield SimpleNamespace(folder=folder, url=f"http://localhost:{server.server_port}")
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def _site(tmp_path_factory):
+    charts = write_charts(tmp_path_factory.mktemp("page"))
+    with (
+        ehr(charts, tmp_path_factory.mktemp("index")) as hospital,
+        scripted_server() as model,
+        _portal(tmp_path_factory.mktemp("portal")) as portal,
+        _serving(
+            "serve",
+            **hospital.flags,
+            model_url=model.url,
+            model_tuned=True,
+            smart_client_id=CLIENT_ID,
+            frame_ancestors=portal.url,
+            allow_no_outer_wall=True,
+            rate_limit=0,
+        ) as address,
+    ):
+        yield SimpleNamespace(address=address, ehr=hospital, model=model, portal=portal)
+
+
+@pytest.fixture
+def site(_site):
+    """`chartside serve` at its `address`, with the `ehr` that launches it and its scripted `model`."""
+    issuer, model = _site.ehr.issuer, _site.model
+    issuer.grants, issuer.lifetime, issuer.picked = None, 3600, "p1"
+    model.program, model.status = scripted, 200
+    return _site
+
+
+@pytest.fixture(scope="session")
+def demo():
+    """The address of `chartside demo`, with a scripted model."""
+    with scripted_server() as model, _serving("demo", model_url=model.url, model_tuned=True) as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For a module only: Playwright holds the thread's event loop, which other modules' tests need."""
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def tab(browser):
+    # Far from the records' zone, whose times must be shown as they were written.
+    with browser.new_context(timezone_id="Asia/Tokyo", viewport={"width": 1000, "height": 900}) as context:
+        tab = Tab(context.new_page())
+        yield tab
+    assert not tab.faults
