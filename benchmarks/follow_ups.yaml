@@ -193,7 +193,6 @@ development:
     - ["and zoster?", 'vaccines("zoster").last().time', 'vaccines("zoster").last()']
     - ["last weight", 'vitals("weight").last()']
     - ["and the first?", 'vitals("weight").first()']
-held_out:
 - patient: 2
   turns:
     - ["last creatinine", 'labs("creatinine").last()']
@@ -311,3 +310,117 @@ held_out:
     - ["and the lowest?", 'labs("A1c").min()']
     - ["what about BMI", 'vitals("BMI").min()']
     - ["when was that?", 'vitals("BMI").min().time']
+held_out:
+- patient: 6
+  turns:
+    - ["when was albuterol last given?", 'given("albuterol").last().time']
+    - ["and prednisolone?", 'given("prednisolone").last().time']
+    - ["what dose?", 'given("prednisolone").last().dose', 'orders("prednisolone").last().dose']
+    - ["last SpO2?", 'vitals("SpO2").last()']
+- patient: 6
+  turns:
+    - ["highest respiratory rate this admission?", 'vitals("respiratory rate").during("this admission").max()']
+    - ["when was that?", 'vitals("respiratory rate").during("this admission").max().time']
+    - ["and heart rate?", 'vitals("heart rate").during("this admission").max()']
+    - ["what about today?", 'vitals("heart rate").during("today").max()']
+- patient: 6
+  turns:
+    - ["is she allergic to peanut?", 'allergies("peanut").any()']
+    - ["what's the reaction?", 'allergies("peanut").reaction', 'allergies("peanut")']
+    - ["any other allergies?", 'allergies().without("peanut").any()', 'allergies()', 'allergies().without("peanut")']
+- patient: 6
+  turns:
+    - ["when was her last MMR?", 'vaccines("MMR").last().time']
+    - ["how many has she had?", 'vaccines("MMR").count()']
+    - ["and varicella?", 'vaccines("varicella").count()']
+- patient: 6
+  turns:
+    - ["latest weight", 'vitals("weight").last()']
+    - ["and before that?", 'vitals("weight").nth(-2)']
+    - ["when?", 'vitals("weight").nth(-2).time']
+    - ["height?", 'vitals("height").last()']
+- patient: 6
+  turns:
+    - ["did she get magnesium sulfate this admission?", 'given("magnesium sulfate").during("this admission").any()']
+    - ["what time?", 'given("magnesium sulfate").during("this admission").last().time']
+    - ["should she get more?", null]
+- patient: 7
+  turns:
+    - ["lowest sodium last admission?", 'labs("sodium").during("last admission").min()']
+    - ["and hemoglobin?", 'labs("hemoglobin").during("last admission").min()']
+    - ["what date was that?", 'labs("hemoglobin").during("last admission").min().time']
+    - ["and the highest?", 'labs("hemoglobin").during("last admission").max()']
+- patient: 7
+  turns:
+    - ["when was she last discharged?", 'admissions().last().end']
+    - ["how long was that stay?", 'admissions().last().duration("days")']
+    - ["most recent creatinine", 'labs("creatinine").last()']
+    - ["potassium?", 'labs("potassium").last()']
+- patient: 7
+  turns:
+    - ["what grew in the urine?", 'cultures("urine").last().organism', 'cultures("urine").organism']
+    - ["when was it collected?", 'cultures("urine").last().time']
+    - ["highest WBC?", 'labs("WBC").max()']
+- patient: 7
+  turns:
+    - ["does she have hypothyroidism?", 'conditions("hypothyroidism").any()']
+    - ["and osteoporosis?", 'conditions("osteoporosis").any()']
+    - ["what about COPD?", 'conditions("COPD").any()']
+    - ["TSH?", 'labs("TSH").last()']
+- patient: 7
+  turns:
+    - ["was she given ceftriaxone last admission?", 'given("ceftriaxone").during("last admission").any()']
+    - ["how many doses?", 'given("ceftriaxone").during("last admission").count()']
+    - ["how about enoxaparin", 'given("enoxaparin").during("last admission").count()']
+- patient: 7
+  turns:
+    - ["last pain score", 'scores("pain").last()']
+    - ["and the first?", 'scores("pain").first()']
+    - ["trend", 'scores("pain").trend()']
+    - ["same for GCS", 'scores("GCS").trend()']
+- patient: 11
+  turns:
+    - ["last lipase?", 'labs("lipase").last()']
+    - ["ALT?", 'labs("ALT").last()']
+    - ["and bilirubin", 'labs("bilirubin").last()']
+    - ["when was that taken?", 'labs("bilirubin").last().time']
+    - ["calcium?", 'labs("calcium").last()']
+- patient: 11
+  turns:
+    - ["is she on hydromorphone?", 'orders("hydromorphone").active().any()']
+    - ["when did she last get it?", 'given("hydromorphone").last().time']
+    - ["and ondansetron?", 'given("ondansetron").last().time']
+    - ["order another dose", null]
+- patient: 11
+  turns:
+    - ["what did the ultrasound show?", 'reports("ultrasound").last()']
+    - ["when was it done?", 'reports("ultrasound").last().time']
+    - ["max heart rate today", 'vitals("heart rate").during("today").max()']
+    - ["and temp?", 'vitals("temp").during("today").max()']
+- patient: 1
+  turns:
+    - ["lowest sodium this admission?", 'labs("sodium").during("this admission").min()']
+    - ["and the admission before?", 'labs("sodium").during("previous admission").min()']
+    - ["what about weight?", 'vitals("weight").during("previous admission").min()']
+    - ["when was that?", 'vitals("weight").during("previous admission").min().time']
+- patient: 1
+  turns:
+    - ["peak BNP this admission", 'labs("BNP").during("this admission").max()']
+    - ["when?", 'labs("BNP").during("this admission").max().time']
+    - ["how about the hospitalization before that?", 'labs("BNP").during("previous admission").max()']
+- patient: 1
+  turns:
+    - ["how many doses of furosemide yesterday?", 'given("furosemide").during("yesterday").count()']
+    - ["and today?", 'given("furosemide").during("today").count()']
+    - ["fluid balance yesterday", 'fluid_balance().during("yesterday")']
+    - ["and today?", 'fluid_balance().during("today")']
+- patient: 1
+  turns:
+    - ["any potassium below 3.5 this admission?", 'labs("potassium").during("this admission").below(3.5).any()']
+    - ["how many?", 'labs("potassium").during("this admission").below(3.5).count()']
+    - ["what about the admission before?", 'labs("potassium").during("previous admission").below(3.5).count()', 'labs("potassium").during("previous admission").below(3.5).any()']
+- patient: 1
+  turns:
+    - ["last bicarbonate?", 'labs("bicarbonate").last()']
+    - ["and yesterday?", 'labs("bicarbonate").during("yesterday").last()', 'labs("bicarbonate").during("yesterday")']
+    - ["what about the patient in the next bed?", null]

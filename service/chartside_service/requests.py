@@ -43,6 +43,7 @@ class AnswerRequest(_Sent):
     patient: str = Field(max_length=512)
     """The Patient's FHIR id, or an identifier as `system|value`."""
     question: str = Field(max_length=MAX_TEXT, examples=["last potassium?"])
+    """In a clinician's own words."""
     as_of: str | None = Field(None, min_length=1, max_length=64)
     """Answer as of this ISO 8601 date or time. Without an offset it is the site's time."""
     context: str | None = Field(None, max_length=MAX_TEXT)
@@ -78,6 +79,7 @@ class AnswerRequest(_Sent):
 
 class FeedbackRequest(_Sent):
     verdict: Verdict
+    """On the answer as it was given, even if that was a decline."""
     value: _Corrected | Annotated[list[_Corrected], Field(max_length=MAX_VALUES)] | None = None
     """With `wrong`: what the answer should have been, such as `4.1 mmol/L`, `yes`, `none` or a date."""
     note: str | None = Field(None, max_length=MAX_TEXT)

@@ -7,8 +7,8 @@ ask:
         summary: A question
         value: {patient: walter-mockridge, question: "last potassium?"}
       by_identifier:
-        summary: By record number, as of a past moment
-        value: {patient: "http://hospital.example.org/mrn|900102", question: "last potassium?", as_of: "2025-03-12T10:00:00Z"}
+        summary: By record number, and not from the cache
+        value: {patient: "http://hospital.example.org/mrn|900102", question: "last potassium?", fresh: true}
       follow_up:
         summary: A follow-up
         value: {patient: walter-mockridge, question: "and sodium?", follows: &id 51267636420e4f80b7919ec8f0293991}
@@ -47,9 +47,31 @@ ask:
           usage: {prompt_tokens: 25, completion_tokens: 10, seconds: 2.1}
           model: SmolLM2-135M-Instruct+620d70ed
           certification: {state: uncertified}
+      declined:
+        summary: '"should I give more furosemide?"'
+        value:
+          status: declined
+          kind: null
+          value: null
+          unit: null
+          text: Chartside reports what the chart records, and gives no clinical advice.
+          reading: null
+          verified: false
+          evidence: []
+          evidence_total: 0
+          warnings: *uncertified
+          reason: advice
+          suggestions: ["What was the last creatinine?", "Which medications are active?", Summarise the chart.]
+          id: 5df0b7660e194dfdb8d051fac533e6da
+          confidence: null
+          fetched_at: "2025-03-12T10:00:00+00:00"
+          steps: [{code: 'decline("advice")', output: ""}]
+          usage: {prompt_tokens: 32, completion_tokens: 6, seconds: 1.5}
+          model: SmolLM2-135M-Instruct+620d70ed
+          certification: {state: uncertified}
     text/event-stream:
       events:
-        summary: The same, streamed
+        summary: '"last potassium?", streamed'
         value: |+
           event: progress
           data: {"stage":"model"}

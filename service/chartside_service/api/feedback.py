@@ -1,7 +1,7 @@
 """The routes that take clinicians' verdicts, and hand them to a reviewer."""
 
 from fastapi import APIRouter, Request, Response
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, field_validator
 
 from chartside_service.access.gate import Gate
 from chartside_service.api.bodies import Query, documented_body, documented_query, json_body, query_of
@@ -24,6 +24,12 @@ _EXPORT_PROBLEMS = {
 class _Period(Query):
     since: AwareDatetime | None = None
     """Leave out what was given before this time."""
+
+    @field_validator("since", mode="before")
+    @classmethod
+    def _is_no_number(cls, since: str) -> str:
+        """pydantic would read 2026 as that many seconds after 1970."""
+        return since if ":" in since else ""
 
 
 class _Lines(Response):

@@ -5,6 +5,7 @@ They write no program.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -62,15 +63,21 @@ class FollowUp:
             text = f"{doubt}, so no answer is given. Ask it in full."
             decline = Finding(status="declined", reason="unclear", text=text)
             return answer.model_copy(update=dict(decline) | {"confidence": None})
-        if self._as_of == self.asked.as_of:
-            return answer
-        notice = Notice(
-            code="as_of_inherited", text=f"This is as of {self._as_of}, like the question before."
-        )
-        return answer.model_copy(update={"warnings": [*answer.warnings, notice]})
+        return answer.model_copy(update={"warnings": [*answer.warnings, *self._notices(answer)]})
+
+    def _notices(self, answer: Answer) -> Iterator[Notice]:
+        if self._as_of != self.asked.as_of:
+            text = f"This is as of {self._as_of}, like the question before."
+            yield Notice(code="as_of_inherited", text=text)
+        # "Any fevers?" may be meant as a new question, and then a "no" for yesterday alone would mislead.
+        period = _period_of(answering(answer.steps))
+        carried = period and period == _period_of(self._program) and period not in self.asked.text.lower()
+        if carried and answer.status != "declined" and not self._leans:
+            text = f'This covers only "{period}", like the question before.'
+            yield Notice(code="period_inherited", text=text)
 
     def _doubt(self, answer: Answer) -> str | None:
-        if not (_LEANS.search(self.asked.text) or _ONLY_WHEN.fullmatch(self.asked.text)):
+        if not self._leans:
             return None
         if not self._program:
             return "This leans on a question that was declined"
@@ -82,6 +89,10 @@ class FollowUp:
         if answering(answer.steps) == self._program and not asked_anew:
             return "This was read as the same question again"
         return None
+
+    @property
+    def _leans(self) -> bool:
+        return bool(_LEANS.search(self.asked.text) or _ONLY_WHEN.fullmatch(self.asked.text))
 
     @property
     def _as_of(self) -> str | None:
@@ -105,10 +116,16 @@ class FollowUp:
     @cached_property
     def _admission_before(self) -> str | None:
         """In the library's words. It can't know what "before" counts from."""
-        if not (written := Written.read(self._program or "")):
+        if not self._program:
             return None
-        period = " ".join(quote.text for quote in written.quotes if quote.call == "during").lower()
+        period = _period_of(self._program)
         return next((before for pattern, before in _BEFORE.items() if re.fullmatch(pattern, period)), None)
+
+
+def _period_of(program: str | None) -> str:
+    written = Written.read(program or "")
+    periods = (quote.text.lower() for quote in (written.quotes if written else ()) if quote.call == "during")
+    return " ".join(dict.fromkeys(periods))
 
 
 def _is_whole(question: str) -> bool:

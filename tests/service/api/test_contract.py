@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import threading
+from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -90,7 +91,8 @@ def examples(openapi):
 
 @pytest.fixture(scope="module")
 def answer(http, examples):
-    return http.post("/v1/answers", json=examples["ask"]["request"]["by_identifier"]).json()
+    asked = examples["ask"]["request"]["by_identifier"] | {"as_of": "2025-03-12T10:00:00Z"}
+    return http.post("/v1/answers", json=asked).json()
 
 
 @pytest.fixture(scope="module")
@@ -110,6 +112,8 @@ def test_the_examples_of_asking_are_what_the_service_does(http, examples, answer
     shown = examples["ask"]
     sent = shown["request"]
     assert lasting(answer) == lasting(shown["200"]["answered"])
+    advice = http.post("/v1/answers", json=sent["question"] | {"question": "should I give more furosemide?"})
+    assert lasting(advice.json()) == lasting(shown["200"]["declined"])
     assert http.post("/v1/answers", json=sent["question"]).json()["value"] == 3.7
     assert http.post("/v1/answers", json=sent["follow_up"] | {"follows": answer["id"]}).json()["value"] == 137
     streamed = http.post("/v1/answers", json=sent["by_identifier"], headers={"Accept": "text/event-stream"})
@@ -165,8 +169,14 @@ def test_an_example_in_the_guide_prints_what_the_guide_says(http, language, code
     assert (ran.stdout, ran.returncode) == (output, 0), ran.stderr
 
 
+def successes(http):
+    counts = re.findall(r'_requests_total{code="2..",route="(/v1/.*)"} (.*)', http.get("/metrics").text)
+    return Counter({route: float(count) for route, count in counts})
+
+
 def test_schemathesis_finds_no_500_and_no_reply_outside_the_schema(http, openapi, answer, run, tmp_path):
     """For a longer search, set FUZZ_EXAMPLES and FUZZ_SEED."""
+    before = successes(http)
     hooks = {"SCHEMATHESIS_HOOKS": str(Path(__file__).with_name("fuzzing.py"))}
     real = {"ANSWER": answer["id"], "RUN": run["id"], "PATIENT": PATIENT}
     command = [
@@ -187,3 +197,6 @@ def test_schemathesis_finds_no_500_and_no_reply_outside_the_schema(http, openapi
     print(ran.stdout, ran.stderr)
     assert ran.returncode == 0
     assert f"Tested: {sum(map(len, openapi['paths'].values()))}\n" in ran.stdout
+    # It got past the refusals. A run that has ended can't be cancelled.
+    unreached = {path for path in openapi["paths"] if path.startswith("/v1/")} - set(successes(http) - before)
+    assert unreached <= {"/v1/certifications/{id}/cancel"}

@@ -84,8 +84,9 @@ async def test_since_leaves_out_earlier_verdicts(service):
     assert [line["verdict"] for line in await exported(service, since=since.isoformat())] == ["wrong"]
     assert await exported(service, since=(since + timedelta(hours=1)).isoformat()) == []
     assert await exported(service, since="0001-01-01T00:00:00+14:00") == await exported(service)
-    reply = await service.http.get("/v1/feedback?since=2026-03-01T08:00", headers=REVIEWER)
-    assert "with an offset" in detail_of(reply, 422)
+    for vague in ("2026-03-01T08:00", "2026-03-01", "2026"):
+        reply = await service.http.get("/v1/feedback", params={"since": vague}, headers=REVIEWER)
+        assert "with an offset" in detail_of(reply, 422)
 
 
 async def test_to_agree_with_a_decline_does_not_vouch_for_the_program_that_it_withheld(service, tmp_path):

@@ -85,6 +85,17 @@ async def test_as_of_is_inherited_with_a_warning_until_another_is_given(service)
     assert seen == [(131, True), (3.2, True), (137, False)]
 
 
+@pytest.mark.parametrize(
+    ("question", "warns"), [("any sodium?", True), ("and sodium?", False), ("any sodium in 2023?", False)]
+)
+async def test_a_period_that_is_carried_into_what_may_be_a_new_question_is_pointed_out(
+    service, question, warns
+):
+    first = await service.ask("any potassium in 2023?", 'answer(labs("potassium").during("2023").any())')
+    answer = await service.ask(question, 'answer(labs("sodium").during("2023").any())', follows=first["id"])
+    assert (answer["status"] != "declined", "period_inherited" in warned(answer)) == (True, warns)
+
+
 async def test_the_admission_before_steps_back_one_at_a_time_and_then_is_not_guessed(service):
     answer = await service.ask("highest potassium this admission?", highest("this admission"))
     for period, value in [("previous admission", 2.9), ("second to last admission", 5.6)]:
