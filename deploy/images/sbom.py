@@ -40,7 +40,7 @@ def python() -> Iterator[Component]:
     for (name, version), distribution in sorted(found.items()):
         purl = f"pkg:pypi/{re.sub(r'[-_.]+', '-', name).lower()}@{quote(version)}"
         component: Component = {"type": "library", "name": name, "version": version, "purl": purl}
-        if expression := distribution.metadata.get("License-Expression"):
+        if expression := distribution.metadata.json.get("license_expression"):
             component["licenses"] = [{"expression": expression}]
         yield component
 

@@ -1,0 +1,1 @@
+"""The images, tried as the compose file runs them."""

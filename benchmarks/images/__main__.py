@@ -1,0 +1,107 @@
+"""Do the images work as the compose file runs them? `make check-images` builds them and runs this.
+
+It needs Docker with the runsc runtime, and only the standard library. The embedded model answers.
+"""
+
+import json
+import re
+import subprocess
+from collections.abc import Iterator
+
+from benchmarks.images.stack import ROOT, VERSION, Stack, started
+
+QUESTION = {"patient": "http://hospital.example.org/mrn|900101", "question": "What was the last potassium?"}
+POTASSIUM = 3.8
+"""From that patient's story, 01-septic-shock.yaml."""
+
+Finding = tuple[bool, str]
+
+_CONNECTS = (
+    "import socket, sys; s = socket.socket(); s.settimeout(5); print(not s.connect_ex((sys.argv[1], 6379)))"
+)
+
+
+def main() -> None:
+    held = []
+    with started() as stack:
+        for check in (_bills, _confinement, _walls, _answering, _certifying, _training):
+            for holds, seen in check(stack):
+                print(f"{'ok    ' if holds else 'FAILED'} {seen}", flush=True)
+                held.append(holds)
+    raise SystemExit(0 if all(held) else 1)
+
+
+def _bills(_: Stack) -> Iterator[Finding]:
+    locks = {"chartside": ["runtime"], "chartside-sandbox": [], "chartside-train": ["torch", "train"]}
+    for image, files in locks.items():
+        text = "".join((ROOT / "requirements" / f"{name}.txt").read_text() for name in files)
+        pinned = {*re.findall(r"^([\w.-]+)==(\S+)", text, re.MULTILINE), ("chartside", VERSION)}
+        bill = json.loads((ROOT / "dist" / f"{image}-{VERSION}.cdx.json").read_bytes())
+        urls = " ".join(part.get("purl", "") for part in bill["components"])
+        found = set(re.findall(r"pkg:pypi/([^@]+)@(\S+)", urls))
+        # Python's own image brings these.
+        loose = {name for name, _ in found - pinned} - {"packaging", "pip", "setuptools", "wheel"}
+        yield (
+            not loose and "pkg:deb/" in urls and (("chartside", VERSION) in found) == bool(files),
+            f"{image}'s SBOM: {urls.count('pkg:deb/')} Debian packages and {len(found)} Python ones; "
+            f"not pinned: {', '.join(loose) or 'none'}",
+        )
+
+
+def _confinement(stack: Stack) -> Iterator[Finding]:
+    for service in ("service", "sandbox", "store", "cache"):
+        user, host = stack.inside(service, "id", "-u"), stack.inspect(service)["HostConfig"]
+        yield (
+            user != "0" and host["ReadonlyRootfs"] and (service != "sandbox" or host["Runtime"] == "runsc"),
+            f"{service}: user {user}, read-only root {host['ReadonlyRootfs']}, runtime {host['Runtime']}",
+        )
+
+
+def _walls(stack: Stack) -> Iterator[Finding]:
+    status, ready = stack.call("/readyz")
+    yield (status, ready.get("isolation")) == (200, "gvisor"), f"/readyz: {status}, {ready.get('isolation')}"
+    [store] = stack.inspect("store")["NetworkSettings"]["Networks"].values()
+    # Without gVisor, so that this tries the networks alone.
+    run = ["docker", "run", "--rm", "--entrypoint=python"]
+    probe = [f"chartside-sandbox:{VERSION}", "-c", _CONNECTS, store["IPAddress"]]
+    near, far = (
+        subprocess.check_output([*run, f"--network={stack.network(name)['Id']}", *probe], text=True).strip()
+        for name in ("redis", "sandbox")
+    )
+    yield (near, far) == ("True", "False"), f"Redis answers on its network: {near}; on the sandbox's: {far}"
+    status, _ = stack.call("/v1/answers", QUESTION, key="wrong")
+    yield status == 401, f"a wrong key: {status}"
+
+
+def _answering(stack: Stack) -> Iterator[Finding]:
+    _, answer = stack.call("/v1/answers", QUESTION)
+    yield answer.get("value") == POTASSIUM and answer["verified"], str(answer.get("text", answer))
+    count = "REDISCLI_AUTH=$(cut -d' ' -f2 /run/secrets/password) redis-cli -e dbsize"
+    keys = int(stack.inside("cache", "sh", "-c", count))
+    yield keys > 0, f"keys in the cache: {keys}"
+    stack.compose("up", "--wait", "--force-recreate", "service", "store")
+    status, again = stack.call(f"/v1/answers/{answer.get('id')}")
+    yield again.get("value") == POTASSIUM, f"that answer, from a new service and a new Redis: {status}"
+
+
+def _certifying(stack: Stack) -> Iterator[Finding]:
+    stack.compose("run", "--rm", "--no-tty", "certify", "--suite=demo", "--sample=20")
+    _, run = stack.call("/v1/certifications/latest")
+    yield run["state"] == "passed", f"a certification on 20 demo questions: {run['state']}"
+
+
+def _training(stack: Stack) -> Iterator[Finding]:
+    stack.inside("service", "cp", "-r", "/opt/chartside/base-model", ".")
+    stack.inside("service", "chartside", "train", "examples", "--count=16", "--out=examples.jsonl")
+    stack.compose(
+        "run", "--rm", "--no-tty", "train", "train", "sft", "--examples=examples.jsonl", "--out=new"
+    )
+    files = stack.inside("service", "ls", "new").split()
+    yield (
+        "adapter_model.safetensors" in files,
+        f"the training image, with no network, left {', '.join(files)}",
+    )
+
+
+if __name__ == "__main__":
+    main()
