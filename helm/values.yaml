@@ -114,7 +114,7 @@ test:
 sandbox:
   runtimeClassName: gvisor
   replicas: 3
-  # Questions at once, in each pod.
+  # Workers at once, in each pod: one for each question, and four that each API or worker pod keeps warm.
   capacity: 64
   resources:
     requests: {cpu: 500m, memory: 512Mi}
