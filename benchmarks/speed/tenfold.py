@@ -19,6 +19,7 @@ _QUESTIONS = {
     "a vital sign": _LAST_PULSE,
     "any observation": Scripted("What was the last PEEP?", 'answer(observations("PEEP").last())'),
 }
+_CITES_ALL = Scripted("How many observations are there?", "answer(observations().count())")
 _MOST_TIMES, _MOST_GB, _REFUSAL_SECONDS = 12, 1.5, 1
 
 
@@ -26,17 +27,17 @@ async def measure(setup: Setup) -> list[Result]:
     size = write_giants(setup.data, charts := setup.scratch / "giants.ndjson")
     # In a process of its own, whose peak memory owes nothing to the other measures.
     with fhir_server(charts, setup.scratch) as fhir, ProcessPoolExecutor(1, SPAWN) as apart:
-        times, peak = await asyncio.wrap_future(apart.submit(_run, fhir, 1 if setup.quick else 5))
+        times, peak, worst = await asyncio.wrap_future(apart.submit(_run, fhir, 1 if setup.quick else 3))
     results = [_scaling(name, size, times) for name in _QUESTIONS]
     refusal = times["refusal"]
     return [
         *results,
         Result(
             f"{size:,} resources: peak memory, with the embedded model",
-            f"{peak:.2f} GB",
+            f"{peak:.2f} GB; {worst:.2f} GB after a count that cites every Observation",
             f"under {_MOST_GB} GB",
             peak < _MOST_GB,
-            {"peak GB": round(peak, 3)},
+            {"peak GB": round(peak, 3), "peak GB citing all": round(worst, 3)},
         ),
         Result(
             f"Over {MOST_RESOURCES:,} resources of one type",
@@ -63,17 +64,22 @@ def _scaling(name: str, size: int, times: dict[str, Timed]) -> Result:
     )
 
 
-def _run(fhir: str, rounds: int) -> tuple[dict[str, Timed], float]:
-    async def run() -> dict[str, Timed]:
+def _run(fhir: str, rounds: int) -> tuple[dict[str, Timed], float, float]:
+    async def run() -> tuple[dict[str, Timed], float, float]:
         async with deployed(fhir) as parts:
             ways: dict[str, Way] = {
                 f"{name} {chart}": partial(_ask, question, parts, chart)
                 for name, question in _QUESTIONS.items()
                 for chart in (LARGEST, TENFOLD)
             }
-            return await race(parts, ways | {"refusal": partial(_ask, _LAST_PULSE, parts, TOO_LARGE)}, rounds)
+            times = await race(
+                parts, ways | {"refusal": partial(_ask, _LAST_PULSE, parts, TOO_LARGE)}, rounds
+            )
+            peak = _peak_gigabytes()
+            await _ask(_CITES_ALL, parts, TENFOLD)
+            return times, peak, _peak_gigabytes()
 
-    return asyncio.run(run()), _peak_gigabytes()
+    return asyncio.run(run())
 
 
 async def _ask(question: Scripted, parts: Assembly, patient: str) -> object:
