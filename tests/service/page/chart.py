@@ -14,6 +14,8 @@ PROGRAMS = {
     "last potassium?": 'answer(labs("potassium").last())',
     "and sodium?": 'answer(labs("sodium").max())',
     "highest glucose?": 'answer(labs("glucose").max())',
+    "all glucoses and troponins?": 'answer(labs("glucose", "troponin"))',
+    "creatinine trend?": 'answer(labs("creatinine").trend())',
     "last troponin?": 'answer(labs("troponin").last())',
     "last zorblax?": 'answer(labs("zorblax").last())',
     "blood pressure trend?": 'answer(vitals("blood pressure").trend())',
@@ -63,6 +65,8 @@ def write_charts(folder):
             lab(f"g{n}", "Glucose", f"2024-03-10T{n // 60:02}:{n % 60:02}:00-05:00", 350 - n, "mg/dL")
             for n in range(250)
         ),
+        lab("cr", "Creatinine", "2022-01-05T09:00:00-05:00", 0.9, "mg/dL"),
+        *(lab(f"cr{n}", "Creatinine", _day(n), 4 - n, "mg/dL") for n in range(4)),
         *map(_pressure, range(3)),
         troponin,
         {"resourceType": "Patient", "id": "marked", "name": [{"text": MARKUP}]},

@@ -89,6 +89,23 @@ def test_a_plot_and_a_table_reach_past_the_first_page_of_evidence(site, tab):
     expect(card.locator("tr.entry").last).to_contain_text("101 mg/dL")
 
 
+def test_a_long_table_starts_with_the_newest_and_comes_after_the_warnings(site, tab):
+    tab.launch(site)
+    card = tab.ask("all glucoses and troponins?")
+    table = card.get_by_role("table", name="Answer")
+    expect(table.locator("tr.entry").first).to_contain_text("101 mg/dL")
+    assert card.get_by_role("list", name="Warnings").bounding_box()["y"] < table.bounding_box()["y"]
+
+
+def test_a_plot_zooms_to_the_days_that_a_long_history_squeezes(site, tab):
+    tab.launch(site)
+    card = tab.ask("creatinine trend?")
+    card.get_by_role("button", name="Show only since 9 Mar 2024").click()
+    expect(card.get_by_role("slider")).to_have_accessible_name("Plot of Creatinine, 4 values")
+    card.get_by_role("button", name="Show all values").click()
+    expect(card.get_by_role("slider")).to_have_accessible_name("Plot of Creatinine, 5 values")
+
+
 def test_the_keyboard_alone_reaches_a_source_and_gives_feedback(site, tab):
     page, keys = tab.page, tab.page.keyboard
 

@@ -33,20 +33,29 @@ export function answerView(service, answer, { ask, refresh }, ended) {
   const open = (row) => openSource(service, answer, row);
   const evidence = new Evidence(service, answer);
   const series = seriesOf(answer, answer.evidence);
-  const checks = [reading(answer), warnings(answer)].filter(Boolean);
   // Rows that are all in a plot, and all in the evidence below it, need no table of their own.
   const plotted = series.reduce((sum, panel) => sum + panel.points.length, 0);
-  const tabled = answer.kind === "rows" && !(plotted === answer.value.length && answer.value.every((row) => row.reference));
+  const tabled =
+    answer.kind === "rows" && !(plotted === answer.value.length && answer.value.every((row) => row.reference));
   return el(
     "div",
     { class: "answer", "data-standing": standing },
     STANDINGS[standing] && doubt(...STANDINGS[standing]),
-    el("div", { class: "part lead" }, valueView(answer, tabled, open), suggestions(answer, ask)),
-    checks.length > 0 && el("div", { class: "part checks" }, checks),
+    valueView(answer, tabled, checks(answer, ask), open),
     series.length > 0 && trends(answer, evidence, open),
-    answer.evidence_total > 0 && fold([standing === "incomplete" ? "What could be read " : "Evidence ", count(answer.evidence_total)], !tabled, evidenceTable(evidence, open)),
+    answer.evidence_total > 0 &&
+      fold(
+        [standing === "incomplete" ? "What could be read " : "Evidence ", count(answer.evidence_total)],
+        !tabled,
+        evidenceTable(evidence, open),
+      ),
     program(answer),
-    el("div", { class: "part foot" }, answer.status !== "declined" && age(service, answer, refresh, ended), feedback(service, answer)),
+    el(
+      "div",
+      { class: "part foot" },
+      answer.status !== "declined" && age(service, answer, refresh, ended),
+      feedback(service, answer),
+    ),
   );
 }
 
@@ -56,6 +65,11 @@ function doubt(picture, title, advice) {
 
 function count(number) {
   return el("span", { class: "count" }, number.toLocaleString("en-US"));
+}
+
+function checks(answer, ask) {
+  const all = [suggestions(answer, ask), reading(answer), warnings(answer)].filter(Boolean);
+  return all.length > 0 && el("div", { class: "part checks" }, all);
 }
 
 function suggestions(answer, ask) {
@@ -73,18 +87,30 @@ function reading(answer) {
 function warnings(answer) {
   // One that is on every answer must not teach the eye to skip the rest.
   const item = ({ code, text }) =>
-    el("li", { class: code === "uncertified" ? "routine" : "warning" }, icon(code === "uncertified" ? "info" : "warning"), text);
+    el(
+      "li",
+      { class: code === "uncertified" ? "routine" : "warning" },
+      icon(code === "uncertified" ? "info" : "warning"),
+      text,
+    );
   const saidAbove = ({ code, text }) =>
-    (code === "unverified" && standingOf(answer) === "unverified") || (answer.status === "incomplete" && answer.text.includes(text));
+    (code === "unverified" && standingOf(answer) === "unverified") ||
+    (answer.status === "incomplete" && answer.text.includes(text));
   const unsaid = answer.warnings.filter((warning) => !saidAbove(warning));
   return unsaid.length > 0 && el("ul", { class: "warnings", "aria-label": "Warnings" }, unsaid.map(item));
 }
 
 function program({ steps, model, usage, verified }) {
-  const step = (each) => [each.code && code(each.code), each.output && el("pre", { class: "output", tabindex: 0 }, each.output)];
+  const step = (each) => [
+    each.code && code(each.code),
+    each.output && el("pre", { class: "output", tabindex: 0 }, each.output),
+  ];
   const checked = verified ? " The value and the sentence come from the evidence, and not from the model." : "";
   const about = `Written by ${model} in ${counted(steps.length, "step")}, ${usage.seconds.toFixed(1)} s.${checked}`;
-  return steps.length > 0 && fold("Program", false, el("div", { class: "steps" }, steps.map(step), el("p", { class: "quiet" }, about)));
+  return (
+    steps.length > 0 &&
+    fold("Program", false, el("div", { class: "steps" }, steps.map(step), el("p", { class: "quiet" }, about)))
+  );
 }
 
 function age(service, answer, refresh, ended) {
@@ -93,5 +119,10 @@ function age(service, answer, refresh, ended) {
   const timer = setInterval(tell, AGE_REFRESH);
   ended.addEventListener("abort", () => clearInterval(timer));
   tell();
-  return el("p", { class: "age" }, el("span", { class: "quiet" }, "Chart read ", time), button("link", refresh, "Read it again"));
+  return el(
+    "p",
+    { class: "age" },
+    el("span", { class: "quiet" }, "Chart read ", time),
+    button("link", refresh, "Read it again"),
+  );
 }

@@ -24,7 +24,10 @@ export function valueTicks(values, limits) {
   // Room above and below, so that no point sits on the frame; but no axis goes below zero for that.
   const first = Math.max(Math.floor((least - span / 20) / step), least >= 0 ? 0 : -Infinity);
   const last = Math.ceil((most + span / 20) / step);
-  return Array.from({ length: last - first + 1 }, (_, at) => (first + at) * step).map((value) => ({ value, label: spellNumber(value) }));
+  return Array.from({ length: last - first + 1 }, (_, at) => (first + at) * step).map((value) => ({
+    value,
+    label: spellNumber(value),
+  }));
 }
 
 /** At most `most` ticks, on round hours, days or months of the clock that the latest record was written by. */
@@ -34,7 +37,9 @@ export function timeTicks(points, most) {
   const fits = (step) => (end - start) / step <= most;
   const byClock = end - start < 2 * DAY && points.some((point) => point.timed);
   const step = [...(byClock ? CLOCK_STEPS : []), ...DAY_STEPS].find(fits);
-  const ticks = step ? evenly(start, end, step) : monthly(start, end, MONTH_STEPS.find((months) => fits(months * MONTH)) ?? 1200);
+  const ticks = step
+    ? evenly(start, end, step)
+    : monthly(start, end, MONTH_STEPS.find((months) => fits(months * MONTH)) ?? 1200);
   return ticks.map(({ wall, label }) => ({ at: wall - offset, label }));
 }
 
@@ -42,7 +47,10 @@ function evenly(start, end, step) {
   const ticks = [];
   for (let wall = Math.ceil(start / Math.min(step, DAY)) * Math.min(step, DAY); wall <= end; wall += step) {
     const date = new Date(wall);
-    ticks.push({ wall, label: wall % DAY ? date.toISOString().slice(11, 16) : `${date.getUTCDate()} ${MONTHS[date.getUTCMonth()]}` });
+    ticks.push({
+      wall,
+      label: wall % DAY ? date.toISOString().slice(11, 16) : `${date.getUTCDate()} ${MONTHS[date.getUTCMonth()]}`,
+    });
   }
   return ticks;
 }

@@ -25,7 +25,8 @@ export function nameOf(patient) {
 }
 
 export function facts({ id, age, sex, born, mrn, deceased, died }) {
-  const fact = (label, value) => value && el("span", {}, label && el("span", { class: "quiet" }, `${label} `), value, " ");
+  const fact = (label, value) =>
+    value && el("span", {}, label && el("span", { class: "quiet" }, `${label} `), value, " ");
   return el(
     "span",
     { class: "facts" },

@@ -7,7 +7,10 @@ import { trouble } from "./trouble.js";
 const CARE = "Check each answer against its evidence.";
 const STATES = {
   certified: ["Certified", "This deployment passed its latest test on questions with known answers."],
-  uncertified: ["Not certified", `This deployment holds no certificate from a test on questions with known answers. ${CARE}`],
+  uncertified: [
+    "Not certified",
+    `This deployment holds no certificate from a test on questions with known answers. ${CARE}`,
+  ],
   lapsed: ["Certificate lapsed", `This deployment passed its test, but has not been tested again in time. ${CARE}`],
   failed: ["Failed certification", `This deployment failed its latest test on questions with known answers. ${CARE}`],
   unknown: ["Certificate unknown", `This deployment's certificate can't be looked up now. ${CARE}`],
@@ -21,7 +24,12 @@ export function noteState(answer) {
 }
 
 export function certification(service) {
-  const chip = el("button", { type: "button", hidden: true, class: "certificate", onclick: () => explain(service, mark) });
+  const chip = el("button", {
+    type: "button",
+    hidden: true,
+    class: "certificate",
+    onclick: () => explain(service, mark),
+  });
   function mark(state) {
     chip.dataset.state = state;
     chip.hidden = false;
@@ -56,6 +64,9 @@ async function explain(service, mark) {
     }
   }
   mark(state);
-  put(report, run ? button("primary", read, "Read the report") : el("p", { class: "quiet" }, "There is no report to show."));
+  put(
+    report,
+    run ? button("primary", read, "Read the report") : el("p", { class: "quiet" }, "There is no report to show."),
+  );
   put(body, el("h3", {}, title), el("p", {}, meaning), report);
 }

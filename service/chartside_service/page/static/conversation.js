@@ -45,7 +45,9 @@ export function conversation(service, patient, ended) {
   function failure(error, text, follows, fresh) {
     if (error.status !== 404 || !follows) return trouble(error, () => ask(text, follows, fresh));
     box.mayFollow(null);
-    return trouble(new Problem({ status: 404, detail: "The earlier answer is no longer kept. Ask the question in full." }));
+    return trouble(
+      new Problem({ status: 404, detail: "The earlier answer is no longer kept. Ask the question in full." }),
+    );
   }
 
   function begin(text, follows, body) {
@@ -77,13 +79,20 @@ export function conversation(service, patient, ended) {
   }
 
   function suggest() {
-    put(ideas, [...untried].map((text) => button("chip", () => ask(text), text)));
+    put(
+      ideas,
+      [...untried].map((text) => button("chip", () => ask(text), text)),
+    );
     starters.hidden = !untried.size;
   }
 
   history.hidden = true;
   suggest();
-  const caution = el("p", { class: "caution" }, "Chartside can misread a question. Check how it was read, and the evidence.");
+  const caution = el(
+    "p",
+    { class: "caution" },
+    "Chartside can misread a question. Check how it was read, and the evidence.",
+  );
   return el("main", { class: "column conversation" }, box.node, said, current, history, starters, caution);
 }
 

@@ -14,7 +14,10 @@ const MOST_DOTS = 80;
 export function draw(panel, width) {
   const { points, lines } = panel;
   const limits = points.flatMap(({ range }) => [range?.low, range?.high]).filter(Number.isFinite);
-  const levels = valueTicks(points.map((point) => point.value), limits);
+  const levels = valueTicks(
+    points.map((point) => point.value),
+    limits,
+  );
   const left = 10 + DIGIT_WIDTH * Math.max(...levels.map((level) => level.label.length));
   const [floor, ceiling] = [levels[0].value, levels.at(-1).value];
   const x = scale(points[0].at, points.at(-1).at, left + INSET, width - INSET);
@@ -31,9 +34,15 @@ export function draw(panel, width) {
     ]),
     timeTicks(points, Math.max(2, (width - left) / TICK_WIDTH)).map(({ at, label }) => [
       svg("line", { class: "tick", x1: x(at), x2: x(at), y1: BOTTOM, y2: BOTTOM + 4 }),
-      svg("text", { x: Math.min(x(at), width - (label.length * DIGIT_WIDTH) / 2), y: HEIGHT - 6, "text-anchor": "middle" }, label),
+      svg(
+        "text",
+        { x: Math.min(x(at), width - (label.length * DIGIT_WIDTH) / 2), y: HEIGHT - 6, "text-anchor": "middle" },
+        label,
+      ),
     ]),
-    lines.map((line, at) => svg("g", { class: `line-${at}` }, panel.joined && stroke(line.points, place), marks(line.points, panel, place))),
+    lines.map((line, at) =>
+      svg("g", { class: `line-${at}` }, panel.joined && stroke(line.points, place), marks(line.points, panel, place)),
+    ),
   );
   return { picture, place };
 }
@@ -49,13 +58,17 @@ function bands(points, x, y, left, right) {
   return starts.map((start, at) => {
     const { range } = points[start];
     const width = edge(starts[at + 1]) - edge(start);
-    return range && svg("rect", { class: "band", x: edge(start), width, y: y(range.high), height: y(range.low) - y(range.high) });
+    return (
+      range &&
+      svg("rect", { class: "band", x: edge(start), width, y: y(range.high), height: y(range.low) - y(range.high) })
+    );
   });
 }
 
 /** A result such as >100 is only a bound, so the line breaks there. */
 function stroke(points, place) {
-  const step = (point, at) => (point.row.comparator ? "" : `${at && !points[at - 1].row.comparator ? "L" : "M"}${place(point)}`);
+  const step = (point, at) =>
+    point.row.comparator ? "" : `${at && !points[at - 1].row.comparator ? "L" : "M"}${place(point)}`;
   return svg("path", { class: "stroke", d: points.map(step).join("") });
 }
 
@@ -66,7 +79,11 @@ function marks(points, panel, place) {
     const kind = isAbnormal(point.row.flag) ? "mark abnormal" : "mark";
     const way = point.row.comparator?.startsWith(">") ? -1 : 1;
     if (point.row.comparator) return svg("path", { class: `${kind} bound`, d: `M${x - 5},${y}h10l-5,${9 * way}z` });
-    if (kind !== "mark") return svg("path", { class: kind, d: crowded ? `M${x},${y - 3}l3,3l-3,3l-3,-3z` : `M${x},${y - 6}l6,6l-6,6l-6,-6z` });
+    if (kind !== "mark")
+      return svg("path", {
+        class: kind,
+        d: crowded ? `M${x},${y - 3}l3,3l-3,3l-3,-3z` : `M${x},${y - 6}l6,6l-6,6l-6,-6z`,
+      });
     return svg("circle", { class: crowded ? "mark slight" : kind, cx: x, cy: y, r: crowded ? 1.2 : 4 });
   });
 }

@@ -11,7 +11,8 @@ export function feedback(service, answer) {
     // It is sent at once, as the form that follows may never be.
     wrong: button("small", async () => (await send({ verdict: "wrong" })) && correct(), icon("cross"), "Wrong"),
   };
-  const press = (verdict) => Object.entries(choices).forEach(([each, node]) => node.setAttribute("aria-pressed", each === verdict));
+  const press = (verdict) =>
+    Object.entries(choices).forEach(([each, node]) => node.setAttribute("aria-pressed", each === verdict));
 
   async function send(sent) {
     try {
@@ -41,5 +42,8 @@ export function feedback(service, answer) {
   }
 
   press(null);
-  return [el("div", { class: "actions", role: "group", "aria-label": "Feedback" }, outcome, choices.right, choices.wrong), below];
+  return [
+    el("div", { class: "actions", role: "group", "aria-label": "Feedback" }, outcome, choices.right, choices.wrong),
+    below,
+  ];
 }

@@ -12,6 +12,11 @@ const LEANING = [
 ];
 
 export function leans(question) {
-  const words = question.toLowerCase().replaceAll("’", "'").replace(/[?.!,]/g, " ").replace(/\s+/g, " ").trim();
+  const words = question
+    .toLowerCase()
+    .replaceAll("’", "'")
+    .replace(/[?.!,]/g, " ")
+    .replace(/\s+/g, " ")
+    .trim();
   return LEANING.some((pattern) => pattern.test(words));
 }

@@ -34,15 +34,31 @@ async function start() {
 function closed() {
   message(
     "This page is not set up",
-    el("p", {}, "This service answers only applications that hold a key or a token. The ", el("a", { href: "docs" }, "API reference"), " says how to ask."),
-    el("p", {}, "To let clinicians ask here, its operator registers the page with the EHR and sets ", el("code", {}, "CHARTSIDE_SMART_CLIENT_ID"), "."),
+    el(
+      "p",
+      {},
+      "This service answers only applications that hold a key or a token. The ",
+      el("a", { href: "docs" }, "API reference"),
+      " says how to ask.",
+    ),
+    el(
+      "p",
+      {},
+      "To let clinicians ask here, its operator registers the page with the EHR and sets ",
+      el("code", {}, "CHARTSIDE_SMART_CLIENT_ID"),
+      ".",
+    ),
   );
 }
 
 function invite(title, ...words) {
   const label = (issuer) => (issuers.length > 1 ? `Sign in at ${issuer.split("//")[1]}` : "Sign in");
   const ways = issuers.map((issuer) => button("primary", () => signIn(issuer, null).catch(failed), label(issuer)));
-  message(title, words.map((text) => el("p", {}, text)), el("div", { class: "actions" }, ways));
+  message(
+    title,
+    words.map((text) => el("p", {}, text)),
+    el("div", { class: "actions" }, ways),
+  );
 }
 
 function signIn(issuer, launch) {
@@ -60,8 +76,13 @@ async function launched(service, grant) {
     open(service, patient, { brief: grant.need_patient_banner === false });
   } catch (error) {
     // Asking again would get another token that is refused in the same way.
-    if (error.status === 401) invite("Chartside did not accept the EHR's sign-in", error.message, "Tell your IT service desk.");
-    else message("Could not open the chart", trouble(error, () => launched(service, grant)));
+    if (error.status === 401)
+      invite("Chartside did not accept the EHR's sign-in", error.message, "Tell your IT service desk.");
+    else
+      message(
+        "Could not open the chart",
+        trouble(error, () => launched(service, grant)),
+      );
   }
 }
 

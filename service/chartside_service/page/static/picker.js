@@ -17,12 +17,19 @@ export function picker(service, mode, chosen) {
     try {
       chosen(await service.json("page/banner", { patient: key }));
     } catch (error) {
-      put(failure, trouble(error, () => open(key)));
+      put(
+        failure,
+        trouble(error, () => open(key)),
+      );
     }
   }
   function entry(patient) {
     const story = patient.story && el("span", { class: "story" }, patient.story);
-    return el("li", {}, button("patient", () => open(patient.id), el("strong", {}, nameOf(patient)), facts(patient), story));
+    return el(
+      "li",
+      {},
+      button("patient", () => open(patient.id), el("strong", {}, nameOf(patient)), facts(patient), story),
+    );
   }
   if (mode !== "smart") {
     service.json("page/patients").then(
@@ -43,7 +50,13 @@ export function picker(service, mode, chosen) {
 }
 
 function byKey(open) {
-  const input = el("input", { "aria-label": "Patient id", placeholder: "Patient id", autocomplete: "off", spellcheck: "false", required: true });
+  const input = el("input", {
+    "aria-label": "Patient id",
+    placeholder: "Patient id",
+    autocomplete: "off",
+    spellcheck: "false",
+    required: true,
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     open(input.value.trim().replace(/^Patient\//, ""));

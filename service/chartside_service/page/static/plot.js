@@ -2,7 +2,7 @@
 
 import { button, el, put, svg } from "./dom.js";
 import { draw } from "./drawing.js";
-import { seriesOf } from "./series.js";
+import { crowdedEnd, seriesOf } from "./series.js";
 import { counted, spellTime, spellValue } from "./spelling.js";
 import { isAbnormal } from "./table.js";
 import { trouble } from "./trouble.js";
@@ -22,8 +22,9 @@ export function trends(answer, evidence, open) {
     put(
       part,
       answer.status === "incomplete" && el("p", { class: "quiet" }, "Values may be missing from this plot."),
-      partial && el("p", { class: "quiet" }, `Only the first ${counted(rows.length, "row")} of the evidence are plotted.`),
-      panels.slice(0, most).map((panel) => plot(panel, restingPoint(panel, answer), open)),
+      partial &&
+        el("p", { class: "quiet" }, `Only the first ${counted(rows.length, "row")} of the evidence are plotted.`),
+      panels.slice(0, most).map((panel) => zoomable(panel, answer, open)),
       panels.length > most && button("link", showAll, `Show ${counted(panels.length - most, "more plot")}`),
     );
   }
@@ -37,9 +38,27 @@ export function trends(answer, evidence, open) {
   return part;
 }
 
+function zoomable(whole, answer, open) {
+  const drawn = (panel) => plot(panel, restingPoint(panel, answer), open);
+  const [latest, figure] = [crowdedEnd(whole), el("div", {}, drawn(whole))];
+  if (!latest) return figure;
+  let zoomed = false;
+  const label = () =>
+    zoomed ? "Show all values" : `Show only since ${spellTime(latest.points[0].row.time.slice(0, 10))}`;
+  function zoom({ currentTarget }) {
+    zoomed = !zoomed;
+    put(figure, drawn(zoomed ? latest : whole));
+    currentTarget.textContent = label();
+  }
+  return el("div", {}, figure, button("link zoom", zoom, label()));
+}
+
 /** The point that is the answer, as the highest may be, so that the plot shows no rival number. Else the last. */
 function restingPoint({ points }, { value, evidence: [cited] }) {
-  const at = points.findIndex(({ row }) => row.reference === cited?.reference && row.name === cited?.name && [row.value, row.time].includes(value));
+  const at = points.findIndex(
+    ({ row }) =>
+      row.reference === cited?.reference && row.name === cited?.name && [row.value, row.time].includes(value),
+  );
   return at < 0 ? points.length - 1 : at;
 }
 
@@ -65,7 +84,14 @@ function plot(panel, rest, open) {
   }
   const openPicked = () => points[picked].row.reference && open(points[picked].row);
   function onkeydown(event) {
-    const to = { ArrowLeft: picked - 1, ArrowDown: picked - 1, ArrowRight: picked + 1, ArrowUp: picked + 1, Home: 0, End: Infinity }[event.key];
+    const to = {
+      ArrowLeft: picked - 1,
+      ArrowDown: picked - 1,
+      ArrowRight: picked + 1,
+      ArrowUp: picked + 1,
+      Home: 0,
+      End: Infinity,
+    }[event.key];
     if (to === undefined && event.key !== "Enter") return;
     event.preventDefault();
     if (to === undefined) openPicked();
@@ -95,14 +121,23 @@ function plot(panel, rest, open) {
     pick(picked);
   }).observe(canvas);
   pick(picked);
-  const caption = el("figcaption", {}, el("span", {}, el("strong", {}, title), unit && el("span", { class: "quiet" }, ` ${unit}`)), readout);
+  const caption = el(
+    "figcaption",
+    {},
+    el("span", {}, el("strong", {}, title), unit && el("span", { class: "quiet" }, ` ${unit}`)),
+    readout,
+  );
   return el("figure", {}, caption, canvas, legend(panel));
 }
 
 /** With the other half of a blood pressure, which is no use without it. */
 function inWords({ lines }, point) {
   const said = ({ label, points }) => {
-    const row = points.find((each) => each === point || (each.at === point.at && each.row.reference === point.row.reference && !points.includes(point)))?.row;
+    const row = points.find(
+      (each) =>
+        each === point ||
+        (each.at === point.at && each.row.reference === point.row.reference && !points.includes(point)),
+    )?.row;
     return row && [label, spellValue(row), isAbnormal(row.flag) && `(${row.flag})`].filter(Boolean).join(" ");
   };
   return lines.map(said).filter(Boolean).join(", ");
@@ -116,7 +151,8 @@ function legend({ points, lines }) {
     "ul",
     { class: "legend" },
     lines.map((line, at) => line.label && key(`line-${at}`, line.label)),
-    ranges.length > 0 && key(points.some((point) => point.range) && "band", `Reference range ${ranges.length > 1 ? "varies" : ranges[0]}`),
+    ranges.length > 0 &&
+      key(points.some((point) => point.range) && "band", `Reference range ${ranges.length > 1 ? "varies" : ranges[0]}`),
     points.some(({ row }) => isAbnormal(row.flag)) && key("abnormal", "Flagged"),
     points.some(({ row }) => row.comparator) && key("bound", "Only a bound (< or >)"),
     el("li", { class: "span" }, days.join(" to "), points.at(-1).row.time.endsWith("Z") && ", UTC"),

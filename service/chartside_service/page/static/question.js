@@ -32,7 +32,12 @@ export function questionBox(onAsk) {
     onAsk(text, follows.checked ? last : null);
   }
   return {
-    node: el("form", { onsubmit }, el("div", { class: "box" }, input, el("button", { class: "primary" }, "Ask")), thread),
+    node: el(
+      "form",
+      { onsubmit },
+      el("div", { class: "box" }, input, el("button", { class: "primary" }, "Ask")),
+      thread,
+    ),
     focus: () => input.focus({ preventScroll: true }),
     /** Empties the box, unless it holds another question than the one now asked. */
     take(text) {

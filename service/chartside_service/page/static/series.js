@@ -18,16 +18,31 @@ export function seriesOf(answer, evidence) {
     .filter((point) => Number.isFinite(point.at))
     .sort((a, b) => a.at - b.at);
   const key = ({ row }) =>
-    JSON.stringify([titleOf(row).toLowerCase(), spellUnit(row.unit), row.details?.specimen, row.details?.route, row.section]);
+    JSON.stringify([
+      titleOf(row).toLowerCase(),
+      spellUnit(row.unit),
+      row.details?.specimen,
+      row.details?.route,
+      row.section,
+    ]);
   return grouped(points, key)
     .filter((group) => group[0].at < group.at(-1).at)
     .map(panelOf);
 }
 
+/** The panel's latest values alone, where a long history squeezes them into its last tenth. Otherwise null. */
+export function crowdedEnd({ points }) {
+  const end = points.at(-1).at;
+  const latest = points.filter((point) => end - point.at < (end - points[0].at) / 10);
+  const crowded = latest.length >= Math.max(4, points.length / 4) && latest[0].at < end;
+  return crowded ? panelOf(latest) : null;
+}
+
 /** `{low, high}`, either of which may be infinite. Null for words, or for several ranges. */
 export function rangeOf(text) {
   const [between, bound] = [BETWEEN.exec(text), BOUND.exec(text)];
-  if (between) return Number(between[1]) <= Number(between[2]) ? { low: Number(between[1]), high: Number(between[2]) } : null;
+  if (between)
+    return Number(between[1]) <= Number(between[2]) ? { low: Number(between[1]), high: Number(between[2]) } : null;
   if (!bound) return null;
   return bound[1] === "<" ? { low: -Infinity, high: Number(bound[2]) } : { low: Number(bound[2]), high: Infinity };
 }
@@ -53,7 +68,10 @@ function panelOf(points) {
     title: setting && !/^blood$/i.test(setting) ? `${name} (${setting})` : name,
     unit: spellUnit(row.unit),
     points,
-    lines: lines.map((line) => ({ label: lines.length > 1 && capitalised(PRESSURE.exec(line[0].row.name)?.[1] ?? name), points: line })),
+    lines: lines.map((line) => ({
+      label: lines.length > 1 && capitalised(PRESSURE.exec(line[0].row.name)?.[1] ?? name),
+      points: line,
+    })),
     // Nothing lies between one dose and the next.
     joined: !row.reference?.startsWith("MedicationAdministration/"),
   };

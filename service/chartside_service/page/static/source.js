@@ -23,14 +23,22 @@ export function openSource(service, answer, row) {
 }
 
 function fields(node) {
-  const said = Object.entries(node).filter(([key, value]) => !UNSAID.has(key) && !key.startsWith("_") && value !== null && !value.div);
+  const said = Object.entries(node).filter(
+    ([key, value]) => !UNSAID.has(key) && !key.startsWith("_") && value !== null && !value.div,
+  );
   const field = ([key, value]) => [el("dt", {}, label(key)), [value].flat().map((each) => el("dd", {}, spelt(each)))];
-  return el("dl", { class: "fields" }, said.map((each) => el("div", {}, field(each))));
+  return el(
+    "dl",
+    { class: "fields" },
+    said.map((each) => el("div", {}, field(each))),
+  );
 }
 
 /** Without the type that FHIR adds to the name of a choice, as in `effectiveDateTime`. */
 function label(key) {
-  return inWords(key.replace(/(?<=[a-z])(DateTime|Quantity|CodeableConcept|String|Period|Reference|Boolean|Integer)$/, ""));
+  return inWords(
+    key.replace(/(?<=[a-z])(DateTime|Quantity|CodeableConcept|String|Period|Reference|Boolean|Integer)$/, ""),
+  );
 }
 
 function spelt(node) {

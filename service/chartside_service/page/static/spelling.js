@@ -18,12 +18,17 @@ export function spellTime(text) {
 export function spellNumber(number, workedOut = false) {
   const size = Math.abs(number);
   const near = workedOut && size >= 1 ? Number(rounded(number, { maximumFractionDigits: 2 })) : number;
-  return rounded(near, size >= 1e5 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: workedOut && size < 1 ? 3 : 6 });
+  return rounded(
+    near,
+    size >= 1e5 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: workedOut && size < 1 ? 3 : 6 },
+  );
 }
 
 /** As Python rounds: from the exact binary value, and a half to the even digit. */
 function rounded(number, digits) {
-  return new Intl.NumberFormat("en-US", { ...digits, roundingMode: "halfEven", useGrouping: false }).format(number.toPrecision(100));
+  return new Intl.NumberFormat("en-US", { ...digits, roundingMode: "halfEven", useGrouping: false }).format(
+    number.toPrecision(100),
+  );
 }
 
 export function spellUnit(unit) {
@@ -32,7 +37,11 @@ export function spellUnit(unit) {
 
 export function spellScalar(value, workedOut) {
   if (typeof value === "boolean") return value ? "Yes" : "No";
-  return typeof value === "number" ? spellNumber(value, workedOut) : /^\d{4}-\d\d-/.test(value) ? spellTime(value) : value;
+  return typeof value === "number"
+    ? spellNumber(value, workedOut)
+    : /^\d{4}-\d\d-/.test(value)
+      ? spellTime(value)
+      : value;
 }
 
 export function spellValue({ value, comparator, unit, reference }) {

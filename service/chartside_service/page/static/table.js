@@ -7,7 +7,10 @@ import { trouble } from "./trouble.js";
 const ROWS_MORE = 100;
 const UNREMARKABLE = new Set(["normal", "negative", "not detected"]);
 const USUAL_STATUSES = new Set(["final", "completed", "current", "finished"]);
-const CODES_IN_WORDS = new Map([["problem-list-item", "problem list"], ["encounter-diagnosis", "diagnosis at a visit"]]);
+const CODES_IN_WORDS = new Map([
+  ["problem-list-item", "problem list"],
+  ["encounter-diagnosis", "diagnosis at a visit"],
+]);
 const PLAIN_DETAILS = new Set(["route", "frequency", "specimen"]);
 
 /** `source` has the `total`, the `rows` at hand, and `upTo(end)`, which fetches more. */
@@ -17,8 +20,17 @@ export function pagedTable(source, label, atFirst, open) {
     put(place, table(rows, label, open));
     const left = source.total - rows.length;
     const linked = source.rows.length === source.total && source.rows.slice(rows.length).every(isLinked);
-    const next = left > ROWS_MORE ? `Show ${ROWS_MORE} more` : linked ? `Show ${counted(left, "linked record")}` : `Show the other ${left}`;
-    const sofar = el("span", { class: "quiet" }, `${rows.length.toLocaleString("en-US")} of ${source.total.toLocaleString("en-US")}`);
+    const next =
+      left > ROWS_MORE
+        ? `Show ${ROWS_MORE} more`
+        : linked
+          ? `Show ${counted(left, "linked record")}`
+          : `Show the other ${left}`;
+    const sofar = el(
+      "span",
+      { class: "quiet" },
+      `${rows.length.toLocaleString("en-US")} of ${source.total.toLocaleString("en-US")}`,
+    );
     put(foot, left > 0 && [sofar, button("link", () => more(rows.length), next)]);
   }
   async function more(shown) {
@@ -28,7 +40,10 @@ export function pagedTable(source, label, atFirst, open) {
       next.tabIndex = -1;
       (next.querySelector("button") ?? next).focus();
     } catch (error) {
-      put(foot, trouble(error, () => more(shown)));
+      put(
+        foot,
+        trouble(error, () => more(shown)),
+      );
     }
   }
   showRows(source.rows.slice(0, atFirst));
@@ -48,7 +63,12 @@ export function isAbnormal(flag) {
 export function flagOf(flag) {
   if (!isAbnormal(flag)) return null;
   const picture = /\bhigh$/.test(flag) ? "up" : /\blow$/.test(flag) ? "down" : "warning";
-  return el("span", { class: flag.startsWith("critical") ? "flag critical" : "flag" }, icon(picture), capitalised(flag));
+  return el(
+    "span",
+    { class: flag.startsWith("critical") ? "flag critical" : "flag" },
+    icon(picture),
+    capitalised(flag),
+  );
 }
 
 function table(rows, label, open) {
@@ -61,14 +81,28 @@ function table(rows, label, open) {
   const line = (row) =>
     el(
       "tr",
-      { class: row.reference ? "entry sourced" : "entry", onclick: () => row.reference && getSelection().isCollapsed && open(row) },
-      columns.map(([key, , cell]) => el("td", { class: isProse(row) && key === "value" ? "value prose" : key }, cell(row))),
+      {
+        class: row.reference ? "entry sourced" : "entry",
+        onclick: () => row.reference && getSelection().isCollapsed && open(row),
+      },
+      columns.map(([key, , cell]) =>
+        el("td", { class: isProse(row) && key === "value" ? "value prose" : key }, cell(row)),
+      ),
     );
-  const heading = (section) => el("tr", { class: "section" }, el("th", { colspan: columns.length, scope: "rowgroup" }, section));
+  const heading = (section) =>
+    el("tr", { class: "section" }, el("th", { colspan: columns.length, scope: "rowgroup" }, capitalised(section)));
   return el(
     "table",
     { "aria-label": label },
-    el("thead", {}, el("tr", {}, columns.map(([key, title]) => el("th", { class: key, scope: "col" }, title)))),
+    el(
+      "thead",
+      {},
+      el(
+        "tr",
+        {},
+        columns.map(([key, title]) => el("th", { class: key, scope: "col" }, title)),
+      ),
+    ),
     runs(rows).map((run) => el("tbody", {}, run[0].section && heading(run[0].section), run.map(line))),
   );
 }
@@ -95,7 +129,9 @@ function remarksOn(row) {
   const repeats = (key, text) => text === name || (PLAIN_DETAILS.has(key) && details.instruction?.includes(text));
   const said = Object.entries(details).filter(([key, text]) => !repeats(key, text));
   const spelt = said.map(([key, text]) =>
-    PLAIN_DETAILS.has(key) || key === "instruction" ? text : (CODES_IN_WORDS.get(text) ?? `${key}: ${spellScalar(text)}`),
+    PLAIN_DETAILS.has(key) || key === "instruction"
+      ? text
+      : (CODES_IN_WORDS.get(text) ?? `${key}: ${spellScalar(text)}`),
   );
   return [status && !USUAL_STATUSES.has(status) && status.replaceAll("-", " "), ...spelt].filter(Boolean);
 }

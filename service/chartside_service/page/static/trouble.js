@@ -26,7 +26,8 @@ function explain({ status, part, retrySeconds }) {
   if (status === 403) return ["You don't have access to this", "If you should, ask your IT service desk.", false];
   if (status === 404) return ["Not found", null, false];
   if (status === 413 || status === 422) return ["That could not be used", "Change it, and try again.", false];
-  if (status === 429) return ["Chartside is busy", `Try again in ${retrySeconds > 1 ? retrySeconds : "a few"} seconds.`, true];
+  if (status === 429)
+    return ["Chartside is busy", `Try again in ${retrySeconds > 1 ? retrySeconds : "a few"} seconds.`, true];
   if (!status) return ["The connection failed", `Check the network, and try again. ${DESK}`, true];
   return [PARTS[part] ?? "Chartside is not working now", `Try again in a moment. ${DESK}`, true];
 }
