@@ -15,10 +15,10 @@ from typing import Any
 import httpx
 import yaml
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.answers import EVIDENCE_SHOWN, Answer, Finding
 from chartside_agent.chart.chart import Chart
 from chartside_agent.episode import Episode
-from chartside_agent.questions import Caller
 from chartside_service.access.doors import ThisMachine
 from chartside_service.api.app import create_app
 from chartside_service.assembly import Assembly, assemble

@@ -18,6 +18,7 @@ from typing import Any
 
 import typer
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import Profile, load_profile
 from chartside_agent.episode import Episode
@@ -25,7 +26,7 @@ from chartside_agent.evals.cases import Case
 from chartside_agent.evals.grading import gold_of
 from chartside_agent.evals.marking import grade_case
 from chartside_agent.loop import Agent
-from chartside_agent.questions import Caller, Question
+from chartside_agent.questions import Question
 from chartside_agent.training.improve.attempts import Attempt, from_results
 from chartside_agent.training.improve.gate import marks_of, tally
 from chartside_agent.training.improve.proposal import propose

@@ -21,9 +21,9 @@ from chartside_agent.chart.queries.rendering import glance
 from chartside_agent.chart.queries.selection import Caveats, Selection
 from chartside_agent.chart.queries.settle import settle
 from chartside_agent.chart.queries.syntax import QueryError
+from chartside_agent.concurrency import MANY, aside_if_many
 from chartside_agent.errors import PartUnreachable
 from chartside_agent.fhir.resource_types import PATIENT_TYPES, RESOURCE_TYPES
-from chartside_agent.pacing import MANY, aside_if_many
 from chartside_agent.programs.claims import Ledger, judge
 from chartside_agent.programs.declines import MODEL_REASONS, declined
 from chartside_agent.programs.requests import REQUEST, AnswerQueries, Claim, Read, Request, Retrieve

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from chartside_agent import prompts
+from chartside_agent.access.caller import Caller
 from chartside_agent.answers import Answer, Finding, Notice, Step, Usage
 from chartside_agent.cache import ChartCache
 from chartside_agent.chart.chart import Chart
@@ -22,7 +23,7 @@ from chartside_agent.models.replies import program_in
 from chartside_agent.programs.declines import declined
 from chartside_agent.progress import Began, Listener, Opened, Stepped, unheard
 from chartside_agent.prompts.reference import untuned_conversation
-from chartside_agent.questions import Caller, Question
+from chartside_agent.questions import Question
 from chartside_agent.review import Review
 from chartside_sandbox.interface import Sandbox
 

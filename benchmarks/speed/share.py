@@ -7,11 +7,11 @@ from statistics import fmean, median, quantiles
 
 from benchmarks.speed.results import Result, Setup
 from benchmarks.speed.rig import deployed, fhir_server
+from chartside_agent.access.caller import Caller
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.kinds import KINDS
 from chartside_agent.evals.cases import Case
 from chartside_agent.progress import Began, Event
-from chartside_agent.questions import Caller
 from chartside_service.assembly import Assembly
 
 _TARGET = 0.2

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.answers import Answer
 from chartside_agent.chart.profiles import Profile
 from chartside_agent.chart.searches import MOST_RESOURCES
@@ -13,7 +14,7 @@ from chartside_agent.fhir.client import FhirClient
 from chartside_agent.loop import Agent
 from chartside_agent.models.interface import Model
 from chartside_agent.progress import Listener, unheard
-from chartside_agent.questions import Caller, Question
+from chartside_agent.questions import Question
 from chartside_sandbox.interface import Isolation, Sandbox, SandboxUnavailable
 from chartside_service.cache import Cache, open_cache
 from chartside_service.collector import sparing_collector

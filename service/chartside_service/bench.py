@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.errors import BadInput
 from chartside_agent.evals import ceiling
 from chartside_agent.evals.agentbench import FAITHFUL, NARROWED, load_cases
@@ -18,7 +19,6 @@ from chartside_agent.evals.suite import About, Suite, SuiteName, drawn
 from chartside_agent.evals.summary import Summary
 from chartside_agent.loop import Agent
 from chartside_agent.models.manifest import OWN_AGENT
-from chartside_agent.questions import Caller
 from chartside_service.assembly import assemble
 from chartside_service.client import connect
 from chartside_service.published import judgeable, open_published

@@ -12,9 +12,10 @@ from urllib.parse import quote, urlencode
 import httpx
 from pydantic import BaseModel, SecretStr, ValidationError
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.answers import Answer
 from chartside_agent.errors import ChartsideError
-from chartside_agent.questions import Caller, Question
+from chartside_agent.questions import Question
 from chartside_service.access.principals import USER_HEADER
 from chartside_service.api.problems import Problem
 from chartside_service.certification.run import Run, RunRequest

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.answers import Answer
 from chartside_agent.errors import ChartsideError
 from chartside_agent.progress import Listener, unheard
-from chartside_agent.questions import Caller, Question
+from chartside_agent.questions import Question
 from chartside_service.admission import Admission
 from chartside_service.assembly import Assembly
 from chartside_service.audit import Audit

@@ -15,9 +15,10 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.corrections import Verdict
 from chartside_agent.errors import BadInput
-from chartside_agent.questions import Caller, Question
+from chartside_agent.questions import Question
 
 MAX_TEXT = 2000
 MAX_VALUE = 500

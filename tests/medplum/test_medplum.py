@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.kinds import KINDS
 from chartside_agent.chart.queries.conclude import conclude
@@ -14,7 +15,6 @@ from chartside_agent.chart.queries.evaluate import evaluate
 from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir.habits import ServerProfile
 from chartside_agent.fhir.server import serve_files
-from chartside_agent.questions import Caller
 from chartside_service.demo.hospital import write_hospital
 from chartside_service.demo.suite import NOW
 from tests.agent.chart.bedside import query

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.cache import ChartCache
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.kinds import KINDS
@@ -16,10 +17,9 @@ from chartside_agent.chart.records import Records, why_void
 from chartside_agent.chart.searches import MOST_RESOURCES, ChartTooLarge
 from chartside_agent.chart.sections import Section, Sections
 from chartside_agent.chart.times import Clock, read_as_of
+from chartside_agent.concurrency import together
 from chartside_agent.fhir.source import ChartSource, Fetched, Resource
-from chartside_agent.pacing import together
 from chartside_agent.progress import Consulted, Listener, unheard
-from chartside_agent.questions import Caller
 
 MOST_RAW = 50_000
 """Of one type, for a program that asks for raw resources. They are all parsed at once, here and there."""

@@ -8,6 +8,7 @@ from typing import Self
 
 import msgspec
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.cache import ChartCache, Key
 from chartside_agent.chart.elements import every, reference_of, text
 from chartside_agent.chart.searches import MOST_RESOURCES, Found, Search, is_theirs
@@ -16,7 +17,6 @@ from chartside_agent.fhir.merges import left_behind
 from chartside_agent.fhir.references import parse_reference
 from chartside_agent.fhir.source import ChartSource, Resource
 from chartside_agent.fhir.tokens import Coded
-from chartside_agent.questions import Caller
 
 _LINK_DEPTH = 4
 """The longest chain is report, culture, organism, susceptibility panel, susceptibility."""

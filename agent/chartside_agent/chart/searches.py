@@ -10,11 +10,11 @@ from typing import Protocol, runtime_checkable
 import orjson
 
 from chartside_agent.chart.elements import target
+from chartside_agent.concurrency import together
 from chartside_agent.errors import BadInput, PartMisbehaved
 from chartside_agent.fhir.paging import Page
 from chartside_agent.fhir.source import ChartSource, Resource
 from chartside_agent.fhir.tokens import Coded
-from chartside_agent.pacing import together
 
 MOST_RESOURCES = 400_000
 """Of one type, for one question."""

@@ -15,11 +15,11 @@ from chartside_agent.chart.profiles import Profile
 from chartside_agent.chart.readers.scope import Reader, Scope, Sorter
 from chartside_agent.chart.records import Records
 from chartside_agent.chart.searches import Found
+from chartside_agent.concurrency import aside_if_many, together
 from chartside_agent.fhir.categories import unlisted
 from chartside_agent.fhir.references import parse_reference
 from chartside_agent.fhir.source import Resource, is_withheld_binary
 from chartside_agent.fhir.tokens import KIND_CATEGORIES, Coded
-from chartside_agent.pacing import aside_if_many, together
 
 _DAWN = datetime.min.replace(tzinfo=UTC)
 _UNLISTED = unlisted("Observation")

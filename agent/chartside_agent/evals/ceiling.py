@@ -11,6 +11,7 @@ from typing import Literal
 from rich.console import Console
 from rich.progress import track
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import load_profile
 from chartside_agent.episode import Outcome
@@ -22,7 +23,6 @@ from chartside_agent.evals.programs.held_out import program_for_any_split
 from chartside_agent.evals.results import Record, create_results_file
 from chartside_agent.evals.trials import Trial, narrowed
 from chartside_agent.fhir.source import ChartSource
-from chartside_agent.questions import Caller
 from chartside_sandbox.interface import Sandbox
 
 

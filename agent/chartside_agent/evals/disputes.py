@@ -16,6 +16,7 @@ from pathlib import Path
 
 import platformdirs
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.answers import Finding
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import load_profile
@@ -30,7 +31,6 @@ from chartside_agent.evals.programs import reference_program
 from chartside_agent.evals.programs.composed import composed_program, is_plain
 from chartside_agent.evals.trials import Trial, narrowed
 from chartside_agent.fhir.files import fhir_files
-from chartside_agent.questions import Caller
 from chartside_sandbox.interface import Sandbox
 
 RULES_VERSION = "1"

@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Map
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.answers import Answer
 from chartside_agent.chart.elements import reference_of
 from chartside_agent.chart.profiles import load_profile
@@ -19,7 +20,6 @@ from chartside_agent.evals.results import Result
 from chartside_agent.fhir.paging import Page
 from chartside_agent.fhir.source import ChartSource, Fetched, Resource
 from chartside_agent.loop import Agent
-from chartside_agent.questions import Caller
 
 Ask = Callable[[Case], Awaitable[Answer]]
 

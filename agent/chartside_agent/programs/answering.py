@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from chartside_agent.answers import Step
-from chartside_agent.programs.misreadings.written import Written
+from chartside_agent.programs.written import Written
 
 
 def answering(steps: Sequence[Step]) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 
-from chartside_agent.programs.misreadings.written import Written
+from chartside_agent.programs.written import Written
 
 # Model-written. A chart that records one of these can still be asked for it, by name.
 _DERIVED = re.compile(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from random import Random
 from typing import Generic, TypeVar
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.kinds import KINDS
 from chartside_agent.chart.names import Domain, fold
@@ -13,7 +14,6 @@ from chartside_agent.errors import BadInput
 from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir.paging import SearchRefused
 from chartside_agent.fhir.source import ChartSource
-from chartside_agent.questions import Caller
 from chartside_agent.survey.census import COVERED, Fate, fates, figures_of
 from chartside_agent.survey.findings import Group, Rule, identifying, labels_of, rules_matching, unclassified
 from chartside_agent.survey.probe import Probe

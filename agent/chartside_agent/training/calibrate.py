@@ -9,6 +9,7 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.answers import Answer
 from chartside_agent.errors import BadInput
 from chartside_agent.evals.cases import Case
@@ -16,7 +17,6 @@ from chartside_agent.evals.grading import grade
 from chartside_agent.loop import Agent
 from chartside_agent.models.calibration import Calibration, Signs
 from chartside_agent.models.interface import Caution, Message, Model, Reply
-from chartside_agent.questions import Caller
 from chartside_agent.training.measures import refuse_measures
 
 FEWEST_ANSWERS = 100

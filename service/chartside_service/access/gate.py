@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 from fastapi import Request
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.errors import PatientForbidden, TokenRejected
 from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir.references import Identifier
 from chartside_agent.fhir.source import Resource
-from chartside_agent.questions import Caller
 from chartside_service.access.claims import SCOPES, stated_scopes
 from chartside_service.access.doors import Access
 from chartside_service.access.principals import (

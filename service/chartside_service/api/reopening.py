@@ -2,7 +2,7 @@
 
 from fastapi import HTTPException
 
-from chartside_agent.questions import Caller
+from chartside_agent.access.caller import Caller
 from chartside_service.access.gate import Gate
 from chartside_service.access.principals import Principal
 from chartside_service.audit import Act

@@ -73,6 +73,6 @@ def _code_version() -> str:
     files = [
         path for name in _READERS for path in (root / name).rglob("*") if path.suffix in (".py", ".yaml")
     ]
-    for path in sorted([*files, root / "questions.py", root / "answers.py"]):
+    for path in sorted([*files, root / "answers.py"]):
         digest.update(hashlib.sha256(path.read_bytes()).digest())
     return digest.hexdigest()

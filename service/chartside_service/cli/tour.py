@@ -13,8 +13,9 @@ from zoneinfo import ZoneInfo
 import typer
 from tzlocal import get_localzone_name
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.errors import BadInput
-from chartside_agent.questions import Caller, Question
+from chartside_agent.questions import Question
 from chartside_service.api.server import address_of, listen
 from chartside_service.assembly import Assembly, assemble
 from chartside_service.cli.display import show_answer

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from chartside_agent.answers import Answer, Finding, Notice
 from chartside_agent.programs.answering import answering
-from chartside_agent.programs.misreadings.written import Written
+from chartside_agent.programs.written import Written
 from chartside_agent.prompts.glossary import glossary
 from chartside_agent.questions import Question, Turn
 from chartside_service.conversations.answers import StoredAnswer

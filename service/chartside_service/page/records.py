@@ -9,10 +9,10 @@ from functools import cache
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, ConfigDict, Field
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.chart.elements import reference_of
 from chartside_agent.fhir.references import patient_of
 from chartside_agent.fhir.source import Resource
-from chartside_agent.questions import Caller
 from chartside_service.access.gate import Gate
 from chartside_service.access.principals import Principal, Refused
 from chartside_service.api.bodies import json_body

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.access.scopes import Scope, reading_scopes
-from chartside_agent.questions import Caller
 
 SYSTEM = "http://terminology.hl7.org/CodeSystem/observation-category"
 LAB = {

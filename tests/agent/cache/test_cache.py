@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 
 import pytest
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.access.scopes import reading_scopes
 from chartside_agent.cache import ChartCache, Tally
 from chartside_agent.chart.chart import Chart
 from chartside_agent.errors import PartUnreachable
-from chartside_agent.questions import Caller
 from tests.agent.chart.bedside import PATIENT, Held, at, potassium
 
 CALLER = Caller("test", "p")

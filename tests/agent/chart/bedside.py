@@ -4,6 +4,7 @@ import asyncio
 import base64
 import itertools
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.elements import target
 from chartside_agent.chart.queries.conclude import conclude
@@ -11,7 +12,6 @@ from chartside_agent.chart.queries.evaluate import evaluate
 from chartside_agent.chart.queries.syntax import Query
 from chartside_agent.episode import PRELUDE
 from chartside_agent.fhir.source import Fetched
-from chartside_agent.questions import Caller
 
 PATIENT = {
     "resourceType": "Patient",

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import load_profile
 from chartside_agent.chart.queries.conclude import conclude
@@ -11,7 +12,6 @@ from chartside_agent.chart.queries.evaluate import evaluate
 from chartside_agent.chart.searches import ChartTooLarge, Found
 from chartside_agent.errors import PartMisbehaved
 from chartside_agent.fhir.paging import Page
-from chartside_agent.questions import Caller
 from tests.agent.chart.bedside import NOW, Held, at, encounter, link, named, potassium, query, resource, vital
 
 CALLER = Caller("test", "p")

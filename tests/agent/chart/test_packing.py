@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 
 import orjson
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.kinds import KINDS
 from chartside_agent.chart.sections import Section
-from chartside_agent.questions import Caller
 from chartside_service.demo.hospital import write_hospital
 from tests.agent.chart.bedside import Held, at, observation, potassium
 

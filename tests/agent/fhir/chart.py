@@ -3,6 +3,7 @@
 import ssl
 from contextlib import asynccontextmanager
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.queries.conclude import conclude
 from chartside_agent.chart.queries.evaluate import evaluate
@@ -10,7 +11,6 @@ from chartside_agent.errors import PartFailed
 from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir.connection import Bearer
 from chartside_agent.fhir.pacing import Patience
-from chartside_agent.questions import Caller
 from tests.agent.chart import bedside as b
 
 TOKEN = "the-token"

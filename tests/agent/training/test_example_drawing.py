@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.chart.chart import Chart
 from chartside_agent.episode import Episode
 from chartside_agent.evals.case_files import read_cases
@@ -16,7 +17,7 @@ from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir.server import serve_files
 from chartside_agent.programs.misreadings import misreading
 from chartside_agent.prompts import feedback
-from chartside_agent.questions import Caller, Question
+from chartside_agent.questions import Question
 from chartside_agent.training.examples import draw_cases, steps, write_examples
 from chartside_agent.training.examples.grammar import Phrase, blank
 from chartside_agent.training.examples.holdouts import COMBINATIONS

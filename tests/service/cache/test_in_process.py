@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.cache import Tally
 from chartside_agent.progress import Consulted
-from chartside_agent.questions import Caller, Question
+from chartside_agent.questions import Question
 from chartside_service.assembly import assemble
 from chartside_service.cache.holders import InProcess
 from chartside_service.settings import load_settings

@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 import pytest
 from redis import Redis
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.cache import Tally
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import load_profile
 from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir.server import serve_files
-from chartside_agent.questions import Caller
 from chartside_service.cache import holders, open_cache
 from chartside_service.cache.opening import CacheFailed
 from chartside_service.settings import load_settings

@@ -14,19 +14,15 @@ from chartside_agent.chart.names.words import words
 class Lexicon:
     """Knows what terms and labels mean. A domain is read and indexed when it is first needed."""
 
-    def __init__(self, extra: Mapping[Domain, Sequence[Concept]], systems: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        extra: Mapping[Domain, Sequence[Concept]] = MappingProxyType({}),
+        systems: Mapping[str, str] = MappingProxyType({}),
+    ) -> None:
+        """`extra` merges by name into the shipped concepts. `systems` maps local URLs to "icd9" and such."""
         self._extra = {domain: tuple(concepts) for domain, concepts in extra.items()}
         self._systems = dict(systems)
         self._vocabularies: dict[Domain, Vocabulary] = {}
-
-    @classmethod
-    def load(
-        cls,
-        extra: Mapping[Domain, Sequence[Concept]] = MappingProxyType({}),
-        systems: Mapping[str, str] = MappingProxyType({}),
-    ) -> "Lexicon":
-        """`extra` merges by name into the shipped concepts. `systems` maps local URLs to "icd9" and such."""
-        return cls(extra, systems)
 
     def concepts(self, domain: Domain) -> tuple[Concept, ...]:
         """All of a domain's concepts. Every drug is an allergen too."""
@@ -72,4 +68,4 @@ class Lexicon:
 @cache
 def shipped_lexicon() -> Lexicon:
     """For reading a question, where no site's words are needed."""
-    return Lexicon.load()
+    return Lexicon()

@@ -129,7 +129,7 @@ class Profile(BaseModel):
             systems |= profile.code_systems
             for domain, concepts in profile.lexicon.items():
                 extra.setdefault(domain, []).extend(concepts)
-        return Lexicon.load(extra, systems)
+        return Lexicon(extra, systems)
 
     def kind_of(self, resource: Resource) -> Placement | None:
         elements = _Elements(resource)

@@ -9,7 +9,7 @@ from chartside_agent.chart.kinds import KINDS, MEASUREMENTS, Kind
 from chartside_agent.chart.queries.naming import Named, name_entries, name_in_kind
 from chartside_agent.chart.queries.selection import Aside, Selection, listed
 from chartside_agent.chart.queries.syntax import QueryError
-from chartside_agent.pacing import aside_if_many
+from chartside_agent.concurrency import aside_if_many
 
 _STUDIES = {"reports": "procedures", "procedures": "reports"}
 """One site files an echo or a mammogram as a report, and another as a procedure."""

@@ -24,7 +24,7 @@ from chartside_agent.chart.queries.passages import search_notes
 from chartside_agent.chart.queries.selection import Selection
 from chartside_agent.chart.queries.sources import select
 from chartside_agent.chart.queries.syntax import Call, Query, QueryError
-from chartside_agent.pacing import aside_if_many
+from chartside_agent.concurrency import aside_if_many
 
 Argument = Selection | str | int | float
 Operation = Callable[..., Selection | Awaitable[Selection]]

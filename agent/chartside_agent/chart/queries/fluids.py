@@ -11,7 +11,7 @@ from chartside_agent.chart.queries.selection import Selection, joined, listed
 from chartside_agent.chart.queries.sources import everything
 from chartside_agent.chart.sections import in_order
 from chartside_agent.chart.units import spell_number, unit_key
-from chartside_agent.pacing import aside_if_many
+from chartside_agent.concurrency import aside_if_many
 
 FLUID_BALANCE = Kind(
     "fluid_balance",

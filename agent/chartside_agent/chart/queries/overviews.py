@@ -12,7 +12,7 @@ from chartside_agent.chart.queries.selection import Caveats, Selection, joined
 from chartside_agent.chart.queries.sources import everything
 from chartside_agent.chart.readers.patient import DEATH
 from chartside_agent.chart.sections import in_order
-from chartside_agent.pacing import aside_if_many
+from chartside_agent.concurrency import aside_if_many
 
 CHART = Kind(
     "chart",

@@ -13,7 +13,7 @@ from chartside_agent.chart.queries.elsewhere import look_elsewhere
 from chartside_agent.chart.queries.naming import Named, as_series, name_in_kind, need_words
 from chartside_agent.chart.queries.selection import Aside, Caveats, Selection, listed
 from chartside_agent.chart.sections import in_order
-from chartside_agent.pacing import aside_if_many
+from chartside_agent.concurrency import aside_if_many
 
 _SEPARATOR = re.compile(r"\s*(?:[,/&]|\band\b|\bor\b)\s*")
 

@@ -20,7 +20,7 @@ from chartside_agent.chart.times import (
     read_span,
     spell,
 )
-from chartside_agent.pacing import aside_if_many
+from chartside_agent.concurrency import aside_if_many
 
 Placing = Callable[[Entry], bool | None]
 """Whether an entry is in; None when its time is missing, or too coarse to tell."""

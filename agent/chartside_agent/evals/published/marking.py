@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.answers import Answer
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import Profile
@@ -14,7 +15,6 @@ from chartside_agent.evals.judge import Judge
 from chartside_agent.evals.published.loop import OVERFLOW, Attempt, PublishedAgent
 from chartside_agent.evals.results import Result
 from chartside_agent.fhir.source import ChartSource
-from chartside_agent.questions import Caller
 
 _UNREAD = "The judge's verdict could not be read."
 

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from chartside_agent.chart.names import fold
 from chartside_agent.chart.names.lexicon import shipped_lexicon
 from chartside_agent.chart.times import Clock, UnreadablePhrase, read_phrase
-from chartside_agent.programs.misreadings.written import Quote
+from chartside_agent.programs.written import Quote
 
 NAME, PERIOD = "\N{OBJECT REPLACEMENT CHARACTER}", "\N{HOURGLASS}"
 """These stand for what the program quotes."""

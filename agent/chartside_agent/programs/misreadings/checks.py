@@ -14,7 +14,7 @@ from chartside_agent.chart.names import Domain, fold
 from chartside_agent.chart.names.lexicon import shipped_lexicon
 from chartside_agent.chart.queries.evaluate import SOURCES
 from chartside_agent.programs.misreadings.asked import NAME, PERIOD, Asked, quoted, speaks_of_time
-from chartside_agent.programs.misreadings.written import Written
+from chartside_agent.programs.written import Written
 from chartside_agent.questions import Question
 
 _NUMBER = re.compile(r"(?<![\w./:-])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![\w/:-])|(?<![\w.])\.\d+")

@@ -7,12 +7,12 @@ from itertools import cycle, islice
 from random import Random
 from typing import Protocol
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import Profile
 from chartside_agent.errors import BadInput
 from chartside_agent.evals.cases import Case
 from chartside_agent.fhir.source import ChartSource, Resource
-from chartside_agent.questions import Caller
 from chartside_agent.training.examples.drawing import Drawing
 from chartside_agent.training.examples.example import Example
 from chartside_agent.training.examples.grammar import Grammar

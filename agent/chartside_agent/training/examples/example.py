@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from chartside_agent.evals.cases import Annotation, Case, Gold
 from chartside_agent.models.interface import Message
 from chartside_agent.programs.misreadings import implied_words
-from chartside_agent.programs.misreadings.written import Written
+from chartside_agent.programs.written import Written
 from chartside_agent.prompts import conversation, feedback
 from chartside_agent.questions import Question
 from chartside_agent.training.examples.shapes import label

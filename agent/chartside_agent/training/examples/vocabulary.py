@@ -80,7 +80,7 @@ class SiteNames:
 
 def site_grammar(names: SiteNames, idle_contexts: Sequence[str] = ()) -> Grammar:
     """The shipped wordings, with words for every slot."""
-    lexicon = Lexicon.load()
+    lexicon = Lexicon()
     charted = {slot: _charted_words(slot, counts, lexicon) for slot, counts in names.charts_with.items()}
     return (
         Grammar.load()

@@ -18,7 +18,7 @@ from chartside_agent.chart.names.words import affirmed, key, words
 from chartside_agent.chart.profiles import Profile
 from chartside_agent.evals.cases import Gold
 from chartside_agent.evals.grading import grade
-from chartside_agent.programs.misreadings.written import Written
+from chartside_agent.programs.written import Written
 from chartside_agent.survey.findings import identifying
 from chartside_agent.training.improve.attempts import Attempt
 from chartside_agent.training.improve.replay import Replay

@@ -11,7 +11,7 @@ from chartside_agent.evals.grading import grade
 from chartside_agent.identity import AnotherPatient
 from chartside_agent.loop import anonymous
 from chartside_agent.programs.misreadings import misreading
-from chartside_agent.programs.misreadings.written import Written
+from chartside_agent.programs.written import Written
 from chartside_agent.questions import Question
 from chartside_agent.training.improve.aliases import Clue, clue_from
 from chartside_agent.training.improve.attempts import Attempt

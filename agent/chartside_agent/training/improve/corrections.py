@@ -13,7 +13,7 @@ from chartside_agent.chart.times import read_as_of
 from chartside_agent.corrections import Correction
 from chartside_agent.errors import BadInput
 from chartside_agent.evals.cases import Gold, GoldValue
-from chartside_agent.programs.misreadings.written import Written
+from chartside_agent.programs.written import Written
 from chartside_agent.questions import Question
 from chartside_agent.training.improve.attempts import Attempt
 

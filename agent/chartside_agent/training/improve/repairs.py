@@ -7,7 +7,7 @@ from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.kinds import KINDS, MEASUREMENTS, MEDICATIONS, STAYS
 from chartside_agent.evals.grading import grade
 from chartside_agent.programs.misreadings import misreading
-from chartside_agent.programs.misreadings.written import Written
+from chartside_agent.programs.written import Written
 from chartside_agent.questions import Question
 from chartside_agent.training.improve.aliases import beyond_chance, says_something
 from chartside_agent.training.improve.attempts import Attempt

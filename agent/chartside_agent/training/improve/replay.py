@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.answers import Answer
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import Profile
@@ -11,7 +12,6 @@ from chartside_agent.evals.cases import Case
 from chartside_agent.fhir.source import ChartSource, Fetched, Resource
 from chartside_agent.loop import Agent
 from chartside_agent.models.interface import Caution, Message, Model, Reply
-from chartside_agent.questions import Caller
 from chartside_agent.training.improve.attempts import Attempt
 
 _WHO = "improve"

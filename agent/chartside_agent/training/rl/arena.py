@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.answers import Answer
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import Profile
@@ -15,7 +16,6 @@ from chartside_agent.fhir.source import ChartSource
 from chartside_agent.loop import Agent, Budget
 from chartside_agent.models.interface import ToolUser
 from chartside_agent.programs.declines import MODEL_REASONS
-from chartside_agent.questions import Caller
 from chartside_sandbox.interface import Sandbox
 
 CHARTS_KEPT = 32

@@ -8,7 +8,7 @@ from chartside_agent.chart.names import Concept, Domain, Label, Lexicon
 from chartside_agent.chart.names.concepts import shipped
 from chartside_agent.chart.names.words import key, words
 
-LEXICON = Lexicon.load()
+LEXICON = Lexicon()
 every_domain = pytest.mark.parametrize("domain", get_args(Domain))
 
 
@@ -102,7 +102,7 @@ def test_a_label_is_classified(domain, text, name):
 
 def test_a_sites_concept_adds_to_the_shipped_one_of_its_name():
     site = Concept(name="Potassium", also=["Kalium"], codes={"urn:example:lab": [17]})
-    lexicon = Lexicon.load({"results": [site]})
+    lexicon = Lexicon({"results": [site]})
     labels = {Label("Kalium"), Label("P-17", codes=frozenset({("urn:example:lab", "17")})), Label("K+")}
     match = lexicon.resolve("K", labels, "results")
     assert (match.labels, match.concept.kind) == (labels, "labs")
@@ -110,30 +110,30 @@ def test_a_sites_concept_adds_to_the_shipped_one_of_its_name():
 
 
 def test_a_sites_spelling_overrides_a_shipped_one():
-    lexicon = Lexicon.load({"drugs": [Concept(name="cyclophosphamide", also=["CTX"])]})
+    lexicon = Lexicon({"drugs": [Concept(name="cyclophosphamide", also=["CTX"])]})
     assert lexicon.concept("ctx", "drugs").name == "cyclophosphamide"
 
 
 def test_a_site_may_include_a_charts_name_without_defining_it():
-    lexicon = Lexicon.load({"results": [Concept(name="urine output", includes=["Bag 2"])]})
+    lexicon = Lexicon({"results": [Concept(name="urine output", includes=["Bag 2"])]})
     labels = {Label("Bag 2"), Label("Foley")}
     assert lexicon.resolve("uop", labels, "results").labels == labels
     assert lexicon.resolve("bag 2", labels, "results").labels == {Label("Bag 2")}
 
 
 def test_a_sites_drug_is_an_allergen_too():
-    lexicon = Lexicon.load({"drugs": [Concept(name="penicillin", includes=["pivmecillinam"])]})
+    lexicon = Lexicon({"drugs": [Concept(name="penicillin", includes=["pivmecillinam"])]})
     assert lexicon.resolve("amoxicillin", [Label("Pivmecillinam")], "allergens").labels
 
 
 def test_a_sites_concepts_may_include_one_another():
     loop = [Concept(name="left", includes=["right"]), Concept(name="right", includes=["left"])]
-    assert Lexicon.load({"places": loop}).resolve("left", [Label("Right")], "places").labels
+    assert Lexicon({"places": loop}).resolve("left", [Label("Right")], "places").labels
 
 
 def test_a_local_system_may_stand_for_a_standard_one():
     label = Label("Diagnosis 1", codes=frozenset({("urn:example:dx", "4280")}))
-    assert Lexicon.load(systems={"urn:example:dx": "icd9"}).resolve("chf", [label], "problems").labels
+    assert Lexicon(systems={"urn:example:dx": "icd9"}).resolve("chf", [label], "problems").labels
     assert not LEXICON.resolve("chf", [label], "problems").labels
 
 

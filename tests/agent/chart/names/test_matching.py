@@ -6,7 +6,7 @@ from chartside_agent.chart.names import Label, Lexicon
 
 LOINC = "http://loinc.org"
 ICD10 = "http://hl7.org/fhir/sid/icd-10-cm"
-LEXICON = Lexicon.load()
+LEXICON = Lexicon()
 
 
 def coded(text, system, code):

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from chartside_agent.access.caller import Caller
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.kinds import KINDS, MEDICATIONS
 from chartside_agent.chart.queries.conclude import conclude
 from chartside_agent.chart.queries.evaluate import evaluate
-from chartside_agent.questions import Caller
 from chartside_service.demo.hospital import write_hospital
 from tests.agent.chart.bedside import Held, query
 
