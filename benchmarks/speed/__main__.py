@@ -16,9 +16,9 @@ from rich.table import Table
 
 from benchmarks.speed.results import Measure, Result, Setup
 from chartside_agent.errors import ChartsideError
-from chartside_agent.evals.local_copy import LocalCopy
+from chartside_agent.evals.agentbench.local_copy import LocalCopy
+from chartside_service.evals.suites import benchmark_folder
 from chartside_service.settings import load_settings
-from chartside_service.suites import benchmark_folder
 
 MEASURES = ("largest", "share", "tenfold", "crowd", "soak")
 """Each is a module of this package, with a `Measure` called `measure`."""

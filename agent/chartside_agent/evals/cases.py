@@ -1,8 +1,7 @@
 """A question with a known answer."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from chartside_agent.questions import Question
@@ -54,7 +53,6 @@ class Annotation:
 
     template: str = ""
     """The question's shape."""
-    val_dict: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     sql_query: str = ""
     main_table: str = ""
     flags: frozenset[str] = frozenset()

@@ -17,8 +17,8 @@ from chartside_service.certification.report.contents import Report, gather
 from chartside_service.certification.report.page import POLICY, page_of
 from chartside_service.certification.run import Run, RunRequest
 from chartside_service.deployment import Deployment
+from chartside_service.evals.suites import check_suite
 from chartside_service.requests import read_fields
-from chartside_service.suites import check_suite
 
 MOST_OPEN = 10
 

@@ -1,17 +1,14 @@
 """One run: the site's checks, then the questions, then the verdict. It can be taken up from any point."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 
-from chartside_agent.chart.profiles import load_profile
 from chartside_agent.errors import BadInput, ChartsideError
 from chartside_agent.evals.cases import Case
 from chartside_agent.evals.judge import Judge
 from chartside_agent.evals.marking import grade_case
-from chartside_agent.evals.suite import About, Suite
-from chartside_agent.fhir.client import FhirClient
+from chartside_agent.evals.suite import Suite
 from chartside_agent.loop import Agent
 from chartside_service.certification import site
 from chartside_service.certification.census import survey_panel
@@ -31,8 +28,9 @@ from chartside_service.certification.panel import drifts
 from chartside_service.certification.policy import Policy, percent
 from chartside_service.certification.run import Check, Progress, Run
 from chartside_service.deployment import Deployment
+from chartside_service.evals.judge import open_judge
+from chartside_service.evals.suites import agent_for, load_suite
 from chartside_service.store.errors import StoreFailed
-from chartside_service.suites import agent_for, load_suite, open_judge
 
 PAUSES = (0.5, 2)
 """Seconds before a question is asked again, after a part failed."""
@@ -155,7 +153,10 @@ class Examination:
         done = (self._progress.total or 0) - len(suite.cases) + len(results)
         known = {} if suite.about.site_data else known_resources(suite.cases)
         await self._save(stage="questions", done=done)
-        async with self._agent_for(suite.about) as agent, open_judge(here.settings) as judge:
+        async with (
+            agent_for(suite.about, here.assembly.agent, here.settings.benchmark_fhir) as agent,
+            open_judge(here.settings) as judge,
+        ):
             for case in _left(suite.cases, [result.id for result in results]):
                 self._require_few(errors, len(suite.cases))
                 asked = await self._ask(case, agent, known, judge, run.agentbench_profile)
@@ -182,19 +183,6 @@ class Examination:
                 break
             await asyncio.sleep(pause)
         return Asked(result=result, delivery=added_up(source.searches))
-
-    @asynccontextmanager
-    async def _agent_for(self, about: About) -> AsyncIterator[Agent]:
-        agent, url = self._here.assembly.agent, self._here.settings.benchmark_fhir
-        if url and about.name == "agentbench":
-            async with FhirClient(url) as cohort:
-                await cohort.check()
-                yield replace(
-                    agent, source=cohort, profile=load_profile(about.profile) if about.profile else None
-                )
-        else:
-            async with agent_for(about, agent) as apart:
-                yield apart
 
     async def _save(self, **progress: object) -> None:
         """A run that was cancelled takes no change, and its worker stops it within a second."""

@@ -37,7 +37,6 @@ def improve(
     """Learn from wrong answers: propose a diff of the site profile, and examples to train on."""
     from chartside_agent.evals.case_files import read_cases
     from chartside_agent.evals.results import read_results
-    from chartside_agent.loop import Agent
     from chartside_agent.training.improve.attempts import from_results
     from chartside_agent.training.improve.corrections import read_corrections
     from chartside_agent.training.improve.proposal import Proposal, propose
@@ -64,8 +63,9 @@ def improve(
     async def work() -> Proposal:
         async with assemble(settings) as parts:
             await parts.check()
-            agent = Agent(parts.model, parts.sandbox, parts.source, parts.profile)
-            return await propose(agent, attempts, cases, seed, lambda stage: typer.echo(stage, err=True))
+            return await propose(
+                parts.agent, attempts, cases, seed, lambda stage: typer.echo(stage, err=True)
+            )
 
     proposal = run(work())
     typer.echo(write_proposal(proposal, settings.profile or proposal.profile.name, out))

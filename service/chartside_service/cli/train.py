@@ -5,13 +5,49 @@ from typing import Annotated
 
 import typer
 
-from chartside_service.cli import options, train_examples
+from chartside_service.cli import options
 
 app = typer.Typer(no_args_is_help=True, help="Specialise a model to your own charts.")
-app.command()(train_examples.examples)
 
 _Out = Annotated[Path, typer.Option(metavar="FOLDER", help="Where the adapter goes.")]
-_Recipe = Annotated[str, typer.Option(metavar="NAME", help="smollm2-135m, qwen3-8b, or a YAML file.")]
+_Recipe = Annotated[
+    str, typer.Option(metavar="NAME", help="smollm2-135m, qwen3-8b, qwen3-8b-two-tool, or a YAML file.")
+]
+
+
+@app.command()
+def examples(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where the examples go, as JSON Lines.")],
+    count: Annotated[int, typer.Option(metavar="N", min=1, help="How many to write.")] = 10_000,
+    held_out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write questions that training never draws, for `bench`."),
+    ] = None,
+    questions: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="FHIR-AgentBench's CSV file, to add its train split.")
+    ] = None,
+    seed: options.Seed = 0,
+    fhir: options.Fhir = None,
+    data: options.Data = None,
+    profile: options.Profile = None,
+) -> None:
+    """Write questions with their programs and answers, drawn from your own charts."""
+    from chartside_agent.training.examples import write_examples
+    from chartside_service.cli.running import run
+    from chartside_service.settings import load_settings
+    from chartside_service.sources import open_source, profile_of
+
+    settings = load_settings(fhir=fhir, data=data, profile=profile)
+
+    async def work() -> None:
+        site = profile_of(settings)
+        async with open_source(settings) as source:
+            written, spared = await write_examples(source, out, count, seed, questions, site, held_out)
+        typer.echo(f"Wrote {written:,} examples to {out}.")
+        if held_out:
+            typer.echo(f"Wrote {spared:,} held-out questions to {held_out}.")
+
+    run(work())
 
 
 @app.command()
@@ -58,8 +94,8 @@ def rl(
     from chartside_agent.training.recipe import load_recipe
     from chartside_agent.training.rl import train_rl
     from chartside_service.cli.running import run
+    from chartside_service.evals.rewards import open_arena, training_cases
     from chartside_service.settings import load_settings
-    from chartside_service.training import open_arena, training_cases
 
     settings = load_settings(fhir=fhir, data=data, profile=profile)
     chosen = load_recipe(recipe)
@@ -85,7 +121,6 @@ def calibrate(
 ) -> None:
     """Fit an adapter's confidence to how often it is right, and set the level at which it declines."""
     from chartside_agent.evals.case_files import read_cases
-    from chartside_agent.loop import Agent
     from chartside_agent.models.manifest import Manifest
     from chartside_agent.training import calibrate as fitting
     from chartside_service.assembly import assemble
@@ -99,8 +134,8 @@ def calibrate(
 
     async def work() -> None:
         async with assemble(settings) as parts:
-            agent = Agent(parts.model, parts.sandbox, parts.source, parts.profile)
-            graded = await fitting.graded_answers(agent, cases)
+            await parts.check()
+            graded = await fitting.graded_answers(parts.agent, cases)
         calibration = fitting.calibrate(graded)
         manifest.model_copy(update={"calibration": calibration}).write(adapter)
         typer.echo(fitting.report(graded, calibration))

@@ -5,7 +5,7 @@ import pytest
 from chartside_agent.answers import Answer, Row, Step, Usage
 from chartside_agent.errors import BadInput, PartUnreachable
 from chartside_agent.evals.bench import run_bench
-from chartside_agent.evals.cases import Annotation, Case, Gold
+from chartside_agent.evals.cases import Case, Gold
 from chartside_agent.evals.rendering import render
 from chartside_agent.evals.results import read_results
 from chartside_agent.questions import Question
@@ -13,7 +13,7 @@ from chartside_agent.questions import Question
 
 def case(name, *values):
     gold = Gold("values", values, frozenset({"Observation/a"} if values else ()))
-    return Case(name, "p1", Question("sodium?"), gold, Annotation("", {}, "", "", frozenset()))
+    return Case(name, "p1", Question("sodium?"), gold)
 
 
 def answer(status, value=None, cites=(), steps=1, evidence_total=None):

@@ -15,8 +15,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 
-from chartside_agent.evals.local_copy import import_copy
-from chartside_agent.evals.release import Release
+from chartside_agent.evals.agentbench.local_copy import import_copy
+from chartside_agent.evals.agentbench.release import Release
 from chartside_service.access.keys import ApiKeys
 from chartside_service.api.app import create_app
 from chartside_service.certification.worker import working

@@ -7,7 +7,7 @@ from chartside_agent.loop import Agent
 from chartside_agent.models.interface import Reply
 from chartside_sandbox.placements import local_sandbox
 from chartside_service.demo.suite import demo_suite
-from chartside_service.suites import agent_for
+from chartside_service.evals.suites import agent_for
 from tests.agent.evals.scripts import Scripted
 
 PROGRAMS = {

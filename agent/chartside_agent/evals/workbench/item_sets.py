@@ -11,8 +11,7 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
-from chartside_agent.errors import BadInput
-from chartside_agent.evals.download import DownloadFailed
+from chartside_agent.errors import BadInput, ChartsideError
 from chartside_agent.evals.workbench.tasks import RESOURCE_TYPES, TASKS, Item, Task
 from chartside_agent.fhir.files import fhir_files, resources_in, unreadable
 from chartside_agent.fhir.source import Resource
@@ -43,7 +42,7 @@ def from_hub(task: Task, cache: Path) -> ItemSet:
             name, repo_type="dataset", cache_dir=cache, allow_patterns=[f"*{end}" for end in _SUFFIXES]
         )
     except Exception as error:  # the client lets through the errors of whichever transport it uses
-        raise DownloadFailed(
+        raise ChartsideError(
             f"Can't download {name} from the Hugging Face hub ({type(error).__name__}). Download it "
             f"elsewhere into FOLDER/{task.title} and give --items FOLDER, or leave it out with --task."
         ) from error

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from chartside_agent.chart.chart import Chart
+from chartside_agent.evals.agentbench.disputes import says_given
+from chartside_agent.evals.agentbench.programs import reference_program
 from chartside_agent.evals.cases import Case
-from chartside_agent.evals.disputes import says_given
 from chartside_agent.evals.grading import grade
-from chartside_agent.evals.programs import reference_program
 from chartside_agent.fhir.source import Resource
 from chartside_agent.identity import AnotherPatient, without_patient
 from chartside_agent.training.examples.example import Example, as_worded

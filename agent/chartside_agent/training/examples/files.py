@@ -13,7 +13,7 @@ from rich.progress import Progress
 
 from chartside_agent.chart.profiles import Profile
 from chartside_agent.errors import BadInput
-from chartside_agent.evals.agentbench import load_cases
+from chartside_agent.evals.agentbench.questions import load_cases
 from chartside_agent.evals.case_files import case_fields, write_cases
 from chartside_agent.evals.cases import Case
 from chartside_agent.training.examples.benchmark import confirmed

@@ -1,0 +1,45 @@
+"""Finds the questions, and opens the parts, that reinforcement learning needs."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from chartside_agent.errors import BadInput
+from chartside_agent.evals.agentbench.disputes import undisputed_train_cases
+from chartside_agent.evals.case_files import read_cases
+from chartside_agent.evals.cases import Case
+from chartside_agent.evals.published.architectures import architecture
+from chartside_agent.loop import Budget
+from chartside_agent.models.manifest import OWN_AGENT
+from chartside_agent.training.recipe import RlRecipe
+from chartside_agent.training.rl.arena import Arena
+from chartside_service.evals.bench import is_json_lines
+from chartside_service.evals.judge import open_judge
+from chartside_service.sandboxes import open_sandbox
+from chartside_service.settings import PREFIX, Settings
+from chartside_service.sources import open_source, profile_of
+
+
+async def training_cases(questions: Path, settings: Settings) -> list[Case]:
+    """A questions file as it is, or the benchmark's train split less its disputed questions."""
+    if is_json_lines(questions):
+        return read_cases(questions)
+    if not settings.data:
+        raise BadInput("The benchmark's golds are checked against MIMIC's files. Give those in --data.")
+    async with open_sandbox(settings) as sandbox:
+        return await undisputed_train_cases(questions, settings.data, sandbox)
+
+
+@asynccontextmanager
+async def open_arena(settings: Settings, recipe: RlRecipe) -> AsyncIterator[Arena]:
+    judged = recipe.reward == "judge"
+    if judged and not settings.judge_url:
+        raise BadInput(f"The recipe's reward is a judge's verdict. Name its server in {PREFIX}JUDGE_URL.")
+    profile, budget = profile_of(settings), Budget(steps=recipe.episode_steps)
+    published = None if recipe.agent == OWN_AGENT else architecture(recipe.agent)
+    async with (
+        open_source(settings) as source,
+        open_sandbox(settings) as sandbox,
+        open_judge(settings) as judge,
+    ):
+        yield Arena(source, sandbox, profile, budget, judge if judged else None, published)

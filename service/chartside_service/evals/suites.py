@@ -1,0 +1,135 @@
+"""The suites by name, as the settings give them."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+import platformdirs
+
+from chartside_agent.chart.profiles import load_profile
+from chartside_agent.errors import BadInput
+from chartside_agent.evals.agentbench.disputes import find_disputes
+from chartside_agent.evals.agentbench.local_copy import DEFAULT_SPLIT, LocalCopy
+from chartside_agent.evals.agentbench.programs.held_out import program_for_any_split
+from chartside_agent.evals.cases import Case
+from chartside_agent.evals.checksums import checksum_of_cases
+from chartside_agent.evals.cohort import open_cohort
+from chartside_agent.evals.sentinels import read_sentinels
+from chartside_agent.evals.suite import About, Suite, SuiteName
+from chartside_agent.fhir.client import FhirClient
+from chartside_agent.fhir.paging import SearchRefused
+from chartside_agent.loop import Agent
+from chartside_sandbox.interface import Sandbox
+from chartside_service.demo.suite import demo_charts, demo_suite
+from chartside_service.settings import PREFIX, Settings
+
+SITE_QUESTIONS = 200
+_SITE_QUESTIONS_A_DRAW = 50
+"""Each draw reads a handful of charts, and an interval that is clustered by patient needs many."""
+_SITE_NOTE = (
+    "These questions were generated from the hospital's own charts, and their golds come from the chart "
+    "library. So they test the model, and not the mapping of the hospital's data: sentinels test that."
+)
+
+
+def benchmark_folder(settings: Settings) -> Path:
+    shelf = settings.benchmarks or platformdirs.user_data_path("chartside") / "benchmarks"
+    return shelf.expanduser().absolute() / "agentbench"
+
+
+def check_suite(name: SuiteName, settings: Settings, split: str | None = None) -> None:
+    """Raises `BadInput` for a suite that can't be had. It asks nothing of any server."""
+    written_suite(name, settings, split, sample=1, seed=0)
+
+
+async def load_suite(
+    name: SuiteName,
+    settings: Settings,
+    agent: Agent,
+    *,
+    split: str | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+) -> Suite:
+    """The questions, with any disputed golds marked. `agent` reads the hospital's own server."""
+    written = await asyncio.to_thread(written_suite, name, settings, split, sample, seed)
+    return await with_disputes(written, agent.sandbox) if written else await site_suite(agent, sample, seed)
+
+
+def written_suite(
+    name: SuiteName, settings: Settings, split: str | None, sample: int | None, seed: int
+) -> Suite | None:
+    """None for `site`, whose questions are drawn from a server."""
+    if name == "agentbench":
+        return LocalCopy.open(benchmark_folder(settings)).suite(split or DEFAULT_SPLIT, sample, seed)
+    if split:
+        raise BadInput(f"The {name} suite has no splits. Leave the split out.")
+    if name == "sentinels":
+        return read_sentinels(_sentinels(settings), sample, seed)
+    return demo_suite(sample, seed) if name == "demo" else None
+
+
+async def with_disputes(suite: Suite, sandbox: Sandbox) -> Suite:
+    if suite.about.name != "agentbench" or suite.about.charts is None:
+        return suite
+    cases = await find_disputes(suite.cases, suite.about.charts, sandbox, program_for_any_split)
+    return Suite(about=suite.about, cases=cases)
+
+
+async def site_suite(agent: Agent, sample: int | None, seed: int) -> Suite:
+    # Imported late, as the generator takes time to load, and no other suite has a use for it.
+    from chartside_agent.training.examples import Cohort, draw_cases
+
+    source, wanted = cast(Cohort, agent.source), sample or SITE_QUESTIONS
+    different: dict[tuple[object, ...], Case] = {}
+    try:
+        for done in range(0, wanted, _SITE_QUESTIONS_A_DRAW):
+            count = min(_SITE_QUESTIONS_A_DRAW, wanted - done)
+            draw = await draw_cases(source, agent.sandbox, agent.profile, count, seed * wanted + done)
+            different |= {(case.patient, case.question): case for case in draw}
+    except SearchRefused as refusal:
+        raise BadInput(f"{refusal} The site suite draws its charts from that list. Use sentinels.") from None
+    if not different:
+        raise BadInput(
+            "The charts that were drawn hold nothing to ask about. Run `chartside survey` on them."
+        )
+    cases = [
+        replace(case, id=f"site-{number}", annotation=replace(case.annotation, source="site"))
+        for number, case in enumerate(different.values(), start=1)
+    ]
+    about = About(
+        name="site",
+        size=SITE_QUESTIONS if wanted < SITE_QUESTIONS else len(cases),
+        asked=len(cases),
+        seed=seed,
+        checksums={"questions": checksum_of_cases(cases)},
+        notes=[_SITE_NOTE],
+    )
+    return Suite(about=about, cases=cases)
+
+
+@asynccontextmanager
+async def agent_for(about: About, agent: Agent, benchmark_fhir: str | None = None) -> AsyncIterator[Agent]:
+    """The deployment's agent, on the suite's own charts if it has any. A server may hold the benchmark's."""
+    if about.charts is None:
+        yield agent
+        return
+    agent = replace(agent, profile=load_profile(about.profile) if about.profile else None)
+    if benchmark_fhir and about.name == "agentbench":
+        async with FhirClient(benchmark_fhir) as source:
+            await source.check()
+            yield replace(agent, source=source)
+    else:
+        # The worker that takes up a run may have another cache than the one that began it.
+        charts = await asyncio.to_thread(demo_charts) if about.name == "demo" else about.charts
+        async with open_cohort(charts) as source:
+            yield replace(agent, source=source)
+
+
+def _sentinels(settings: Settings) -> Path:
+    if settings.sentinels is None:
+        raise BadInput(f"No sentinels are set. Name their CSV or JSON Lines file in {PREFIX}SENTINELS.")
+    return settings.sentinels
