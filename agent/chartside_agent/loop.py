@@ -17,7 +17,7 @@ from chartside_agent.deadline import due_in
 from chartside_agent.episode import Episode, Outcome
 from chartside_agent.errors import Part, PartTimedOut
 from chartside_agent.fhir.source import ChartSource
-from chartside_agent.identity import AnotherPatient, without_patient
+from chartside_agent.identity import AnotherPatient, anonymous
 from chartside_agent.models.interface import Message, Model, PromptTooLong, Reply
 from chartside_agent.models.replies import program_in
 from chartside_agent.programs.declines import declined
@@ -114,7 +114,7 @@ class Agent:
 
     async def _find(self, chart: Chart, question: Question, trail: _Trail) -> Finding:
         try:
-            question = anonymous(question, chart)
+            question = anonymous(question, chart.records.patient)
         except AnotherPatient:
             return declined("other_patient")
         messages = (
@@ -153,16 +153,3 @@ class Agent:
                     break
                 messages += [Message("assistant", code or reply.text[:200]), told]
         return review.refusal or declined("no_program")
-
-
-def anonymous(question: Question, chart: Chart) -> Question:
-    """The model never needs to know who the patient is."""
-    patient = chart.records.patient
-    return replace(
-        question,
-        text=without_patient(question.text, patient),
-        context=question.context and without_patient(question.context, patient),
-        follows=tuple(
-            replace(turn, question=without_patient(turn.question, patient)) for turn in question.follows
-        ),
-    )

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from chartside_agent.answers import Scalar
+from chartside_agent.programs.written import parsed
 
 _BRANCHES = (ast.If, ast.While, ast.For)
 _TALLIES = (0, 1)
@@ -19,7 +20,7 @@ def answers_a_literal(programs: Sequence[str], readers: Collection[str]) -> bool
 
     It follows assignments, mutation, loops and branches through the earlier programs too.
     """
-    trees = list(filter(None, map(_parsed, programs)))
+    trees = list(filter(None, map(parsed, programs)))
     if not trees:
         return True
     derived = _derived(trees, readers)
@@ -42,7 +43,7 @@ def typed_values(programs: Sequence[str]) -> set[Scalar]:
     """The numbers, and the texts with a digit, that the programs could hand on as they stand."""
     held = (
         constant.value
-        for tree in filter(None, map(_parsed, programs))
+        for tree in filter(None, map(parsed, programs))
         for node in ast.walk(tree)
         for constant in _handed_on(node)
         if isinstance(constant, ast.Constant) and constant.value not in _TALLIES
@@ -52,13 +53,6 @@ def typed_values(programs: Sequence[str]) -> set[Scalar]:
         for value in held
         if isinstance(value, int | float) or (isinstance(value, str) and any(map(str.isdigit, value)))
     }
-
-
-def _parsed(program: str) -> ast.Module | None:
-    try:
-        return ast.parse(program)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
 
 
 def _is_answer(node: ast.AST) -> bool:

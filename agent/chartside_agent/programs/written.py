@@ -33,10 +33,8 @@ class Written:
     @classmethod
     def read(cls, program: str) -> "Written | None":
         """None if it gives no answer."""
-        try:
-            nodes = list(ast.walk(ast.parse(program)))
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return None
+        tree = parsed(program)
+        nodes = list(ast.walk(tree)) if tree else []
         calls = [node for node in nodes if isinstance(node, ast.Call)]
         answers = [call for call in calls if _name(call) == "answer"]
         if not answers:
@@ -50,6 +48,13 @@ class Written:
             limits=frozenset(_numbers([argument for call in thresholds for argument in call.args])),
             result=_result(answers[0].args[0]) if one else None,
         )
+
+
+def parsed(program: str) -> ast.Module | None:
+    try:
+        return ast.parse(program)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
 
 
 def _name(node: ast.AST) -> str | None:

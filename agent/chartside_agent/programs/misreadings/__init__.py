@@ -1,11 +1,13 @@
 """Checks that a program answers the question that was asked. They can object, and never write a program.
 
-written.py      what a program calls, quotes and answers with
+checks.py       the way in
 asked.py        the words of the question that the program has not taken up, less any background
-checks.py       the objections, whose wording is part of the dialect
+inventions.py   what the program quotes, and nobody said
+omissions.py    what the question says, and the program leaves out
 cues.yaml       words that call for an operation, or for a kind of result
 """
 
-from chartside_agent.programs.misreadings.checks import goes_on, implied_words, misreading
+from chartside_agent.programs.misreadings.checks import goes_on, misreading
+from chartside_agent.programs.misreadings.cues import implied_words
 
 __all__ = ["goes_on", "implied_words", "misreading"]

@@ -8,8 +8,7 @@ from chartside_agent.chart.kinds import KINDS
 from chartside_agent.chart.times import UnreadablePhrase, read_phrase
 from chartside_agent.episode import Outcome
 from chartside_agent.evals.grading import grade
-from chartside_agent.identity import AnotherPatient
-from chartside_agent.loop import anonymous
+from chartside_agent.identity import AnotherPatient, anonymous
 from chartside_agent.programs.misreadings import misreading
 from chartside_agent.programs.written import Written
 from chartside_agent.questions import Question
@@ -45,7 +44,7 @@ class Diagnosis:
 
 async def diagnose(attempt: Attempt, chart: Chart, replay: Replay) -> Diagnosis:
     try:
-        question = anonymous(attempt.question, chart)
+        question = anonymous(attempt.question, chart.records.patient)
     except AnotherPatient:  # the model was never asked
         return Diagnosis(attempt, attempt.question, Cause.DECLINED)
     outcome = await replay.run(attempt.program, chart) if attempt.program else None
