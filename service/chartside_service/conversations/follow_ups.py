@@ -30,8 +30,9 @@ _ONLY_WHEN = re.compile(
     r"(?: (?:drawn|taken|measured))?\W*",
     re.IGNORECASE,
 )
-_LATEST = re.compile(
-    r"(?:what(?:['\u2019]?s| is| was) )?(?:(?:the|his|her|their) )?(?:last|latest|most recent) (.+?)[?. ]*",
+_PLAIN = re.compile(
+    r"(?:what(?:['\u2019]?s| is| was) )?(?:(?:the|his|her|their) )?"
+    r"(?:last|latest|most recent|trend (?:in|of|for)) (.+?)[?. ]*",
     re.IGNORECASE,
 )
 _ADMISSION = r"(?:admission|admit|hospitali[sz]ation|(?:hospital )?stay)"
@@ -130,5 +131,5 @@ def _period_of(program: str | None) -> str:
 
 def _is_whole(question: str) -> bool:
     """Such as "last pH?". Shown the turn before, a model may give that one's period or field to it."""
-    latest = _LATEST.fullmatch(question)
-    return latest is not None and any(line.endswith(f": {latest[1]}") for line in glossary(latest[1]))
+    plain = _PLAIN.fullmatch(question)
+    return plain is not None and any(line.endswith(f": {plain[1]}") for line in glossary(plain[1]))

@@ -47,13 +47,15 @@ async def test_asking_when_leaves_the_conversation_where_it_was(service, aside):
     [
         ("last sodium?", True),
         ("What was her most recent Na", True),
+        ("What is the trend in creatinine?", True),
+        ("and the trend in creatinine?", False),
         ("last one?", False),
         ("last admission?", False),
         ("last sodium that day?", False),
         ("and the last sodium?", False),
     ],
 )
-async def test_a_plain_question_for_the_latest_of_something_starts_afresh(service, question, whole):
+async def test_a_plain_question_about_one_thing_starts_afresh(service, question, whole):
     first = await service.ask("when was the last sodium?", WHEN_SODIUM)
     await service.ask(question, 'decline("unclear")', follows=first["id"])
     assert told(service) == [*([] if whole else ["when was the last sodium?", WHEN_SODIUM]), question]
