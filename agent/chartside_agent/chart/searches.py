@@ -1,7 +1,7 @@
-"""One search for a patient's resources: narrowed where that provably loses nothing, and bounded."""
+"""One search for a patient's resources: narrowed where the server shows that nothing is lost, and bounded."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence, Set
+from collections.abc import AsyncGenerator, Mapping, Sequence, Set
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -14,7 +14,7 @@ from chartside_agent.concurrency import together
 from chartside_agent.errors import BadInput, PartMisbehaved
 from chartside_agent.fhir.paging import Page
 from chartside_agent.fhir.source import ChartSource, Resource
-from chartside_agent.fhir.tokens import Coded
+from chartside_agent.fhir.tokens import Coded, codings_of
 
 MOST_RESOURCES = 400_000
 """Of one type, for one question."""
@@ -63,7 +63,7 @@ class Found:
             self._sheets.append(([str(resource.get("id")) for resource in sheet], kept))
             self.size += len(sheet)
 
-    async def sheets(self, only: Set[str] | None = None) -> AsyncIterator[Sequence[Resource]]:
+    async def sheets(self, only: Set[str] | None = None) -> AsyncGenerator[Sequence[Resource], None]:
         """All, or those with these ids, a few at a time and in the server's order."""
         for ids, kept in self._sheets:
             if only is None or not only.isdisjoint(ids):
@@ -84,7 +84,7 @@ class Search:
         if without and (expected := await self._expected(without)):
             with suppress(PartMisbehaved):
                 found = await self._gather(without)
-                if found.size == expected:
+                if found.size == expected and await _has_other_codes(found, without):
                     return found
         return await self._gather(None)
 
@@ -110,6 +110,15 @@ class Search:
                 found.add([r for r in theirs if not without.matches(r)] if without else theirs)
                 found.gaps = tuple(dict.fromkeys((*found.gaps, *page.gaps)))
         return found
+
+
+async def _has_other_codes(found: Found, without: Coded) -> bool:
+    """A server that takes `system|` for any code at all leaves out too much, and its counts still add up."""
+    async with aclosing(found.sheets()) as sheets:
+        async for sheet in sheets:
+            if any(codings_of(resource, without.element) for resource in sheet):
+                return True
+    return False
 
 
 async def pages_of(

@@ -106,6 +106,7 @@ async def test_what_the_profile_rules_out_is_not_sent(profile):
         pytest.param({"others": [CODED]}, id="leaves out what has no code"),
         pytest.param({"others": []}, id="finds nothing"),
         pytest.param({"matches": [], "others": [CODED]}, id="can't match a system alone"),
+        pytest.param({"matches": [*FLOWSHEET, CODED], "others": [UNCODED]}, id="ignores the system"),
         pytest.param({"others": None}, id="refuses the modifier"),
         pytest.param({"matches": None}, id="refuses the filter"),
         pytest.param({"counts": False, "others": [CODED]}, id="does not count"),
