@@ -22,6 +22,7 @@ def fever_spelled_out(calls: list[Call]) -> list[Call]:
 
 
 def as_meant(source: Call, calls: list[Call]) -> list[Call]:
+    calls = _asked_once(calls)
     names = [step.name for step in calls]
     if source.name == "fluid_balance":
         return _netted(calls)
@@ -39,6 +40,16 @@ def as_meant(source: Call, calls: list[Call]) -> list[Call]:
         at = names.index("stopped")
         if at and set(names[:at]) <= {*_WINDOWS, "where"}:
             return [calls[at], *calls[:at], *calls[at + 1 :]]
+    return calls
+
+
+def _asked_once(calls: list[Call]) -> list[Call]:
+    """A count of 0 and a failed comparison are entries too, so `any()` of either would be a yes."""
+    match [step.name for step in calls[-2:]]:
+        case ["count", "any"]:
+            return [*calls[:-2], calls[-1]]
+        case ["compare", "any"]:
+            return calls[:-1]
     return calls
 
 

@@ -25,3 +25,17 @@ def test_a_count_of_nothing_is_said_in_words():
 def test_a_zero_that_is_in_doubt_is_never_compared(nothing, then, reason):
     finding = find(f"{nothing}.count() {then}", *CHART)
     assert (finding.status, finding.reason) == ("none_found", reason)
+
+
+@pytest.mark.parametrize(
+    ("query", "value"),
+    [
+        ('orders("warfarin").count()', False),
+        ('orders("heparin").count()', True),
+        ('orders("xyzzy").count()', None),
+        ('(labs("K").last() > 5)', False),
+        ('(labs("K").last() > 4)', True),
+    ],
+)
+def test_any_of_a_count_or_a_comparison_is_not_always_a_yes(query, value):
+    assert find(f"{query}.any()", *CHART).value is value
