@@ -24,9 +24,9 @@ async def everything(chart: Chart, kind: Kind) -> Selection:
     aside = tuple(Aside(entry, "left_out") for entry in section.entries if entry.left_out)
     selection = Selection(chart, kind, entries, kind.one, kind.many, aside, caveats=Caveats(section.gaps))
     if section.malformed:
-        selection = selection.warn("malformed", f"Malformed, and so left out: {listed(section.malformed)}.")
+        selection = selection.unsure("malformed", f"Malformed, and so left out: {listed(section.malformed)}.")
     if section.by_category:
-        text = f"The FHIR server is searched by category. Any {kind.many} filed under another were not seen."
+        text = f"The record was read by category. Any {kind.many} filed under another were not seen."
         selection = selection.warn("by_category", text)
     unassessed = kind.name == "allergies" and not entries
     if unassessed or not (section.entries or kind.name in STAYS):

@@ -199,6 +199,12 @@ def test_a_malformed_resource_costs_that_entry_and_a_warning(damage):
     assert ref(broken) in next(w.text for w in found.warnings if w.code == "malformed")
 
 
+def test_a_malformed_resource_stands_in_the_way_of_a_no():
+    broken = observation("Troponin", 9, at(11), valueQuantity="9 ng/mL")
+    found = find('labs("troponin").any()', broken, potassium(4.1, at(11)))
+    assert (found.status, found.reason) == ("none_found", "malformed")
+
+
 def test_a_number_that_a_server_sent_as_text_is_read():
     assert find('labs("K").last()', potassium(0, at(12), valueQuantity={"value": "4.10"})).value == 4.1
 
