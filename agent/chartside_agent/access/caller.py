@@ -13,6 +13,30 @@ from chartside_agent.fhir.tokens import KIND_CATEGORIES
 
 _CATEGORY_SYSTEM = "http://terminology.hl7.org/CodeSystem/observation-category"
 _OWN_TOKEN = "own token"
+_HOLDS = {
+    "AllergyIntolerance": "allergies",
+    "Binary": "the text of notes",
+    "CarePlan": "care plans",
+    "Condition": "diagnoses and problems",
+    "Device": "devices",
+    "DeviceUseStatement": "devices in use",
+    "DiagnosticReport": "reports",
+    "DocumentReference": "notes",
+    "Encounter": "admissions and visits",
+    "Immunization": "vaccines",
+    "Location": "ward names",
+    "Medication": "drug names",
+    "MedicationAdministration": "doses given",
+    "MedicationDispense": "dispensed medications",
+    "MedicationRequest": "medication orders",
+    "MedicationStatement": "home medications",
+    "Observation": "results and vital signs",
+    "Patient": "demographics",
+    "Procedure": "procedures",
+    "ServiceRequest": "test orders",
+    "Specimen": "specimen types",
+}
+"""A clinician's words for a type. Its own name is given too, for whoever grants the access."""
 
 
 @dataclass(frozen=True)
@@ -54,10 +78,13 @@ class Caller:
         """Why the caller may be missing some of this type, or of the kind of entry that is read from it."""
         if self._reads_all(resource_type) or (resource_type == "Observation" and self._has_category_of(kind)):
             return None
+        records = f"{resource_type} records"
+        records = f"{_HOLDS[resource_type]} ({records})" if resource_type in _HOLDS else records
         if self.may_read(resource_type):
-            return f"The caller may read only some {resource_type} resources."
-        verb = "search for" if any(scope.concerns(resource_type) for scope in self.scopes) else "read"
-        return f"The caller may not {verb} {resource_type} resources."
+            return f"Your access covers only some {records}."
+        if any(scope.concerns(resource_type) for scope in self.scopes):
+            return f"Your access does not cover searching {records}."
+        return f"Your access does not cover {records}."
 
     def withheld(self, resource: Resource) -> str | None:
         """The notice that stands in for a resource that the caller may not see. It says nothing of it."""

@@ -111,7 +111,7 @@ class Sections:
             tuple(reference for part in parts for reference in part.malformed),
             linked_types,
             worth_keeping=not held_back and not any(part.unread_attachment for part in parts),
-            by_category=by_category,
+            by_category=by_category or self._is_sent_one_category(readers[0], kind),
         )
 
     def _never(self, kind: str, reader: Reader) -> Coded | None:
@@ -120,6 +120,11 @@ class Sections:
     def _limit(self, reader: Reader, kind: str) -> str | None:
         """A scope for a category holds all of a kind, unless the site files other things under it too."""
         return self.records.caller.limit(reader.resource_type, None if self._has_own_rules(kind) else kind)
+
+    def _is_sent_one_category(self, reader: Reader, kind: str) -> bool:
+        """The server sends the caller's own token no other, so what is misfiled leaves no trace."""
+        caller = self.records.caller
+        return bool(caller.token and caller.limit(reader.resource_type) and not self._limit(reader, kind))
 
     def _has_own_rules(self, kind: str) -> bool:
         return any(kind in profile.kinds for profile in self.profile.lineage)

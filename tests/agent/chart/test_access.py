@@ -61,7 +61,7 @@ async def raw(caller, resource_type, *resources):
 async def test_a_kind_that_may_not_be_read_is_reported_as_such_and_never_as_none(kind):
     finding = await ask(holding("patient/Goal.rs"), f"{kind}()", LAB, PULSE, BY_REFERENCE, DRUG)
     assert (finding.status, finding.value, finding.evidence) == ("incomplete", None, [])
-    assert "The caller may not read" in finding.text
+    assert "Your access does not cover" in finding.text
 
 
 async def test_what_may_not_be_read_is_not_fetched():
@@ -82,16 +82,28 @@ async def test_a_scope_for_one_category_answers_about_it_and_shows_nothing_of_an
     for expression in ('vitals("heart rate").any()', 'observations("heart rate").last()'):
         finding = await ask(caller, expression, LAB, PULSE)
         assert (finding.status, finding.evidence) == ("incomplete", [])
-        assert "only some Observation" in finding.text
+        assert "only some results and vital signs" in finding.text
     fetched = await raw(caller, "Observation", LAB, PULSE)
     assert fetched.resources == (LAB,)
-    assert fetched.gaps == ("The caller may read only some Observation resources.",)
+    assert fetched.gaps == ("Your access covers only some results and vital signs (Observation records).",)
+
+
+async def test_a_server_that_applies_a_category_scope_itself_may_hide_results_and_the_answer_says_so():
+    caller = OWN_TOKEN.under(reading_scopes([f"patient/Observation.rs?category={CATEGORIES}|laboratory"]))
+    finding = await ask(caller, 'labs("K").last()', LAB)
+    assert (finding.value, warned(finding)) == (4.1, {"by_category"})
+    assert not warned(await ask(OWN_TOKEN, 'labs("K").last()', LAB))
+
+
+async def test_a_scope_that_only_reads_by_id_is_named_as_such():
+    finding = await ask(holding("patient/Condition.r"), "conditions()", condition("Asthma"))
+    assert finding.text.endswith("does not cover searching diagnoses and problems (Condition records).")
 
 
 async def test_a_drug_whose_medication_may_not_be_read_is_not_denied():
     finding = await ask(holding("patient/MedicationRequest.rs"), 'orders("AZT").any()', BY_REFERENCE, DRUG)
     assert finding.status == "incomplete"
-    assert "may not read Medication resources" in finding.text
+    assert "does not cover drug names (Medication records)" in finding.text
     assert "Zidovudine" not in finding.model_dump_json()
 
 
@@ -99,14 +111,14 @@ async def test_a_window_that_needs_encounters_that_may_not_be_read_gives_no_coun
     expression = 'labs("K").during("this admission").count()'
     finding = await ask(holding("patient/Observation.rs"), expression, LAB, encounter(at(1)))
     assert finding.status == "incomplete"
-    assert "may not read Encounter" in finding.text
+    assert "(Encounter records)" in finding.text
 
 
 async def test_a_no_says_where_else_it_could_not_look_and_a_yes_does_not():
     caller, chart = holding("patient/MedicationRequest.rs"), [order("Heparin", at(11))]
     no = await ask(caller, 'orders("warfarin").any()', *chart)
     assert (no.value, warned(no)) == (False, {"unread_elsewhere"})
-    assert "may not read MedicationStatement" in no.text
+    assert "(MedicationStatement records)" in no.text
     yes = await ask(caller, 'orders("heparin").any()', *chart)
     assert (yes.value, warned(yes)) == (True, set())
 
@@ -145,7 +157,7 @@ async def test_raw_resources_are_withheld_too():
     assert fetched.resources == (goals[0],)
     assert WITHHELD in fetched.gaps[0]
     closed = await raw(holding("patient/Observation.rs"), "Goal", *goals)
-    assert (closed.resources, closed.gaps) == ((), ("The caller may not read Goal resources.",))
+    assert (closed.resources, closed.gaps) == ((), ("Your access does not cover Goal records.",))
     assert (await raw(holding("patient/Observation.rs"), "Patient")).resources == ()
 
 

@@ -87,7 +87,7 @@ async def test_a_kind_that_may_not_be_read_is_never_reported_as_none(
         narrow = hospital.issuer.bearer(scope="user/Patient.rs user/Encounter.rs")
         answer = (await ask(client, narrow)).json()
         assert (answer["status"], answer["value"], answer["evidence"]) == ("incomplete", None, [])
-        assert "may not read Observation" in answer["text"]
+        assert "does not cover results and vital signs (Observation records)" in answer["text"]
         assert not searchers(hospital)
 
 
