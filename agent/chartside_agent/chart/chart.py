@@ -1,16 +1,18 @@
 """A patient's chart: their resources as entries, as of a moment."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
+from typing import Any
 
 from chartside_agent.access.caller import Caller
 from chartside_agent.cache import ChartCache
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.kinds import KINDS
 from chartside_agent.chart.profiles import Profile, detect_profile
+from chartside_agent.chart.readers.medications import DOSES
 from chartside_agent.chart.readers.patient import age
 from chartside_agent.chart.readers.scope import Scope
 from chartside_agent.chart.records import Records, why_void
@@ -90,6 +92,12 @@ class Chart:
             entries = [*age(entries, self.clock), *entries]
         return replace(section, entries=tuple(entries))
 
+    async def doses_since(self, day: date) -> list[Entry]:
+        """Enough for a hint, but not for an answer: it may lack some, or all. Those left out are here too."""
+        self._consult(DOSES.resource_type)
+        section = await self._recalled(f"doses since {day}", lambda: self.sections.read_doses(day))
+        return [e for e in section.entries if e.time and self.clock.at(day) <= e.time.start <= self.clock.now]
+
     async def resources(self, resource_type: str) -> Fetched:
         """Raw resources, less those that no entry would be made from. They are never cached."""
         self._consult(resource_type)
@@ -114,10 +122,13 @@ class Chart:
     async def _section(self, kind: str) -> Section:
         for reader in KINDS[kind].readers:
             self._consult(reader.resource_type)
-        if kind not in self._held:
-            key = self.records.key("section", self.profile.name, kind)
-            self._held[kind] = await self.records.cache.recall(key, Section, lambda: self.sections.read(kind))
-        section = self._held[kind]
+        return await self._recalled(kind, lambda: self.sections.read(kind))
+
+    async def _recalled(self, name: str, read: Callable[[], Coroutine[Any, Any, Section]]) -> Section:
+        if name not in self._held:
+            key = self.records.key("section", self.profile.name, name)
+            self._held[name] = await self.records.cache.recall(key, Section, read)
+        section = self._held[name]
         self.records.rest_on(section.fetched_at)
         for resource_type in sorted(section.linked_types):
             self.listener(Consulted(resource_type))

@@ -1,7 +1,8 @@
 """One patient's resources, as one caller may see them. Each is fetched once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Self
@@ -11,7 +12,7 @@ import msgspec
 from chartside_agent.access.caller import Caller
 from chartside_agent.cache import ChartCache, Key
 from chartside_agent.chart.elements import every, reference_of, text
-from chartside_agent.chart.searches import MOST_RESOURCES, Found, Search, is_theirs
+from chartside_agent.chart.searches import MOST_RESOURCES, ChartTooLarge, Found, Search, is_theirs
 from chartside_agent.errors import PatientForbidden
 from chartside_agent.fhir.merges import left_behind
 from chartside_agent.fhir.references import parse_reference
@@ -112,6 +113,13 @@ class Records:
 
         found = await self.cache.share(key, run)
         return self._searched.setdefault((resource_type, found.without), found)
+
+    async def glimpse(self, resource_type: str, narrowed: Mapping[str, str], most: int) -> Found:
+        """A search that may miss some. It brings nothing if there are more than `most`."""
+        if self.caller.may_read(resource_type):
+            with suppress(ChartTooLarge):
+                return await Search(self._source, resource_type, self.patient["id"], most, narrowed).run()
+        return Found()
 
     async def visible(self, resource_type: str) -> list[Resource]:
         """All of a type that the caller may see, with no word of what is missing."""

@@ -78,6 +78,8 @@ class Search:
     resource_type: str
     patient_id: str
     most: int
+    narrowed: Mapping[str, str] = field(default_factory=dict)
+    """Taken on trust, and so only for what no answer rests on."""
 
     async def run(self, without: Coded | None = None) -> Found:
         """All of the type, or all but those that are coded so, if the server's counts show the rest came."""
@@ -98,7 +100,7 @@ class Search:
 
     async def _gather(self, without: Coded | None) -> Found:
         found, sent, total = Found(without=without), 0, None
-        narrowed = without.opposite if without else {}
+        narrowed = without.opposite if without else self.narrowed
         async with aclosing(pages_of(self.source, self.resource_type, self.patient_id, narrowed)) as pages:
             async for page in pages:
                 before, sent, total = sent, sent + len(page.resources), page.total or total

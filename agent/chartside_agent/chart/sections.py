@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import msgspec
 
@@ -12,6 +12,7 @@ from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.kinds import KINDS
 from chartside_agent.chart.packing import Column, from_columns, to_columns
 from chartside_agent.chart.profiles import Profile
+from chartside_agent.chart.readers.medications import DOSES
 from chartside_agent.chart.readers.scope import Reader, Scope, Sorter
 from chartside_agent.chart.records import Records
 from chartside_agent.chart.searches import Found
@@ -21,6 +22,7 @@ from chartside_agent.fhir.references import parse_reference
 from chartside_agent.fhir.source import Resource, is_withheld_binary
 from chartside_agent.fhir.tokens import KIND_CATEGORIES, Coded
 
+MOST_RECENT_DOSES = 2000
 _DAWN = datetime.min.replace(tzinfo=UTC)
 _UNLISTED = unlisted("Observation")
 _BATCH = 10_000
@@ -94,6 +96,17 @@ class Sections:
         searches = await together(
             self.records.search(reader.resource_type, self._never(kind, reader)) for reader in readers
         )
+        return await self._made_from(kind, searches)
+
+    async def read_doses(self, since: date) -> Section:
+        """Those given or held, unless there are too many. The server may send earlier ones too."""
+        narrowed = {"effective-time": f"ge{since}T00:00:00Z"}
+        found = await self.records.glimpse(DOSES.resource_type, narrowed, MOST_RECENT_DOSES)
+        section = await self._made_from("given", [found])
+        return replace(section, fetched_at=min(section.fetched_at, found.fetched_at), worth_keeping=True)
+
+    async def _made_from(self, kind: str, searches: Sequence[Found]) -> Section:
+        readers = KINDS[kind].readers
         parts = await together(
             self._read_with(reader, kind, found) for reader, found in zip(readers, searches, strict=True)
         )

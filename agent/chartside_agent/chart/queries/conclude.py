@@ -15,7 +15,7 @@ MOST_ROWS = 1000
 _SAID_ALOUD = (
     "mixture", "preliminary", "unconfirmed", "ongoing", "missing_field", "not_numeric", "no_value",
     "mixed_specimens", "near_spelling", "related_names", "other_kind", "several_events", "undecided",
-    "one_sided", "nothing_found", "on_hold", "unread_elsewhere",
+    "one_sided", "nothing_found", "on_hold", "held_dose", "unread_elsewhere",
 )  # fmt: skip
 """Warnings that change what the value means, and so belong in its sentence too."""
 

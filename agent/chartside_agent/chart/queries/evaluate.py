@@ -18,12 +18,13 @@ from chartside_agent.chart.queries import (
     thresholds,
     windows,
 )
+from chartside_agent.chart.queries.held_doses import noting_held_doses
 from chartside_agent.chart.queries.idioms import as_meant, fever_spelled_out
 from chartside_agent.chart.queries.needs import kinds_needed
 from chartside_agent.chart.queries.passages import search_notes
 from chartside_agent.chart.queries.selection import Selection
 from chartside_agent.chart.queries.sources import select
-from chartside_agent.chart.queries.syntax import Call, Query, QueryError
+from chartside_agent.chart.queries.syntax import Call, Query, QueryError, call
 from chartside_agent.concurrency import aside_if_many
 
 Argument = Selection | str | int | float
@@ -64,7 +65,8 @@ async def evaluate(query: Query, chart: Chart) -> Selection:
     if source.name == "summary":
         return await _summary(source, calls, chart)
     calls = as_meant(source, calls)
-    return await _apply(await _start(source, chart), calls)
+    selection = await _apply(await _start(source, chart), calls)
+    return await noting_held_doses(selection) if call("active") in calls else selection
 
 
 async def _start(source: Call, chart: Chart) -> Selection:
@@ -86,7 +88,8 @@ async def _summary(source: Call, calls: Sequence[Call], chart: Chart) -> Selecti
     periods = [await _argument(arg, chart) for step in calls for arg in step.args]
     if source.args or source.keywords or any(step.name != "during" or len(step.args) != 1 for step in calls):
         raise QueryError("summary() takes no names, and only .during() after it.")
-    return await overviews.summary(chart, [p if isinstance(p, Selection) else str(p) for p in periods])
+    summary = await overviews.summary(chart, [p if isinstance(p, Selection) else str(p) for p in periods])
+    return summary if periods else await noting_held_doses(summary)
 
 
 async def _apply(selection: Selection, calls: Sequence[Call]) -> Selection:

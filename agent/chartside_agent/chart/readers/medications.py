@@ -16,6 +16,8 @@ from chartside_agent.fhir.source import Resource
 
 MIXTURE = "mixed with"
 """The detail that marks an ingredient. Its dose is the whole mixture's."""
+HELD = "held or not given"
+"""Why a dose is left out of those given."""
 
 _DRUG_LINKS = ("medicationReference.reference", "ingredient.itemReference.reference")
 _LINKS = (*_DRUG_LINKS, "reasonReference.reference")
@@ -214,7 +216,7 @@ def _read_dose(dose: Resource, scope: Scope) -> Iterator[Entry]:
         time=scope.moment(dose, "effectiveDateTime", "effectivePeriod.start"),
         end=scope.moment(dose, "effectivePeriod.end"),
         status="not-done" if held else text(dose, "status"),
-        left_out="held or not given" if held and scope.kind != "held" else None,
+        left_out=HELD if held and scope.kind != "held" else None,
         **fields,
     )
 
