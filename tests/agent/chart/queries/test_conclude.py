@@ -2,8 +2,10 @@ import pytest
 
 from chartside_agent.chart.queries.syntax import QueryError
 from tests.agent.chart.bedside import (
+    allergy,
     at,
     cited,
+    dose,
     find,
     observation,
     order,
@@ -146,3 +148,13 @@ def test_a_highest_value_cites_all_that_it_was_chosen_from_and_its_time_only_its
 def test_a_series_of_daily_peaks_cites_all_that_they_were_chosen_from():
     chart = [potassium(4, at(10, 6)), potassium(5, at(10, 9)), potassium(3, at(11))]
     assert cited(find('labs("K").per("day").max()', *chart)) == set(map(ref, chart))
+
+
+@pytest.mark.parametrize("drug", ["zorblatinib", "insulin icodec", "zorblatinib and warfarin"])
+@pytest.mark.parametrize(
+    "asked", ["orders({!r}).active().any()", "given({!r}).count()", "allergies({!r}).any()"]
+)
+def test_a_drug_that_neither_the_lexicon_nor_the_chart_has_gets_no_plain_no(drug, asked):
+    chart = [order("Insulin glargine", at(11)), dose("Insulin glargine", at(11)), allergy("Penicillin")]
+    finding = find(asked.format(drug), *chart, as_of=None)
+    assert (finding.status, finding.reason) == ("none_found", "unknown_term")
