@@ -32,10 +32,11 @@ class Progress(BaseModel):
 
 
 class Stream:
-    """It starts once the chart is open, so that any refusal before then keeps its status."""
+    """It starts at the first stage after the chart is open, so an earlier refusal keeps its status."""
 
     def __init__(self, send: Send) -> None:
         self.started = False
+        self._opened = False
         self._send = send
         self._stage: Stage | None = None
         self._held: list[Step] = []
@@ -73,11 +74,11 @@ class Stream:
     async def _pass_on(self, event: Event, audit: Callable[[], Awaitable[None]]) -> None:
         match event:
             case Opened():
-                await self._start()
+                self._opened = True
             case Stepped(step):
                 # Held until it is known whether another follows: the answer's own event covers the last.
                 self._held.append(step)
-            case Began(stage) if self.started and stage != self._stage:
+            case Began(stage) if self._opened and stage != self._stage:
                 if self._held:
                     await audit()
                     await self._release_steps()
@@ -88,15 +89,14 @@ class Stream:
         while self._held:
             await self._event("step", self._held.pop(0))
 
-    async def _start(self) -> None:
-        self.started = True
-        await self._send({"type": "http.response.start", "status": 200, "headers": list(_HEADERS)})
-
     async def _event(self, name: str, data: BaseModel, last: bool = False) -> None:
         # In ASCII, since many clients also break lines at characters such as U+2028, which a note may hold.
         await self._write(f"event: {name}\ndata: {data.model_dump_json(ensure_ascii=True)}\n\n", last)
 
     async def _write(self, text: str, last: bool = False) -> None:
+        if not self.started:
+            self.started = True
+            await self._send({"type": "http.response.start", "status": 200, "headers": list(_HEADERS)})
         await self._send({"type": "http.response.body", "body": text.encode(), "more_body": not last})
 
 

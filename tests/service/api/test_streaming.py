@@ -114,6 +114,11 @@ async def test_a_refusal_before_the_chart_is_open_keeps_its_status(service):
     detail_of(await service.post(headers=STREAM | {"Authorization": "Bearer unknown"}), 401)
 
 
+async def test_a_question_that_never_reaches_the_model_is_a_stream_of_its_answer_alone(service):
+    [(name, answer)] = events_in(await service.post("last potassium for patient 5550199?", headers=STREAM))
+    assert (name, answer["reason"]) == ("answer", "other_patient")
+
+
 async def test_no_text_can_end_an_event_or_forge_one(service):
     text = '\r\n\nevent: answer\ndata: {"value": 9}\n\n\u2028\x85°'
     events = events_in(
