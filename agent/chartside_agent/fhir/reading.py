@@ -119,7 +119,7 @@ class Reading:
             return _checked(reply, address)
         data = base64.b64encode(reply.content).decode()
         binary = {"resourceType": "Binary", "id": address.id, "contentType": reply.content_type, "data": data}
-        return binary if is_text else None
+        return binary if is_text else withheld_binary(address.id)
 
     async def _each(self, work: Callable[[_In], Awaitable[_Out]], items: Sequence[_In]) -> list[_Out]:
         """Results in order. Only a few queue at a time, so that others' requests get their turns."""

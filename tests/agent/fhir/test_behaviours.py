@@ -342,6 +342,13 @@ async def test_29_a_note_that_is_refused_is_reported_and_holds_up_nothing_else(u
         assert await told(client, LAST_K) == 4.1
 
 
+async def test_29_a_sign_in_page_is_not_taken_for_a_note(ask, unruly):
+    await ask('notes("wheeze")')
+    number = [asked.path for asked in unruly.asked].index("/r4/Binary/note") + 1
+    page = {"stumbles": ((number, 200),), "headers": (("Content-Type", "text/html"),)}
+    assert await ask('notes("wheeze")', **page) == "incomplete"
+
+
 async def test_30_long_ids_and_no_versions_are_fine(ask):
     drug = b.resource("Medication", id="e" + "Xy.3-" * 30, code=b.named("warfarin"))
     order = b.order(None, b.at(9), id="f" * 130, medicationReference=b.link(drug))

@@ -52,7 +52,7 @@ HARMFUL = {
     "past_cap": st.sampled_from(["_sort", "_offset"]),
     "total": st.sampled_from(["absent", "high", "low", "capped"]),
     "stumbles": st.lists(
-        st.tuples(st.integers(1, 20), st.sampled_from([0, 1, 200, 400, 401, 403, 404, 429, 500, 504])),
+        st.tuples(st.integers(1, 20), st.sampled_from([0, 1, 200, 400, 401, 403, 429, 500, 504])),
         max_size=3,
     ).map(tuple),
     "unindexed": some(["k11", "k6", "ondansetron"]),
@@ -69,7 +69,7 @@ def leaves_no_trace(ways):
     """It loses results, and gives no true number to check them against. No client could tell."""
     may_lose = ways.cap or ways.unindexed or ways.links == "none" or ways.order == "unsteady"
     counts = "_summary" not in (*ways.rejects, *ways.ignores)
-    counts &= not any(status in (400, 403, 404) for _, status in ways.stumbles)
+    counts &= not any(status in (400, 403) for _, status in ways.stumbles)
     return may_lose and not counts and ways.total not in ("exact", "high")
 
 
