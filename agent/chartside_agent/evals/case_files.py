@@ -1,16 +1,16 @@
 """A questions file: JSON Lines, each line a question with its known answer."""
 
 import codecs
-import json
-import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field, JsonValue, ValidationError
+from pydantic import BaseModel, Field, JsonValue
 
 from chartside_agent.errors import BadInput
 from chartside_agent.evals.cases import Annotation, Case, Gold
+from chartside_agent.evals.records import JsonLines
 from chartside_agent.questions import Question, Turn
 
 
@@ -33,32 +33,33 @@ class _Line(BaseModel):
     dispute: str | None = None
 
 
+_FILE = JsonLines(
+    _Line,
+    "questions",
+    'Write each on one line of UTF-8, as {"id": ..., "patient": ..., "question": ..., "gold": {...}}.',
+)
+
+
+def is_questions_file(path: Path) -> bool:
+    """As against FHIR-AgentBench's CSV file, or its folder."""
+    with suppress(OSError), path.open("rb") as file:  # the reader says what is wrong
+        if file.read(4096).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+            return True
+    return path.suffix.lower() in (".jsonl", ".ndjson", ".json")
+
+
 def read_cases(path: Path) -> list[Case]:
-    """An error names the line, and never quotes it. A question that is repeated is read once."""
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise BadInput(f"Can't read the questions in {path}: {error.strerror}.") from None
+    """A question that is repeated is read once."""
     cases: dict[str, Case] = {}
-    for number, line in enumerate(content.removeprefix(codecs.BOM_UTF8).splitlines(), start=1):
-        if line.strip():
-            case = _case(line, f"{path}, line {number}")
-            if cases.setdefault(case.id, case) != case:
-                raise BadInput(f"{path}, line {number}: an earlier question has this id. Give each its own.")
-    if not cases:
-        raise BadInput(f"{path} holds no questions.")
+    for number, line in _FILE.read(path).items():
+        case = _case(line)
+        if cases.setdefault(case.id, case) != case:
+            raise BadInput(f"{path}, line {number}: an earlier question has this id. Give each its own.")
     return list(cases.values())
 
 
 def write_cases(cases: Iterable[Case], path: Path) -> None:
-    """Readable by its owner alone, because golds are patient data."""
-    try:
-        with open(
-            path, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)
-        ) as file:
-            file.writelines(json.dumps(case_fields(case)) + "\n" for case in cases)
-    except OSError as error:
-        raise BadInput(f"Can't write the questions to {path}: {error.strerror}.") from None
+    _FILE.write(map(case_fields, cases), path)
 
 
 def case_fields(case: Case) -> dict[str, JsonValue]:
@@ -94,15 +95,7 @@ def _gold_fields(gold: Gold) -> dict[str, JsonValue]:
     return {key: value for key, value in fields.items() if value}
 
 
-def _case(text: bytes, where: str) -> Case:
-    try:
-        line = _Line.model_validate_json(text)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise BadInput(
-            f"{where}: {'.'.join(map(str, fault['loc'])) or 'the line'}: {fault['msg']}. Write each question "
-            'on one line of UTF-8, as {"id": ..., "patient": ..., "question": ..., "gold": {...}}.'
-        ) from None
+def _case(line: _Line) -> Case:
     question = Question(line.question, line.as_of, line.context, line.follows)
     annotation = Annotation(line.template, flags=frozenset(line.flags), source=line.source, split=line.split)
     return Case(line.id, line.patient, question, line.gold, annotation, line.program, line.dispute)

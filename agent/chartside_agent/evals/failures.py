@@ -8,6 +8,8 @@ from chartside_agent.evals.grading import grade, score_citations
 
 
 class Failure(StrEnum):
+    """Results files hold these words, so one that is reworded makes earlier files unreadable."""
+
     ERROR = "Ended in an error"
     DECLINED = "Declined a question that has an answer"
     INCOMPLETE = "Could not read all of the record"

@@ -11,6 +11,8 @@ from chartside_agent.evals.grading import grade
 from chartside_agent.models.interface import Message, Model, PromptTooLong
 from chartside_agent.questions import Question
 
+NO_VERDICT = "The judge's verdict could not be read."
+
 # The switch spares Qwen3 its thinking, in which greedy decoding can loop. Other models pass over it.
 _RULES = files("chartside_agent.evals").joinpath("judge.md").read_text(encoding="utf-8") + "/no_think"
 _MOST_TOKENS = 2048
@@ -23,10 +25,6 @@ class Judge:
     """Its methods raise `PartFailed` when the model is down, since that says nothing of the answer."""
 
     model: Model
-
-    async def is_right(self, case: Case, finding: Finding | None) -> bool:
-        """A verdict that can't be read is not "right"."""
-        return await self.verdict(case, finding) is True
 
     async def verdict(self, case: Case, finding: Finding | None) -> bool | None:
         """None where the model's verdict can't be read. `finding` is None after an error."""

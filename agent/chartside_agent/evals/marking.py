@@ -15,7 +15,7 @@ from chartside_agent.evals.agentbench import NARROWED
 from chartside_agent.evals.cases import Case
 from chartside_agent.evals.failures import failure_of
 from chartside_agent.evals.grading import grade, score_citations, score_retrieval
-from chartside_agent.evals.judge import Judge
+from chartside_agent.evals.judge import NO_VERDICT, Judge
 from chartside_agent.evals.results import Result
 from chartside_agent.fhir.paging import Page
 from chartside_agent.fhir.source import ChartSource, Fetched, Resource
@@ -55,6 +55,12 @@ async def grade_case(
     )
 
 
+def explained(failure: Exception) -> tuple[str, Part | None]:
+    """For a result: the error, and the part that failed. A message not ours could hold patient data."""
+    said = str(failure) if isinstance(failure, ChartsideError) else type(failure).__name__
+    return said, failure.part if isinstance(failure, PartFailed) else None
+
+
 @dataclass(frozen=True)
 class _Attempt:
     answer: Answer | None
@@ -74,11 +80,8 @@ async def _attempt(case: Case, asker: Agent | Ask) -> _Attempt:
             answer = await replace(asker, source=watched).ask(Caller("bench", case.patient), case.question)
         else:
             answer = await asker(case)
-    except ChartsideError as failure:
-        error, part = str(failure), failure.part if isinstance(failure, PartFailed) else None
-    except Exception as failure:
-        # One question's crash is its grade, not the run's end. Its message could hold patient data.
-        error = type(failure).__name__
+    except Exception as failure:  # one question's crash is its grade, not the run's end
+        error, part = explained(failure)
     return _Attempt(answer, error, part, fetched, time.monotonic() - started)
 
 
@@ -88,7 +91,7 @@ async def _judged(judge: Judge, case: Case, answer: Answer | None) -> tuple[bool
         verdict = await judge.verdict(case, answer)
     except PartFailed as failure:
         return None, str(failure)
-    return verdict, "The judge's verdict could not be read." if verdict is None else None
+    return verdict, NO_VERDICT if verdict is None else None
 
 
 @dataclass(frozen=True)

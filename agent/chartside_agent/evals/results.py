@@ -1,25 +1,18 @@
 """What a run records of each question, and the file that holds it."""
 
-import os
 from pathlib import Path
-from typing import Any, Literal, Self, TextIO, TypeVar
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import Field
 
 from chartside_agent.answers import Answer
-from chartside_agent.errors import BadInput, Part
+from chartside_agent.errors import Part
 from chartside_agent.evals.cases import Annotation, Case, Gold
 from chartside_agent.evals.failures import Failure
 from chartside_agent.evals.grading import Grade, Retrieval
+from chartside_agent.evals.records import JsonLines, Record
 from chartside_agent.models.manifest import OWN_AGENT
 from chartside_agent.questions import Question, Turn
-
-
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
-
-
-_Line = TypeVar("_Line", bound=Record)
 
 
 class Result(Record):
@@ -37,7 +30,7 @@ class Result(Record):
     context: str | None = None
     follows: tuple[Turn, ...] = ()
     template: str = ""
-    flags: list[str] = []
+    flags: list[str] = Field(default_factory=list)
     resource_type: str = ""
     gold: Gold
     program: str | None = None
@@ -97,34 +90,10 @@ class Result(Record):
         return Case(self.id, self.patient, question, self.gold, annotation, self.program, self.dispute)
 
 
-def create_results_file(path: Path) -> TextIO:
-    """Readable by its owner alone, because answers hold patient data."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.is_file():
-            path.chmod(0o600)
-        return open(path, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600))
-    except OSError as error:
-        raise BadInput(f"Can't write results to {path} ({error.strerror}). Name another file.") from None
+_FILE = JsonLines(
+    Result, "results", "Give a file that `chartside bench --out` wrote, less any line that was cut short."
+)
 
 
 def read_results(path: Path) -> list[Result]:
-    return read_records(path, Result, "chartside bench --out")
-
-
-def read_records(path: Path, kind: type[_Line], command: str) -> list[_Line]:
-    """The lines that `command` wrote. An error names the line, and never quotes it."""
-    try:
-        lines = path.read_bytes().splitlines()
-    except OSError as error:
-        raise BadInput(f"Can't read the results in {path}: {error.strerror}.") from None
-    results = []
-    for number, line in enumerate(lines, start=1):
-        try:
-            results += [kind.model_validate_json(line)] if line.strip() else []
-        except ValidationError:
-            cure = f"Give a file that `{command}` wrote, less any line that was cut short."
-            raise BadInput(f"{path}, line {number} is not a result. {cure}") from None
-    if not results:
-        raise BadInput(f"{path} holds no results.")
-    return results
+    return list(_FILE.read(path).values())

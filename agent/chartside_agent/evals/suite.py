@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 from pydantic import Field
 
 from chartside_agent.evals.cases import Case
-from chartside_agent.evals.results import Record
+from chartside_agent.evals.records import Record
 
 SuiteName = Literal["agentbench", "site", "sentinels", "demo"]
 _Asked = TypeVar("_Asked")

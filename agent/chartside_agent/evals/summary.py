@@ -8,7 +8,8 @@ from typing import Literal
 import numpy
 
 from chartside_agent.evals.grading import Grade, Retrieval
-from chartside_agent.evals.results import Record, Result
+from chartside_agent.evals.records import Record
+from chartside_agent.evals.results import Result
 from chartside_agent.evals.statistics import chance_of_worse, clustered_interval
 from chartside_agent.models.manifest import OWN_AGENT
 

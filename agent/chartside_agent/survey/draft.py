@@ -23,7 +23,7 @@ def draft_profile(survey: Survey, extends: str) -> str:
         f"## A draft from a survey of {_count(survey.patients, 'chart')}. Check it before you use it.",
         '## To accept a proposal, remove the "# " that begins its line, and that of its heading.',
         "format: 1",
-        f"extends: {_quoted(extends)}",
+        f"extends: {quoted(extends)}",
         *_time_zone(survey),
         "## Accept this if 03/04 is the third of April at your site.",
         "# date_order: day-first",
@@ -49,7 +49,7 @@ def _kinds(survey: Survey) -> Iterator[str]:
         # A rule for a general kind gains nothing, so it is not worth the others that it would take along.
         if group.rule and not (group.others and kind in ("visits", "observations")):
             rule = _flow({"resourceType": group.resource_type, **group.rule})
-            note = f"{_quoted(group.name)}, {_count(group.resources, 'resource')}"
+            note = f"{quoted(group.name)}, {_count(group.resources, 'resource')}"
             caution = f"; it also moves {group.others:,} that have a kind" if group.others else ""
             proposals[kind].append(f"{rule}  # {note}{caution}")
     advice = "These fall under no specific kind. Each heading is a guess: move a rule to where it belongs."
@@ -66,7 +66,7 @@ def _lexicon(survey: Survey) -> Iterator[str]:
     proposals = defaultdict(list)
     for unknown in survey.unknown_names:
         if any(map(str.isalnum, unknown.name)):
-            name, note = _quoted(unknown.name), _count(unknown.resources, "resource")
+            name, note = quoted(unknown.name), _count(unknown.resources, "resource")
             proposals[str(unknown.domain)].append(f"{{name: {name}, also: [{name}]}}  # {note}")
     advice = "The lexicon lacks these. Change `name` to what clinicians say, and keep the chart's in `also`."
     return _section("lexicon", advice, proposals)
@@ -81,10 +81,10 @@ def _section(key: str, advice: str, proposals: Mapping[str, list[str]]) -> Itera
 
 
 def _flow(rule: Mapping[str, str]) -> str:
-    return "{" + ", ".join(f"{path}: {_quoted(value)}" for path, value in rule.items()) + "}"
+    return "{" + ", ".join(f"{path}: {quoted(value)}" for path, value in rule.items()) + "}"
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     """Chart text as a YAML string on one line, whatever it holds."""
     spelled = json.dumps(text, ensure_ascii=False)
     return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in spelled)

@@ -16,8 +16,9 @@ from chartside_agent.evals.cases import Case
 from chartside_agent.evals.grading import grade
 from chartside_agent.loop import Agent
 from chartside_agent.models.calibration import Calibration, Signs
-from chartside_agent.models.interface import Caution, Message, Model, Reply
+from chartside_agent.models.interface import Caution
 from chartside_agent.training.measures import refuse_measures
+from chartside_agent.training.relay import Relay
 
 FEWEST_ANSWERS = 100
 WRONG_AT_MOST = 0.03
@@ -38,29 +39,12 @@ class Graded:
     right: bool
 
 
-@dataclass(frozen=True)
-class _Uncalibrated:
+class _Uncalibrated(Relay):
     """The model, answering whatever its confidence, and giving its own probabilities."""
-
-    model: Model
-
-    @property
-    def name(self) -> str:
-        return self.model.name
-
-    @property
-    def tuned(self) -> bool:
-        return self.model.tuned
 
     @property
     def caution(self) -> Caution:
         return replace(self.model.caution, calibration=None)
-
-    async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
-        return await self.model.reply(messages, max_tokens)
-
-    async def check(self) -> None:
-        await self.model.check()
 
 
 async def graded_answers(agent: Agent, cases: Sequence[Case]) -> list[Graded]:

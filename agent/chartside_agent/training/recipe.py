@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from chartside_agent.errors import BadInput
 from chartside_agent.loop import Budget
+from chartside_agent.models.manifest import OWN_AGENT
 
 RECIPES = Path(__file__).parent / "recipes"
 
@@ -46,7 +47,7 @@ class RlRecipe(Schedule):
     def _is_consistent(self) -> Self:
         if self.questions_per_step * self.group_size % self.batch_size:
             raise ValueError("batch_size must divide questions_per_step times group_size")
-        if self.agent != "chartside" and self.reward != "judge":
+        if self.agent != OWN_AGENT and self.reward != "judge":
             raise ValueError("that agent answers in free text, so its reward must be judge")
         return self
 
@@ -54,6 +55,7 @@ class RlRecipe(Schedule):
 class Recipe(Schedule):
     """The model, and how SFT trains it. RL has a section of its own."""
 
+    format: Literal[1] = Field(default=1, exclude=True)
     base_model: str = Field(pattern=r"^\w[\w.-]*/[\w.-]+$")
     """Its name on the Hugging Face hub, even where the weights come from a folder."""
     base_revision: str = "main"

@@ -1,6 +1,7 @@
 """A deployment proves itself, and each answer says whether it has.
 
 examination.py  start here: one run, from its first check to its verdict
+conclusion.py   its verdict and its certificate, written in one step
 worker.py       takes runs from the queue, one at a time
 run.py          a run as callers see it         runs.py      runs in the store and the queue
 dossier.py      all else that a run keeps       report/      the page and its JSON

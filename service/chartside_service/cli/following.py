@@ -1,7 +1,6 @@
 """A certification run on a terminal, or in a nightly job's log."""
 
 import asyncio
-import os
 import time
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
+from chartside_agent.private_files import create_private
 from chartside_service.certification.run import Run
 from chartside_service.client import ServiceClient, ServiceDown, ServiceFailed
 
@@ -69,16 +69,10 @@ async def save_report(service: ServiceClient, run: Run, path: Path) -> None:
     """A report that can't be saved is still at the service, so the verdict keeps its exit code."""
     try:
         report = await service.report(run.id, "json" if path.suffix.lower() == ".json" else "html")
-        _write_privately(path, report)
+        with create_private(path) as file:
+            file.write(report)
     except (ServiceFailed, OSError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         typer.echo(f"The report was not saved in {path}: {cause}", err=True)
     else:
         typer.echo(f"Saved in {path}")
-
-
-def _write_privately(path: Path, content: bytes) -> None:
-    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        if path.is_file():  # it may have been there before, open to all
-            path.chmod(0o600)
-        file.write(content)

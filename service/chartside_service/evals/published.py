@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from chartside_agent.errors import BadInput
 from chartside_agent.evals.published.architectures import architecture
 from chartside_agent.evals.published.loop import PublishedAgent
-from chartside_agent.evals.published.marking import Judged, can_be_judged
+from chartside_agent.evals.published.marking import JudgedAgent, can_be_judged
 from chartside_agent.evals.suite import Suite
 from chartside_agent.models.remote import RemoteModel
 from chartside_service.evals.judge import open_judge
@@ -20,7 +20,7 @@ _REPLY_SECONDS = 1800
 
 
 @asynccontextmanager
-async def open_published(name: str, settings: Settings) -> AsyncIterator[Judged]:
+async def open_published(name: str, settings: Settings) -> AsyncIterator[JudgedAgent]:
     chosen = architecture(name)
     if not settings.model_url:
         raise BadInput("A published agent needs a model that calls tools. Give its server in --model-url.")
@@ -45,7 +45,7 @@ async def open_published(name: str, settings: Settings) -> AsyncIterator[Judged]
             agent = PublishedAgent(chosen, model, sandbox)
             await agent.check()
             await source.check()
-            yield Judged(agent, source, profile_of(settings), judge)
+            yield JudgedAgent(agent, source, profile_of(settings), judge)
 
 
 def judgeable(suite: Suite) -> Suite:
@@ -55,5 +55,5 @@ def judgeable(suite: Suite) -> Suite:
         raise BadInput(f"Free text can't be judged on these questions: all are {unfit}. Give others.")
     notes = [*suite.about.notes, "Every grade is the model judge's."]
     if left_out := len(suite.cases) - len(cases):
-        notes.append(f"{left_out} questions are left out: they are {unfit}.")
+        notes.append(f"Left out, as {unfit}: {left_out}.")
     return Suite(about=suite.about.model_copy(update={"notes": notes, "asked": len(cases)}), cases=cases)

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from chartside_agent.errors import BadInput
 from chartside_agent.evals.agentbench.disputes import undisputed_train_cases
-from chartside_agent.evals.case_files import read_cases
+from chartside_agent.evals.case_files import is_questions_file, read_cases
 from chartside_agent.evals.cases import Case
 from chartside_agent.evals.published.architectures import architecture
 from chartside_agent.loop import Budget
 from chartside_agent.models.manifest import OWN_AGENT
 from chartside_agent.training.recipe import RlRecipe
 from chartside_agent.training.rl.arena import Arena
-from chartside_service.evals.bench import is_json_lines
 from chartside_service.evals.judge import open_judge
 from chartside_service.sandboxes import open_sandbox
 from chartside_service.settings import PREFIX, Settings
@@ -22,7 +21,7 @@ from chartside_service.sources import open_source, profile_of
 
 async def training_cases(questions: Path, settings: Settings) -> list[Case]:
     """A questions file as it is, or the benchmark's train split less its disputed questions."""
-    if is_json_lines(questions):
+    if is_questions_file(questions):
         return read_cases(questions)
     if not settings.data:
         raise BadInput("The benchmark's golds are checked against MIMIC's files. Give those in --data.")

@@ -1,4 +1,5 @@
 import asyncio
+from functools import partial
 
 import pytest
 
@@ -6,6 +7,7 @@ from chartside_agent.answers import Answer, Row, Step, Usage
 from chartside_agent.errors import BadInput, PartUnreachable
 from chartside_agent.evals.bench import run_bench
 from chartside_agent.evals.cases import Case, Gold
+from chartside_agent.evals.marking import grade_case
 from chartside_agent.evals.rendering import render
 from chartside_agent.evals.results import read_results
 from chartside_agent.questions import Question
@@ -49,8 +51,12 @@ async def scripted(case):
     return reply
 
 
+async def bench(cases, ask, **options):
+    return await run_bench(cases, partial(grade_case, asker=ask), **options)
+
+
 async def test_the_summary_keeps_the_four_grades_and_the_empty_golds_apart():
-    summary = await run_bench(CASES, scripted, progress=False)
+    summary = await bench(CASES, scripted)
     overall = summary.overall
     assert (overall.right, overall.wrong, overall.withheld, overall.error) == (2, 1, 1, 2)
     assert (summary.non_empty.accuracy, summary.empty.accuracy) == (0.2, 1.0)
@@ -60,7 +66,7 @@ async def test_the_summary_keeps_the_four_grades_and_the_empty_golds_apart():
 
 
 async def test_the_summary_reads_as_plain_text(capsys):
-    lines = [" ".join(line.split()) for line in render(await run_bench(CASES, scripted)).splitlines()]
+    lines = [" ".join(line.split()) for line in render(await bench(CASES, scripted)).splitlines()]
     assert "Non-empty golds 5 1 1 1 2 20.0% 3.6% to 62.4%" in lines
     assert "Cited: precision 1.000, recall 0.400 (less 1 whose evidence was cut short)" in lines
     assert "Error on 1: The model server is down." in lines
@@ -69,7 +75,7 @@ async def test_the_summary_reads_as_plain_text(capsys):
 
 
 async def test_a_run_in_which_nothing_answered_still_has_a_summary():
-    summary = await run_bench(CASES[-1:], scripted, progress=False)
+    summary = await bench(CASES[-1:], scripted)
     assert "Model: none answered" in render(summary)
     assert summary.empty.accuracy is None
 
@@ -81,7 +87,7 @@ async def test_each_result_is_saved_privately_before_the_next_question(tmp_path)
         saved.append(len(out.read_text().splitlines()))
         return await scripted(case)
 
-    await run_bench(CASES, ask, out=out, progress=False)
+    await bench(CASES, ask, out=out)
     results = read_results(out)
     assert saved == [0, 1, 2, 3, 4, 5]
     assert (results[1].id, results[1].grade, results[1].answer.value) == ("wrong", "wrong", 141)
@@ -98,10 +104,10 @@ async def test_questions_overlap_up_to_the_concurrency():
         asking.remove(case.id)
         return SCRIPT["right"]
 
-    await run_bench(CASES, ask, concurrency=4, progress=False)
+    await bench(CASES, ask, concurrency=4)
     assert (max(peaks), len(peaks)) == (4, 6)
 
 
 async def test_a_results_path_that_cannot_be_written_is_refused(tmp_path):
     with pytest.raises(BadInput, match="Can't write results"):
-        await run_bench(CASES, scripted, out=tmp_path, progress=False)
+        await bench(CASES, scripted, out=tmp_path)

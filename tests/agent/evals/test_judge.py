@@ -44,7 +44,6 @@ SODIUM, ANSWER = case(Gold("values", (140,))), answered(140.2)
 async def test_only_a_plain_last_line_is_a_verdict(reply, verdict):
     judge = Judge(Scripted(reply))
     assert await judge.verdict(SODIUM, ANSWER) is verdict
-    assert await judge.is_right(SODIUM, ANSWER) is (verdict is True)
 
 
 async def test_an_answer_reaches_the_judge_as_one_line_of_data():
@@ -71,18 +70,18 @@ async def test_what_needs_no_judgement_is_not_put_to_the_model():
 
 async def test_an_alternative_gold_is_as_right():
     either = case(Gold("yes_no", (True,), alternatives=(Gold("values", ("Senna",)),)))
-    assert await Judge(Scripted("wrong", "right")).is_right(either, answered("senna"))
+    assert await Judge(Scripted("wrong", "right")).verdict(either, answered("senna"))
 
 
 async def test_a_judge_that_is_down_gives_no_reward_either_way():
     with pytest.raises(PartUnreachable):
-        await Judge(Scripted(PartUnreachable("model", "Down."))).is_right(SODIUM, ANSWER)
+        await Judge(Scripted(PartUnreachable("model", "Down."))).verdict(SODIUM, ANSWER)
 
 
 async def test_the_request_is_greedy_and_holds_only_the_standard_fields():
     with scripted_server() as server:
         server.program = "<think>Verdict: wrong</think>Verdict: right"
         async with RemoteModel(server.url, greedy=True) as model:
-            assert await Judge(model).is_right(SODIUM, ANSWER)
+            assert await Judge(model).verdict(SODIUM, ANSWER)
     (request,) = server.requests
     assert (set(request), request["temperature"]) == ({"model", "messages", "max_tokens", "temperature"}, 0)

@@ -19,6 +19,7 @@ from chartside_agent.programs.misreadings import misreading
 from chartside_agent.prompts import feedback
 from chartside_agent.questions import Question
 from chartside_agent.training.examples import draw_cases, steps, write_examples
+from chartside_agent.training.examples.cohort import handfuls, top_up
 from chartside_agent.training.examples.grammar import Phrase, blank
 from chartside_agent.training.examples.holdouts import COMBINATIONS
 from chartside_agent.training.examples.runner import Runner
@@ -109,7 +110,11 @@ async def test_drawn_cases_differ_and_their_programs_give_their_golds(source, sa
 
 
 async def test_a_held_out_question_says_in_which_way(source, sandbox):
-    cases = await draw_cases(source, sandbox, None, 30, seed=1, held_out=True)
+    examples = []
+    async with Runner(sandbox) as runner:
+        async for handful in handfuls(source, runner, None, 30, Random("questions 1")):
+            await top_up(examples, handful.drawing.held_out, 30)
+    cases = [example.case for example in examples]
     assert {way for case in cases for way in case.annotation.flags} == {"combination", "name", "wording"}
     for case in cases:
         assert pairs(case.program).isdisjoint(COMBINATIONS) == (case.annotation.flags != {"combination"})

@@ -59,10 +59,13 @@ def question_file(folder, rows):
 
 
 async def test_the_file_serves_training_and_measuring_and_is_the_same_each_time(source, tmp_path):
+    (tmp_path / "a").touch(0o644)
     for name in "ab":
         assert await write_examples(source, tmp_path / name, 60, seed=3) == (60, 0)
     assert read_conversations(tmp_path / "a").sha256 == read_conversations(tmp_path / "b").sha256
     assert len(read_cases(tmp_path / "a")) == 60
+    lines = map(json.loads, (tmp_path / "a").read_text().splitlines())
+    assert {tuple(message) for line in lines for message in line["messages"]} == {("role", "content")}
     assert stat.S_IMODE((tmp_path / "a").stat().st_mode) == 0o600
 
 

@@ -26,6 +26,7 @@ def test_a_recipe_loads_however_an_editor_saved_it(tmp_path, encoding):
     ("text", "fault"),
     [
         (OWN + "rank: 32", "rank: .*16"),
+        (OWN + "format: 2", "format: Input should be 1"),
         (OWN + "epoch: 3", "epoch: Extra"),
         (OWN.replace("site/model", "/models/mine"), "base_model"),
         (OWN + "rank: [", "not valid YAML"),

@@ -176,7 +176,7 @@ class _Dropping(BaseHTTPRequestHandler):
         if server.dropping and self.path.startswith("/Observation?"):
             if "entry" in body:
                 body["entry"] = [entry for place, entry in enumerate(body["entry"]) if place % 10 != 5]
-            if "entry" in body or server.dropping == "from counts too":
+            if "total" in body and ("entry" in body or server.dropping == "from counts too"):
                 body["total"] -= (body["total"] + 4) // 10
         content = json.dumps(body).encode()
         self.send_response(reply.status_code)

@@ -6,7 +6,9 @@ import pytest
 
 from chartside_agent.errors import BadInput
 from chartside_agent.evals.results import read_results
-from chartside_service.evals.bench import Order, carry_out
+from chartside_service.evals.bench import carry_out
+from chartside_service.evals.order import Order
+from tests.agent.evals.comparison.runs import results, written
 from tests.service.ward import chartside
 
 QUESTIONS = [
@@ -38,7 +40,7 @@ def test_calls_and_their_results_cross_as_openai_spells_them(data, model_server,
         CHARTSIDE_JUDGE_URL=model_server.url,
     )
     assert done.returncode == 0, done.stderr
-    for said in ("Agent: query", "Every grade is the model judge's", "1 questions are left out"):
+    for said in ("Agent: query", "Every grade is the model judge's", "a set of resources: 1."):
         assert said in done.stdout
     assert [(r.agent, r.grade, r.judge) for r in read_results(tmp_path / "out")] == [
         ("query", "right", "scripted")
@@ -67,4 +69,11 @@ async def test_a_run_that_could_only_fail_does_not_start(data, model_server, que
     flags = {"data": data, "model_url": model_server.url, "judge_url": model_server.url}
     flags.pop(without, None)
     with pytest.raises(BadInput, match=cure):
-        await carry_out(Order(None, questions, None, None, 0, None, None, False, flags, agent))
+        await carry_out(Order(questions=questions, agent=agent, settings=flags))
+
+
+@pytest.mark.parametrize(("agent", "before"), [("query", "chartside"), ("chartside", "query")])
+async def test_a_baseline_from_the_other_grader_is_refused(questions, tmp_path, agent, before):
+    [baseline] = written(tmp_path, results("+", agent=before))
+    with pytest.raises(BadInput, match="neither is a baseline"):
+        await carry_out(Order(questions=questions, agent=agent, baseline=baseline))

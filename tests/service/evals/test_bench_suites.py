@@ -7,7 +7,8 @@ import pytest
 from chartside_agent.errors import BadInput
 from chartside_agent.evals.agentbench.local_copy import import_copy
 from chartside_agent.evals.results import read_results
-from chartside_service.evals.bench import Order, carry_out
+from chartside_service.evals.bench import carry_out
+from chartside_service.evals.order import Order
 from tests.agent.evals.agentbench.small_release import write_release
 from tests.service.ward import chartside, scripted_server
 
@@ -27,7 +28,9 @@ def imported(tmp_path):
 
 
 async def bench(suite=None, questions=None, split=None, sample=None, out=None, baseline=None, **settings):
-    report = await carry_out(Order(suite, questions, split, sample, 0, out, baseline, False, settings))
+    report = await carry_out(
+        Order(suite, questions, split, sample, out=out, baseline=baseline, settings=settings)
+    )
     return "\n".join(" ".join(line.split()) for line in report.text.splitlines())
 
 

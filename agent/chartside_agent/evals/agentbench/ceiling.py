@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -21,7 +20,8 @@ from chartside_agent.evals.agentbench.programs.held_out import program_for_any_s
 from chartside_agent.evals.agentbench.trials import Trial, narrowed
 from chartside_agent.evals.cases import Case
 from chartside_agent.evals.grading import Grade, grade, score_citations
-from chartside_agent.evals.results import Record, create_results_file
+from chartside_agent.evals.records import Record
+from chartside_agent.evals.running import saving
 from chartside_agent.fhir.source import ChartSource
 from chartside_sandbox.interface import Sandbox
 
@@ -54,16 +54,14 @@ async def run_references(
     """Judges every case, patient by patient. `out` gets a JSON line for each."""
     verdicts, console = [], Console(stderr=True)
     patients = list(dict.fromkeys(case.patient for case in cases))
-    with ExitStack() as stack:
-        lines = stack.enter_context(create_results_file(out)) if out else None
+    with saving(out) as save:
         for patient in track(patients, "Reading charts", console=console, disable=not console.is_terminal):
             chart = await Chart.open(source, Caller("bench", patient), load_profile(FAITHFUL))
             async for verdict in _verdicts(
                 [case for case in cases if case.patient == patient], chart, sandbox
             ):
                 verdicts.append(verdict)
-                if lines:
-                    print(verdict.model_dump_json(), file=lines, flush=True)
+                save(verdict)
     return verdicts
 
 

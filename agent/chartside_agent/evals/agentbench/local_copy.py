@@ -14,7 +14,7 @@ from chartside_agent.evals.agentbench import FAITHFUL
 from chartside_agent.evals.agentbench.questions import FILE_NAMES, count_splits, load_cases
 from chartside_agent.evals.agentbench.release import Release
 from chartside_agent.evals.checksums import checksum
-from chartside_agent.evals.results import Record
+from chartside_agent.evals.records import Record
 from chartside_agent.evals.suite import About, Suite, drawn
 from chartside_agent.fhir.files import fhir_files
 

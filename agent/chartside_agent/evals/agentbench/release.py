@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import yaml
 
-from chartside_agent.evals.results import Record
+from chartside_agent.evals.records import Record
 
 
 class Release(Record):

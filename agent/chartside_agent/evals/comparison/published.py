@@ -8,7 +8,7 @@ from chartside_agent.evals.workbench.tasks import TASKS, TaskName
 
 
 @dataclass(frozen=True)
-class PublishedAgent:
+class PublishedResult:
     system: str
     accuracy: str
     """With as many digits as its source gives."""
@@ -26,16 +26,16 @@ class PublishedModel:
 
 
 AGENTBENCH = (
-    PublishedAgent(
+    PublishedResult(
         "Claude Sonnet, writing SQL over flat views",
         "98.3%",
         "oloveluck/fhir-examples. Self-reported, and it imitates the disputed golds",
     ),
-    PublishedAgent("A self-improving agent", "80%", "Verily"),
-    PublishedAgent("multi-retriever-code · Qwen3-8B, after RL", "77%", "arXiv 2605.14126"),
-    PublishedAgent("GPT-5.5, with code", "65.3%", "coralehr/fhir-mcp-eval"),
-    PublishedAgent("multi-retriever-code · o4-mini", "50%", "The benchmark's paper, arXiv 2509.19319"),
-    PublishedAgent("GPT-5.5, on raw FHIR", "25.4%", "coralehr/fhir-mcp-eval"),
+    PublishedResult("A self-improving agent", "80%", "Verily"),
+    PublishedResult("multi-retriever-code · Qwen3-8B, after RL", "77%", "arXiv 2605.14126"),
+    PublishedResult("GPT-5.5, with code", "65.3%", "coralehr/fhir-mcp-eval"),
+    PublishedResult("multi-retriever-code · o4-mini", "50%", "The benchmark's paper, arXiv 2509.19319"),
+    PublishedResult("GPT-5.5, on raw FHIR", "25.4%", "coralehr/fhir-mcp-eval"),
 )
 
 # From https://ahmedidr.github.io/fhir-workbench: its leader, and the best open models of three sizes.

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import get_args
 
 from chartside_agent.errors import BadInput
-from chartside_agent.evals.results import Result, read_records, read_results
+from chartside_agent.evals.results import Result, read_results
 from chartside_agent.evals.suite import SuiteName
-from chartside_agent.evals.workbench.marks import Mark
+from chartside_agent.evals.workbench.marks import MARKS_FILE, Mark
 
 _SPLITS = ("train", "valid", "test")
 _ONE_RUN = "Give each run's file as it was written."
@@ -80,7 +80,7 @@ def _bench_run(path: Path) -> BenchRun:
 
 
 def _workbench_run(path: Path) -> WorkbenchRun:
-    marks = read_records(path, Mark, "chartside bench workbench --out")
+    marks = list(MARKS_FILE.read(path).values())
     papers = Counter(mark.paper for mark in marks)
     repeated = len({p.task for p in papers}) < len(papers) or any(n > p.drawn for p, n in papers.items())
     if repeated or len({mark.model for mark in marks}) > 1:

@@ -85,10 +85,10 @@ class Desk:
                 ran = await self._worker.run(code, self._unsent)
         except SandboxUnavailable as failure:
             raise PartUnreachable("sandbox", str(failure)) from failure
-        if ran.worker_lost:
-            await self._exits.aclose()
-            self._worker, self._sent = None, 0
         said = [ran.output.rstrip(), ran.error and f"Error: {ran.error}"]
+        if ran.worker_lost:
+            self._sent = 0
+            said.append("Your variables are gone, but for `resources`.")
         return "\n".join(filter(None, said)) or "Nothing was printed."
 
     async def _unsent(self, request: object) -> list[Resource]:

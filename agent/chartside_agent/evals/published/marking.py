@@ -7,16 +7,14 @@ from chartside_agent.access.caller import Caller
 from chartside_agent.answers import Answer
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import Profile
-from chartside_agent.errors import ChartsideError, PartFailed
 from chartside_agent.evals.cases import Case
 from chartside_agent.evals.failures import Failure
 from chartside_agent.evals.grading import Grade, score_retrieval
-from chartside_agent.evals.judge import Judge
+from chartside_agent.evals.judge import NO_VERDICT, Judge
+from chartside_agent.evals.marking import explained
 from chartside_agent.evals.published.loop import OVERFLOW, Attempt, PublishedAgent
 from chartside_agent.evals.results import Result
 from chartside_agent.fhir.source import ChartSource
-
-_UNREAD = "The judge's verdict could not be read."
 
 
 def can_be_judged(case: Case) -> bool:
@@ -44,7 +42,7 @@ def failure_of(attempt: Attempt, case: Case) -> Failure:
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedAgent:
     """A published agent, with its charts and its judge."""
 
     agent: PublishedAgent
@@ -62,11 +60,9 @@ class Judged:
             attempt = await self.agent.ask(chart, case.question)
             seconds = time.monotonic() - started
             grade = await judged_grade(self.judge, case, attempt.answer)
-            error = _UNREAD if grade == "error" else None
-        except ChartsideError as failure:
-            error, part = str(failure), failure.part if isinstance(failure, PartFailed) else None
-        except Exception as failure:  # its message could hold patient data
-            error = type(failure).__name__
+            error = NO_VERDICT if grade == "error" else None
+        except Exception as failure:
+            error, part = explained(failure)
         failure_kind = failure_of(attempt, case) if attempt and not error else Failure.ERROR
         return Result.of(
             case,

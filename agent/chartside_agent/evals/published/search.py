@@ -8,9 +8,9 @@ import operator
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Self
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_plus
 from zoneinfo import ZoneInfo
 
 from chartside_agent.chart.elements import every
@@ -53,6 +53,7 @@ _REFERENCES = {
     "derived-from": ("derivedFrom",),
     "specimen": ("specimen",),
 }
+_FOR_EVER = datetime.max.replace(tzinfo=UTC)
 _ORDERS = {"gt": operator.gt, "ge": operator.ge, "lt": operator.lt, "le": operator.le, "ne": operator.ne}
 _PREFIXED = re.compile(r"(eq|ne|gt|ge|lt|le)?(.*)", re.DOTALL)
 
@@ -78,7 +79,10 @@ class Search:
         resource_type, _, id = path.removeprefix(f"Patient/{patient_id}/").partition("/")
         search = cls(resource_type, id)
         for pair in filter(None, parameters.split("&")):
-            name, _, value = map(unquote, pair.partition("="))
+            name, _, value = pair.partition("=")
+            name = unquote(name)
+            # A plus in a URL is a space. But in a time it can only be an offset's, which models leave bare.
+            value = unquote(value) if name in _DATES else unquote_plus(value)
             if name.partition(":")[0] not in ("patient", "subject"):
                 search._take(name, value)
             elif value.removeprefix("Patient/") != patient_id:
@@ -156,7 +160,8 @@ def _span(resource: Resource, name: str, zone: ZoneInfo) -> Span | None:
     for element in _at(resource, _DATES[name]):
         ends = [element.get("start"), element.get("end")] if isinstance(element, dict) else [element]
         if known := [span for end in ends if (span := _instants(end, zone))]:
-            return known[0][0], known[-1][1]
+            ongoing = isinstance(element, dict) and "end" not in element
+            return known[0][0], _FOR_EVER if ongoing else known[-1][1]
     return None
 
 

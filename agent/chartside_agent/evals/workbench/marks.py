@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from chartside_agent.evals.results import Record
+from chartside_agent.evals.records import JsonLines, Record
 from chartside_agent.evals.workbench.item_sets import Origin
 from chartside_agent.evals.workbench.tasks import TASKS, TaskName
 
@@ -51,3 +51,7 @@ class Mark(Record):
     """For Note2FHIR: the reply is a Bundle under `fhir.resources`."""
     tokens: int = Field(ge=0)
     seconds: float = Field(ge=0, allow_inf_nan=False)
+
+
+_CURE = "Give a file that `chartside bench workbench --out` wrote, less any line that was cut short."
+MARKS_FILE = JsonLines(Mark, "results", _CURE)

@@ -1,17 +1,11 @@
 """Puts the items to a model, and marks each reply as it comes."""
 
-import asyncio
 import json
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Sequence
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
-
-from chartside_agent.errors import ChartsideError
-from chartside_agent.evals.results import create_results_file
+from chartside_agent.evals.running import mark_each
 from chartside_agent.evals.suite import drawn
 from chartside_agent.evals.workbench.item_sets import ItemSet
 from chartside_agent.evals.workbench.marks import Fault, Mark, Paper
@@ -46,28 +40,7 @@ async def run_workbench(
         )
         asked += [(paper, item) for item in items]
 
-    marks: list[Mark] = []
-    with ExitStack() as stack:
-        lines = stack.enter_context(create_results_file(out)) if out else None
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        bar = stack.enter_context(Progress(*columns, console=Console(stderr=True)))
-        progress = bar.add_task("Asking", total=len(asked))
-
-        async def work(waiting: Iterator[tuple[Paper, Item]]) -> None:
-            for paper, item in waiting:
-                marks.append(mark := await _marked(model, paper, item))
-                if lines:
-                    print(mark.model_dump_json(), file=lines, flush=True)
-                bar.advance(progress)
-
-        waiting = iter(asked)
-        try:
-            async with asyncio.TaskGroup() as workers:
-                for _ in range(min(concurrency, len(asked))):
-                    workers.create_task(work(waiting))
-        except* ChartsideError as failures:
-            raise failures.exceptions[0] from None
-    return marks
+    return await mark_each(asked, lambda each: _marked(model, *each), out, concurrency)
 
 
 async def _marked(model: Model | ServedModel, paper: Paper, item: Item) -> Mark:

@@ -45,18 +45,16 @@ class Handful:
 
 
 async def draw_cases(
-    source: Cohort, sandbox: Sandbox, profile: Profile | None, count: int, seed: int, held_out: bool = False
+    source: Cohort, sandbox: Sandbox, profile: Profile | None, count: int, seed: int
 ) -> list[Case]:
     """Different questions about the source's own charts, each with its program and the library's answer.
 
-    `held_out` gives only those that training never draws, and otherwise there are none of them. Charts that
-    hold very little may give fewer than `count`.
+    None is held out of training. Charts that hold very little may give fewer than `count`.
     """
     examples: list[Example] = []
     async with Runner(sandbox) as runner:
         async for handful in handfuls(source, runner, profile, count, Random(f"questions {seed}")):
-            draw = handful.drawing.held_out if held_out else handful.drawing.question
-            await top_up(examples, draw, round(count * handful.done))
+            await top_up(examples, handful.drawing.question, round(count * handful.done))
     return [example.case for example in examples]
 
 

@@ -1,10 +1,7 @@
 """Writes the examples that training learns from, and the questions that are held out of it."""
 
-import json
-import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from random import Random
 
@@ -14,12 +11,13 @@ from rich.progress import Progress
 from chartside_agent.chart.profiles import Profile
 from chartside_agent.errors import BadInput
 from chartside_agent.evals.agentbench.questions import load_cases
-from chartside_agent.evals.case_files import case_fields, write_cases
+from chartside_agent.evals.case_files import write_cases
 from chartside_agent.evals.cases import Case
 from chartside_agent.training.examples.benchmark import confirmed
 from chartside_agent.training.examples.cohort import Cohort, Handful, handfuls, top_up
 from chartside_agent.training.examples.example import Example
 from chartside_agent.training.examples.runner import Runner
+from chartside_agent.training.sft.examples import EXAMPLES_FILE, example_line
 from chartside_sandbox.placements import local_sandbox
 
 _FROM_THE_BENCHMARK = 0.08
@@ -63,7 +61,7 @@ async def write_examples(
                 await top_up(tests, handful.drawing.held_out, tests_due)
                 progress.update(task, completed=handful.done)
     random.shuffle(lessons)
-    _save(lessons, out)
+    EXAMPLES_FILE.write((example_line(e.case, step) for e in lessons for step in e.conversations()), out)
     if held_out:
         write_cases((example.case for example in tests), held_out)
     return len(lessons), len(tests)
@@ -99,17 +97,3 @@ def _standing_context(cases: Sequence[Case]) -> list[str]:
     """The benchmark's usual guidance, which the model must learn to pass over in questions of every shape."""
     contexts = Counter(case.question.context for case in cases if case.question.context)
     return [context for context, _ in contexts.most_common(1)]
-
-
-def _save(examples: Sequence[Example], out: Path) -> None:
-    """A line for each step that is learned. Readable by its owner alone, as it holds patient data."""
-    lines = (
-        json.dumps({**case_fields(example.case), "messages": list(map(asdict, messages))}) + "\n"
-        for example in examples
-        for messages in example.conversations()
-    )
-    try:
-        with open(out, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.writelines(lines)
-    except OSError as error:
-        raise BadInput(f"Can't write the examples to {out}: {error.strerror}.") from error

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
+from chartside_agent.errors import BadInput
 from chartside_agent.evals.cases import Case, Gold
 from chartside_agent.evals.results import Result
+from chartside_agent.models.manifest import OWN_AGENT
 from chartside_agent.programs.answering import answering
 from chartside_agent.questions import Question
 from chartside_agent.training.measures import refuse_measures
@@ -38,6 +40,8 @@ class Attempt:
 
 def from_results(results: Sequence[Result]) -> list[Attempt]:
     """Less the disputed golds, and the questions that a part's failure left unanswered."""
+    if any(result.agent != OWN_AGENT for result in results):
+        raise BadInput("These results are a published agent's, which writes no programs. Give Chartside's.")
     refuse_measures([result.case for result in results], "results")
     return [
         Attempt(

@@ -1,18 +1,16 @@
 """Clinicians' verdicts on answers: JSON Lines, one `Correction` a line."""
 
-import codecs
 import re
 from pathlib import Path
 from typing import Literal
 from zoneinfo import ZoneInfo
-
-from pydantic import ValidationError
 
 from chartside_agent.chart.names import fold, tidy
 from chartside_agent.chart.times import read_as_of
 from chartside_agent.corrections import Correction
 from chartside_agent.errors import BadInput
 from chartside_agent.evals.cases import Gold, GoldValue
+from chartside_agent.evals.records import JsonLines
 from chartside_agent.programs.written import Written
 from chartside_agent.questions import Question
 from chartside_agent.training.improve.attempts import Attempt
@@ -26,19 +24,24 @@ _QUANTITY = re.compile(
 )
 
 
+_FILE = JsonLines(
+    Correction,
+    "corrections",
+    "Write each on one line of UTF-8, as "
+    '{"format": 1, "patient": ..., "question": ..., "as_of": ..., "verdict": ...}.',
+)
+
+
 def read_corrections(path: Path) -> list[Attempt]:
-    """An error names the line, and never quotes it. Of two verdicts on one question, the later stands."""
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise BadInput(f"Can't read the corrections in {path}: {error.strerror}.") from None
+    """Of two verdicts on one question, the later stands."""
     attempts = {}
-    for number, line in enumerate(content.removeprefix(codecs.BOM_UTF8).splitlines(), start=1):
-        if line.strip():
-            attempt = _attempt(_correction(line, f"{path}, line {number}"), f"line-{number}")
-            attempts[attempt.patient, attempt.question] = attempt
-    if not attempts:
-        raise BadInput(f"{path} holds no corrections.")
+    for number, correction in _FILE.read(path).items():
+        try:
+            read_as_of(correction.as_of, ZoneInfo("UTC"))
+        except BadInput as error:
+            raise BadInput(f"{path}, line {number}: {error}") from None
+        attempt = _attempt(correction, f"line-{number}")
+        attempts[attempt.patient, attempt.question] = attempt
     return list(attempts.values())
 
 
@@ -65,21 +68,6 @@ def _read(value: GoldValue) -> tuple[GoldValue, float]:
     number = float(f"{quantity['whole'].replace(',', '')}.{decimals or 0}")
     # A whole number is taken as exact: 4 for 3.5 to 4.5 would fit half of a chart's results.
     return number, 0.5 * 10 ** -len(decimals) if decimals else 0
-
-
-def _correction(line: bytes, where: str) -> Correction:
-    try:
-        correction = Correction.model_validate_json(line)
-        read_as_of(correction.as_of, ZoneInfo("UTC"))
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise BadInput(
-            f"{where}: {fault['loc'][0] if fault['loc'] else 'the line'}: {fault['msg']}. Write each on one "
-            'line of UTF-8, as {"format": 1, "patient": ..., "question": ..., "as_of": ..., "verdict": ...}.'
-        ) from None
-    except BadInput as error:
-        raise BadInput(f"{where}: {error}") from None
-    return correction
 
 
 def _attempt(correction: Correction, name: str) -> Attempt:

@@ -1,7 +1,6 @@
 """The changes as a unified diff. Lines are only added, so the profile keeps its comments and layout."""
 
 import difflib
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ import yaml
 from chartside_agent.chart.profiles import SHIPPED, WorkedExample, read_profile
 from chartside_agent.chart.profiles.document import Document
 from chartside_agent.errors import BadInput
+from chartside_agent.survey.draft import quoted
 from chartside_agent.training.improve.aliases import Alias
 
 _PLAIN = re.compile(r"(?!null$)[A-Za-z][A-Za-z0-9 /.+-]*(?<! )")
@@ -112,11 +112,7 @@ def _says(
 
 
 def _scalar(text: str) -> str:
-    """Chart text as YAML on one line, whatever it holds."""
-    if _PLAIN.fullmatch(text):
-        return text
-    quoted = json.dumps(text, ensure_ascii=False)
-    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in quoted)
+    return text if _PLAIN.fullmatch(text) else quoted(text)
 
 
 def _unified(old: bytes, new: bytes, old_name: str, new_name: str) -> bytes:

@@ -3,13 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from pydantic import JsonValue
 
 from chartside_agent.chart.names.words import Words, words
 from chartside_agent.chart.profiles import WorkedExample
-from chartside_agent.evals.case_files import case_fields
 from chartside_agent.models.interface import Message
 from chartside_agent.programs.misreadings import misreading
 from chartside_agent.prompts import conversation
@@ -17,6 +16,7 @@ from chartside_agent.prompts.reference import page
 from chartside_agent.training.improve.aliases import FEWEST_PATIENTS
 from chartside_agent.training.improve.attempts import Attempt
 from chartside_agent.training.improve.causes import Diagnosis
+from chartside_agent.training.sft.examples import example_line
 
 _LITERAL = re.compile(r'"[^"]*"|\d+(?:\.\d+)?')
 # A second clause may be the patient's background. A number may be their age or result, or a date.
@@ -31,8 +31,7 @@ def training_examples(diagnoses: Iterable[Diagnosis]) -> list[dict[str, JsonValu
         # A model that is taught a name which the question lacks learns to make names up.
         if case and program and not misreading(question, program):
             messages = [*conversation(question), Message("assistant", program)]
-            fields = case_fields(replace(case, question=question, program=program))
-            lines.append({**fields, "messages": [asdict(message) for message in messages]})
+            lines.append(example_line(replace(case, question=question, program=program), messages))
     return lines
 
 

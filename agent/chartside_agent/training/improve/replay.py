@@ -11,8 +11,9 @@ from chartside_agent.episode import Episode, Outcome
 from chartside_agent.evals.cases import Case
 from chartside_agent.fhir.source import ChartSource, Fetched, Resource
 from chartside_agent.loop import Agent
-from chartside_agent.models.interface import Caution, Message, Model, Reply
+from chartside_agent.models.interface import Message, Reply
 from chartside_agent.training.improve.attempts import Attempt
+from chartside_agent.training.relay import Relay
 
 _WHO = "improve"
 
@@ -43,31 +44,15 @@ class Replay:
 
 
 @dataclass(frozen=True)
-class Remembering:
+class Remembering(Relay):
     """One reply to each conversation, which also keeps a sampling model's luck out of a comparison."""
 
-    model: Model
     _replies: dict[tuple[Message, ...], Reply] = field(default_factory=dict)
-
-    @property
-    def name(self) -> str:
-        return self.model.name
-
-    @property
-    def tuned(self) -> bool:
-        return self.model.tuned
-
-    @property
-    def caution(self) -> Caution:
-        return self.model.caution
 
     async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
         if (heard := tuple(messages)) not in self._replies:
             self._replies[heard] = await self.model.reply(messages, max_tokens)
         return self._replies[heard]
-
-    async def check(self) -> None:
-        await self.model.check()
 
 
 class _OnePatient:

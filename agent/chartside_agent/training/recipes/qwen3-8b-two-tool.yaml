@@ -1,5 +1,6 @@
 # The two-tool agent of the RL paper (arXiv 2605.14126), with its 12 steps, from the stock model. It is for comparison, and
 # the service can't use its adapter. This recipe has not been run: its other values are starting points.
+format: 1
 base_model: Qwen/Qwen3-8B
 rank: 16
 learning_rate: 2.0e-4

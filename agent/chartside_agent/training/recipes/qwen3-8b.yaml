@@ -1,4 +1,5 @@
 # The production model, on one GPU with bf16. This recipe has not been run: its values are starting points.
+format: 1
 base_model: Qwen/Qwen3-8B
 rank: 16
 learning_rate: 2.0e-4

@@ -1,4 +1,5 @@
 # The embedded model, on a CPU.
+format: 1
 base_model: HuggingFaceTB/SmolLM2-135M-Instruct
 base_revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
 rank: 16

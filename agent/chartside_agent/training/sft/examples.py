@@ -1,13 +1,17 @@
 """The examples file: JSON Lines of `{"messages": [{"role": ..., "content": ...}, ...]}`."""
 
-import codecs
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, JsonValue
 
 from chartside_agent.errors import BadInput
+from chartside_agent.evals.case_files import case_fields
+from chartside_agent.evals.cases import Case
+from chartside_agent.evals.records import JsonLines
 from chartside_agent.models.interface import Message
 
 
@@ -19,31 +23,27 @@ class Conversations:
 
 
 class _Example(BaseModel):
+    format: Literal[1] = 1
     messages: list[Message]
 
 
+EXAMPLES_FILE = JsonLines(
+    _Example, "examples", 'Write each example on one line, as {"messages": [{"role": ..., "content": ...}]}.'
+)
+
+
+def example_line(case: Case, messages: Sequence[Message]) -> dict[str, JsonValue]:
+    """With its case, so that an examples file is a questions file too."""
+    return case_fields(case) | {"messages": [{"role": m.role, "content": m.content} for m in messages]}
+
+
 def read_conversations(path: Path) -> Conversations:
-    """Read and check the whole file. An error names the line, and never quotes it."""
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise BadInput(f"Can't read the examples in {path}: {error.strerror}.") from error
-    lines = enumerate(content.removeprefix(codecs.BOM_UTF8).splitlines(), start=1)
-    by_line = {number: _messages(line, f"{path}, line {number}") for number, line in lines if line.strip()}
-    if not by_line:
-        raise BadInput(f"{path} holds no examples.")
+    content = EXAMPLES_FILE.content(path)
+    by_line = {number: example.messages for number, example in EXAMPLES_FILE.parse(content, path).items()}
+    for number, messages in by_line.items():
+        if len(messages) < 2 or messages[-1].role != "assistant" or not messages[-1].content.strip():
+            raise BadInput(
+                f"{path}, line {number}: an example needs a prompt, "
+                "and must end with the assistant's program."
+            )
     return Conversations(path, hashlib.sha256(content).hexdigest(), by_line)
-
-
-def _messages(line: bytes, where: str) -> list[Message]:
-    try:
-        messages = _Example.model_validate_json(line).messages
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise BadInput(
-            f"{where}: {'.'.join(map(str, fault['loc'])) or 'the line'}: {fault['msg']}. "
-            'Write each example on one line, as {"messages": [{"role": ..., "content": ...}]}.'
-        ) from None
-    if len(messages) < 2 or messages[-1].role != "assistant" or not messages[-1].content.strip():
-        raise BadInput(f"{where}: an example needs a prompt, and must end with the assistant's program.")
-    return messages

@@ -74,7 +74,8 @@ def bench(
     if strict and reference:
         context.fail("--strict judges a model's answers, and --reference asks no model. Give one of them.")
     from chartside_service.cli.running import run
-    from chartside_service.evals.bench import Order, carry_out
+    from chartside_service.evals.bench import carry_out
+    from chartside_service.evals.order import Order
 
     flags = {
         "url": url,
@@ -84,7 +85,7 @@ def bench(
         "model_url": model_url,
         "model": model,
     }
-    order = Order(suite, questions, split, sample, seed, out, baseline, reference, flags, agent, concurrency)
+    order = Order(suite, questions, split, sample, seed, agent, concurrency, out, baseline, reference, flags)
     report = run(carry_out(order))
     typer.echo(report.text)
     raise typer.Exit(0 if (report.all_right if strict else report.answered) else 1)

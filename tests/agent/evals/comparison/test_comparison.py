@@ -109,7 +109,7 @@ def test_workbench_runs_are_paired_only_by_the_same_method(read):
         (results("+") + results("++", "query")[1:], "more than one run"),
         (marks("a", qa=[1]) * 2, "more than one run"),
         (marks("a", qa=[1]) + marks("b", restqa=[1]), "more than one run"),
-        (marks("a", qa=[1]) + results("+"), "line 2 is not a result.*bench workbench --out"),
+        (marks("a", qa=[1]) + results("+"), "line 2: .*bench workbench --out"),
         ([], "holds no results"),
     ],
 )

@@ -7,7 +7,7 @@ from chartside_agent.evals.failures import Failure
 from chartside_agent.evals.judge import Judge
 from chartside_agent.evals.published.architectures import architecture
 from chartside_agent.evals.published.loop import PublishedAgent
-from chartside_agent.evals.published.marking import Judged
+from chartside_agent.evals.published.marking import JudgedAgent
 from chartside_agent.models.interface import Reply, ToolCall
 from chartside_agent.questions import Question
 from tests.agent.evals.published.script import Literal, Scripted, call
@@ -32,7 +32,7 @@ def value_of(id):
 async def run(parts, name, case, *script):
     source, sandbox = parts
     model = Scripted(script)
-    judged = Judged(PublishedAgent(architecture(name), model, sandbox), source, None, Judge(Literal()))
+    judged = JudgedAgent(PublishedAgent(architecture(name), model, sandbox), source, None, Judge(Literal()))
     return await judged.result(case), model
 
 
@@ -164,5 +164,5 @@ async def test_what_was_loaded_outlasts_a_worker(parts):
     load, *rest = SCRIPTS["retriever-code"][1:]
     greedy = call("run_python", code="x = bytearray(2**40)")
     result, model = await run(parts, "multi-retriever-code", POTASSIUM, load, greedy, *rest)
-    assert "MemoryError" in model.told[1]
+    assert "MemoryError" in model.told[1] and "variables are gone" in model.told[1]
     assert result.grade == "right"

@@ -61,3 +61,16 @@ def test_any_search_is_refused_in_words_or_selects_each_resource_at_most_once(pa
     with suppress(Misuse):
         ids = found("&".join(map("=".join, pairs))).split()
         assert len(ids) == len(set(ids) & {"k1", "k2", "n1"})
+
+
+def test_a_stay_that_has_not_ended_goes_on():
+    stay = [{"id": "stay", "period": {"start": "2023-12-30"}}]
+    assert [found(f"date={bound}", stay) for bound in ("ge2024", "lt2023", "2023")] == ["stay", "", ""]
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"), [("heart+rate", "h"), ("heart%20rate", "h"), ("heart rate", "h"), ("CD4%2B", "c")]
+)
+def test_a_space_may_be_spelled_in_any_way_that_a_url_allows(text, ids):
+    named = [{"id": "h", "code": {"text": "Heart Rate"}}, {"id": "c", "code": {"text": "CD4+ cells"}}]
+    assert found(f"code:text={text}", named) == ids

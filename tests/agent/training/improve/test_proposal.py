@@ -19,6 +19,7 @@ from chartside_agent.training.improve.proposal import propose
 from chartside_agent.training.improve.report import write_proposal
 from chartside_agent.training.sft.examples import read_conversations
 from tests.agent.chart.bedside import NOW
+from tests.agent.evals.comparison import runs
 from tests.agent.training.improve.hospital import PROGRAMS, Literal, agent_at, case, results_of, write_site
 
 POTASSIUM = Alias("results", "potassium", "KAL-S")
@@ -221,3 +222,8 @@ async def test_measures_are_refused_and_disputed_golds_passed_over(agent):
         with pytest.raises(BadInput, match=f"of the {split} split"):
             from_results(results)
     assert not from_results(await results_of(agent, [replace(LAST_K[0], dispute="The record differs.")]))
+
+
+def test_a_published_agents_results_are_refused():
+    with pytest.raises(BadInput, match="a published agent's"):
+        from_results(runs.results("+-", agent="retriever", split="train"))
