@@ -93,9 +93,10 @@ async def _refusals(served: Served) -> Finding:
         seen = [
             (await model.reply(_PLAIN, 2)).cut_off,
             isinstance(await failure(lambda: model.reply([Message("user", MARK * 9000)], 9)), PromptTooLong),
+            (await model.reply(_PLAIN, 100_000)).text.startswith("answer("),
             "Check the API key" in str(await failure(stranger.check)),
         ]
-    return all(seen), f"{sum(seen)} of 3 recognised: a cut-off, an over-long prompt, a wrong key"
+    return all(seen), f"{sum(seen)} of 4 met: a cut-off, too long a prompt, too high a limit, a wrong key"
 
 
 async def _cancelling(served: Served) -> Finding:

@@ -17,7 +17,7 @@ from typing import Any
 
 from benchmarks.images.relay import relay
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
 
 # With a FHIR server in place of files, the service insists on gVisor.

@@ -78,6 +78,7 @@ services:
     command: [--host=0.0.0.0, --token-file=/run/secrets/sandbox-token, --probe-port=8071]
     secrets: [sandbox-token]
     networks: [sandbox]
+    tmpfs: ["/tmp:size=1m"]
     mem_limit: 4g
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8071/readyz')"]

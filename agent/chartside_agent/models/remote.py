@@ -9,7 +9,7 @@ from chartside_agent.errors import PartFailed, PartMisbehaved
 from chartside_agent.models.chat_format import message_json, tool_json
 from chartside_agent.models.completions import Completion, ModelList
 from chartside_agent.models.connection import Connection
-from chartside_agent.models.interface import Caution, Message, Reply, Tool
+from chartside_agent.models.interface import Caution, Message, PromptTooLong, Reply, Tool
 from chartside_agent.models.manifest import Manifest
 from chartside_agent.models.provenance import Provenance
 from chartside_agent.models.spacing import spaced, unspaced
@@ -88,13 +88,19 @@ class RemoteModel:
     async def act(self, messages: Sequence[Message], tools: Sequence[Tool], max_tokens: int) -> Reply:
         if not self._checked:
             await self.check()
-        request = {
+        request: dict[str, object] = {
             "model": self._name,
             "messages": list(map(message_json, messages)),
-            "max_tokens": max_tokens,
             **({"tools": list(map(tool_json, tools))} if tools else {}),
             **self._decoding(),
         }
+        try:
+            return await self._complete(request | {"max_tokens": max_tokens})
+        except PromptTooLong:
+            # The prompt may still fit. Without a limit the reply gets the rest of the window, which is less.
+            return await self._complete(request)
+
+    async def _complete(self, request: dict[str, object]) -> Reply:
         try:
             completion = await self._connection.call("chat/completions", Completion, self._timeout, request)
         except PartFailed:

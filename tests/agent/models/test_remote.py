@@ -164,12 +164,19 @@ async def test_only_a_tuned_model_has_its_strings_spaced(server, tuned, sent, te
 )
 async def test_a_failure_names_its_cause_and_never_quotes_the_server(server, caplog, sent, failure, words):
     caplog.set_level("INFO")
+    server.replies.append(sent)
     with pytest.raises(failure, match=words) as raised:
         await server.ask(sent)
     assert "secret" not in "".join(traceback.format_exception(raised.value))
     assert failure is PromptTooLong or raised.value.part == "model"
-    assert len(server.bodies) == 1
+    assert len(server.bodies) == (2 if failure is PromptTooLong else 1)
     assert "secret" not in caplog.text
+
+
+async def test_a_reply_budget_that_the_window_cannot_hold_gives_way_to_the_window(server):
+    server.replies.append((400, {"error": {"message": "max_tokens=50 is too large", "param": "max_tokens"}}))
+    assert (await server.ask(completion("f()"))).text == "f()"
+    assert [body.get("max_tokens") for body in server.bodies] == [50, None]
 
 
 async def test_a_silent_server_times_out(server):
