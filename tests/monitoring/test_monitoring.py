@@ -9,12 +9,10 @@ import pytest_asyncio
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
-from chartside_service.access.doors import ThisMachine
-from chartside_service.api.app import create_app
 from chartside_service.assembly import assemble
-from chartside_service.deployment import deploy
 from chartside_service.settings import load_settings
 from tests.needs import needs_program
+from tests.service.replica import replica
 from tests.service.ward import manual, running, scripted_server, write_chart
 
 FILES = Path(__file__).parents[2] / "deploy" / "monitoring"
@@ -33,10 +31,8 @@ def flags(tmp_path_factory):
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def scraped(flags):
     """/metrics after two answers, a failure of the model, an unknown patient and one verdict."""
-    model, settings = flags[0], load_settings(**flags[1], model_tuned=True)
-    async with assemble(settings) as assembly, deploy(settings, assembly) as here:
-        transport = httpx.ASGITransport(create_app(here, ThisMachine()))
-        client = httpx.AsyncClient(transport=transport, base_url="http://localhost")
+    model, given = flags[0], flags[1] | {"model_tuned": True, "no_auth": True}
+    async with assemble(load_settings(**given)) as assembly, replica(assembly, **given) as client:
         for _ in range(2):
             answer = (await client.post("/v1/answers", json=ASKED)).json()
         await client.post(f"/v1/answers/{answer['id']}/feedback", json={"verdict": "right"})

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from tests.service.redis_server import redis_server
 from tests.service.ward import scripted_server, write_chart
 
 
@@ -29,4 +30,10 @@ def data(tmp_path_factory):
 @pytest.fixture
 def model_server():
     with scripted_server() as server:
+        yield server
+
+
+@pytest.fixture
+def redis():
+    with redis_server() as server:
         yield server

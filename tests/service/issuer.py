@@ -15,7 +15,7 @@ import threading
 import time
 from base64 import b64encode, urlsafe_b64encode
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import httpx
@@ -23,6 +23,7 @@ from joserfc import jwt
 from joserfc.jwk import ECKey, KeySet, RSAKey
 
 from chartside_agent.fhir.server import serve_files
+from tests.loopback import Handler
 
 CLIENT_ID = "chartside-page"
 INTROSPECTOR = {"introspection_client_id": "chartside", "introspection_client_secret": "open-sesame"}
@@ -34,33 +35,19 @@ def _encoded(content):
     return urlsafe_b64encode(content).rstrip(b"=").decode()
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_OPTIONS(self):
-        self._send(204, b"", {"Access-Control-Allow-Headers": "authorization, content-type, accept"})
-
+class _Handler(Handler):
     def do_GET(self):
         self._serve(urlsplit(self.path).query)
 
     def do_POST(self):
-        self._serve(self.rfile.read(int(self.headers["Content-Length"] or 0)).decode())
+        self._serve(self.body().decode())
 
     def _serve(self, form):
         self.server.requests.append((self.path, self.headers["Authorization"]))
         if self.server.down:
-            return self._send(503, b"")
+            return self.reply(503)
         status, body, *headers = self.server.reply(urlsplit(self.path).path, dict(parse_qsl(form)), self)
-        return self._send(status, json.dumps(body).encode(), *headers)
-
-    def _send(self, status, content, headers=None):
-        self.send_response(status)
-        usual = {"Content-Type": "application/json", "Access-Control-Allow-Origin": "*"}
-        for name, value in (usual | {"Content-Length": len(content)} | (headers or {})).items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *_):
-        pass
+        return self.reply(status, json.dumps(body).encode(), *headers)
 
 
 class _Server(ThreadingHTTPServer):

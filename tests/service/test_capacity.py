@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from tests.sandbox.placed import TOKEN, descendants, pod, until
-from tests.service.ward import LAST_POTASSIUM, running
+from tests.service.ward import LAST_POTASSIUM, running, variables
 
 
 class Thinker:
@@ -44,9 +44,8 @@ def serving(data, model_server, tmp_path):
     async def serving(capacity=32, **settings):
         async with pod(capacity) as sandbox:
             settings |= {"sandbox_url": sandbox.url, "sandbox_token": TOKEN, "model_tuned": "true"}
-            environment = {f"CHARTSIDE_{name.upper()}": value for name, value in settings.items()}
             flags = ["--data", data, "--model-url", model_server.url, "--no-auth", "--port", 0]
-            with running("serve", *flags, XDG_CACHE_HOME=str(tmp_path), **environment) as service:
+            with running("serve", *flags, XDG_CACHE_HOME=str(tmp_path), **variables(settings)) as service:
                 async with httpx.AsyncClient(base_url=service.address, timeout=60, trust_env=False) as http:
                     yield service, sandbox, http
 

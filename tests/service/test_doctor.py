@@ -1,38 +1,20 @@
 import re
 import socket
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
-import pytest
-import redis as redis_client
 
 from chartside_agent.fhir.server import serve_files
 from chartside_service import doctor
 from chartside_service.settings import load_settings
 from tests.needs import needs_program
-from tests.service.certification.rig import STORE_KEY, RedisServer
 from tests.service.issuer import SERVICE_TOKEN, ehr
-from tests.service.ward import chartside, dead_address
+from tests.service.redis_server import STORE_KEY
+from tests.service.ward import chartside, dead_address, variables
 
 PARTS = ["fhir", "model", "sandbox", "store", "cache", "auth", "audit"]
-
-
-@pytest.fixture
-def redis():
-    with TemporaryDirectory() as folder:
-        server = RedisServer(Path(folder))
-        server.start()
-        yield server
-        server.stop()
 
 
 async def signs(part, seconds=120, **flags):
     found = await doctor.signs_of(doctor.checks(load_settings(**flags))[part], seconds)
     return [f"{sign.state}: {sign.text}" for sign in found]
-
-
-def variables(flags):
-    return {f"CHARTSIDE_{name.upper()}": str(value) for name, value in flags.items()}
 
 
 def states(printed):
@@ -86,9 +68,7 @@ async def test_a_store_that_would_lose_records_or_has_other_keys_fails(redis):
     assert [sign[:3] for sign in await signs("store", **redis.flags)] == ["ok:"]
     (other,) = await signs("store", **redis.flags | {"store_keys": "0f" * 32})
     assert re.match(r"failed: .*CHARTSIDE_STORE_KEYS", other)
-    with redis_client.from_url(redis.url) as admin:
-        admin.config_set("maxmemory-policy", "allkeys-lru")
-        admin.config_set("appendonly", "no")
+    redis.client.config_set("maxmemory-policy", "allkeys-lru", "appendonly", "no")
     _, volatile, evicting = await signs("store", **redis.flags)
     assert re.match(r"warning: .*--appendonly yes", volatile)
     assert re.match(r"failed: .*noeviction", evicting)

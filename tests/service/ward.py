@@ -5,10 +5,10 @@ import os
 import socket
 import subprocess
 import sys
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+
+from tests.loopback import Handler, loopback
 
 LAST_POTASSIUM = 'answer(labs("potassium").last())'
 PATIENT = {
@@ -33,6 +33,11 @@ def lab(id, name, time, value, unit, patient="p1"):
     }
 
 
+def write_resources(folder, resources):
+    (folder / "chart.ndjson").write_text("".join(json.dumps(resource) + "\n" for resource in resources))
+    return folder
+
+
 def write_chart(folder):
     """Two potassiums, and 250 glucoses a minute apart."""
     resources = [
@@ -44,16 +49,15 @@ def write_chart(folder):
             for n in range(250)
         ),
     ]
-    (folder / "chart.ndjson").write_text("".join(json.dumps(resource) + "\n" for resource in resources))
-    return folder
+    return write_resources(folder, resources)
 
 
-class _Completions(BaseHTTPRequestHandler):
+class _Completions(Handler):
     def do_GET(self):
         self._reply({"data": [{"id": "scripted", "root": self.server.root}]})
 
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = json.loads(self.body())
         self.server.requests.append(request)
         if self.server.whole:
             self._reply(self.server.whole(request))
@@ -66,15 +70,7 @@ class _Completions(BaseHTTPRequestHandler):
 
     def _reply(self, body):
         self.server.authorization = self.headers["Authorization"]
-        content = json.dumps(body).encode()
-        self.send_response(self.server.status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(content)))
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *_):
-        pass
+        self.reply(self.server.status, json.dumps(body).encode())
 
 
 @contextmanager
@@ -84,15 +80,10 @@ def scripted_server():
     `program` may be a function of the last message, and may give a whole message as a dict. In its place,
     `whole` makes a reply's body of a request.
     """
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Completions) as server:
+    with loopback(_Completions) as server:
         server.program, server.status, server.requests = LAST_POTASSIUM, 200, []
         server.root = server.whole = None
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+        yield server
 
 
 @contextmanager
@@ -105,6 +96,10 @@ def dead_address():
 
 def manual(page):
     return (Path(__file__).parents[2] / "docs" / f"{page}.md").read_text(encoding="utf-8")
+
+
+def variables(flags):
+    return {f"CHARTSIDE_{name.upper()}": str(value) for name, value in flags.items()}
 
 
 def command(*arguments):

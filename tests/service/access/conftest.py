@@ -1,17 +1,14 @@
 import json
 from contextlib import asynccontextmanager
 
-import httpx
 import pytest
 import pytest_asyncio
 
-from chartside_service.access.doors import access_for
-from chartside_service.api.app import create_app
 from chartside_service.assembly import assemble
-from chartside_service.deployment import deploy
 from chartside_service.settings import load_settings
 from tests.service.issuer import ehr
-from tests.service.ward import LAST_POTASSIUM, PATIENT, lab, scripted_server
+from tests.service.replica import replica
+from tests.service.ward import LAST_POTASSIUM, PATIENT, lab, scripted_server, write_resources
 
 RESTRICTED = {
     "meta": {
@@ -32,9 +29,7 @@ def charts(tmp_path_factory):
         {"resourceType": "Patient", "id": "p3"} | RESTRICTED,
         {"resourceType": "Patient", "id": "p4"},
     ]
-    folder = tmp_path_factory.mktemp("charts")
-    (folder / "charts.ndjson").write_text("".join(json.dumps(resource) + "\n" for resource in resources))
-    return folder
+    return write_resources(tmp_path_factory.mktemp("charts"), resources)
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
@@ -63,17 +58,13 @@ def model(shared):
 
 @pytest.fixture
 def service(shared, hospital, model, tmp_path):
-    """Opens a replica with further settings, and gives its client, which has its `app` and audit `events`."""
+    """Opens a replica with further settings, and gives its client, which also has the audit `events`."""
     _, _, base, assembly = shared
 
     @asynccontextmanager
     async def service(**flags):
         trail = tmp_path / "audit.ndjson"
-        settings = load_settings(**base | {"audit_file": trail} | flags)
-        async with deploy(settings, assembly) as here:
-            app = create_app(here, access_for(settings))
-            client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
-            client.app = app
+        async with replica(assembly, **base | {"audit_file": trail} | flags) as client:
             client.events = lambda: [json.loads(line) for line in trail.read_text().splitlines()]
             yield client
 

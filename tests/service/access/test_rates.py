@@ -1,6 +1,4 @@
 import asyncio
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -9,8 +7,7 @@ from chartside_service.access.rates import Rates
 from chartside_service.settings import load_settings
 from chartside_service.store.opening import open_store
 from tests.needs import needs_program
-from tests.service.access.callers import ask
-from tests.service.certification.rig import RedisServer
+from tests.service.callers import ask
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -18,21 +15,16 @@ MACHINE = Principal("key:1", "key:1", None, frozenset({"ask"}))
 
 
 @needs_program("redis-server")
-async def test_replicas_share_each_callers_limit(service, hospital):
-    with TemporaryDirectory() as folder:
-        redis = RedisServer(Path(folder))
-        redis.start()
-        try:
-            flags = redis.flags | {"rate_limit": 3}
-            async with service(**flags) as one, service(**flags) as two:
-                replies = await asyncio.gather(*(ask(c, hospital.issuer.bearer()) for c in (one, two) * 3))
-                assert sorted(reply.status_code for reply in replies) == [200] * 3 + [429] * 3
-                assert all(1 <= int(r.headers["retry-after"]) <= 60 for r in replies if r.status_code == 429)
-                assert [event["outcome"] for event in one.events()].count("4") == 3
-                assert (await ask(two, hospital.issuer.bearer(sub="dr-baker"))).status_code == 200
-                assert (await one.get("/v1/certifications", headers=hospital.issuer.bearer())).is_success
-        finally:
-            written = redis.contents()
+async def test_replicas_share_each_callers_limit(service, hospital, redis):
+    flags = redis.flags | {"rate_limit": 3}
+    async with service(**flags) as one, service(**flags) as two:
+        replies = await asyncio.gather(*(ask(c, hospital.issuer.bearer()) for c in (one, two) * 3))
+        assert sorted(reply.status_code for reply in replies) == [200] * 3 + [429] * 3
+        assert all(1 <= int(r.headers["retry-after"]) <= 60 for r in replies if r.status_code == 429)
+        assert [event["outcome"] for event in one.events()].count("4") == 3
+        assert (await ask(two, hospital.issuer.bearer(sub="dr-baker"))).status_code == 200
+        assert (await one.get("/v1/certifications", headers=hospital.issuer.bearer())).is_success
+    written = redis.contents()
     assert b"rate:" in written
     assert b"dr-adams" not in written
 

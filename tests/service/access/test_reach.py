@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.service.access.callers import ask, bearing, digest
+from tests.service.callers import ask, bearing, digest
 from tests.service.issuer import SERVICE_TOKEN
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")

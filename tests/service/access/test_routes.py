@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from tests.service.access.callers import ask, bearing
+from tests.service.callers import ask, bearing
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

@@ -21,7 +21,7 @@ from chartside_service.access.signatures import Signatures
 from chartside_service.settings import load_settings
 from chartside_service.trust import tls_context
 from tests.service import issuer as loopback
-from tests.service.access.callers import ask, bearing
+from tests.service.callers import ask, bearing
 
 in_the_module = pytest.mark.asyncio(loop_scope="module")
 

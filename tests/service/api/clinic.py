@@ -1,8 +1,6 @@
 """Two synthetic patients, a model that writes what it is told to, and the service on a port."""
 
 import asyncio
-import hashlib
-import json
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 
@@ -16,29 +14,17 @@ from chartside_service.api.server import address_of, listen
 from chartside_service.deployment import deploy
 from chartside_service.settings import load_settings
 from tests.agent.chart.bedside import encounter
-from tests.service.ward import LAST_POTASSIUM, PATIENT, lab
+from tests.service.callers import bearing, digest
+from tests.service.ward import LAST_POTASSIUM, PATIENT, lab, write_resources
 
 GLUCOSES = 450
 MRN = "http://example.org/mrn|20417733"
 LAST_SODIUM = 'answer(labs("sodium").last())'
 
 
-def digest(key):
-    return hashlib.sha256(key.encode()).hexdigest()
-
-
-def acting_for(user, key="clinic"):
-    return {"Authorization": f"Bearer {key}", "Chartside-User": user}
-
-
 KEYS = {"all_patient_keys": f"{digest('clinic')},{digest('pharmacy')}", "reviewer_keys": digest("reviewer")}
-ADAMS = acting_for("dr-adams")
+ADAMS = bearing("clinic", "dr-adams")
 REVIEWER = {"Authorization": "Bearer reviewer"}
-
-
-def write_resources(folder, resources):
-    (folder / "charts.ndjson").write_text("".join(json.dumps(resource) + "\n" for resource in resources))
-    return folder
 
 
 def write_clinic(folder):

@@ -1,7 +1,4 @@
-from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
 import pytest_asyncio
@@ -9,7 +6,6 @@ import pytest_asyncio
 from chartside_service.assembly import assemble
 from chartside_service.settings import load_settings
 from tests.service.api.clinic import serving, write_clinic
-from tests.service.certification.rig import RedisServer
 from tests.service.ward import scripted_server
 
 
@@ -31,16 +27,3 @@ async def serve(charts, tmp_path_factory):
 async def service(serve):
     async with serve() as service:
         yield service
-
-
-@pytest.fixture
-def start_redis():
-    with ExitStack() as stack:
-
-        def start():
-            server = RedisServer(Path(stack.enter_context(TemporaryDirectory())))
-            server.start()
-            stack.callback(server.stop)
-            return server
-
-        yield start

@@ -6,9 +6,9 @@ import pytest_asyncio
 from chartside_service.assembly import assemble
 from chartside_service.settings import load_settings
 from tests.agent.chart.bedside import attachment, note
-from tests.service.api.clinic import LAST_SODIUM, detail_of, serving, write_resources
+from tests.service.api.clinic import LAST_SODIUM, detail_of, serving
 from tests.service.issuer import ehr
-from tests.service.ward import LAST_POTASSIUM, PATIENT, lab, scripted_server
+from tests.service.ward import LAST_POTASSIUM, PATIENT, lab, scripted_server, write_resources
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

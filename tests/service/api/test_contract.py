@@ -8,16 +8,16 @@ import threading
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import httpx
 import pytest
 
 from chartside_service.demo.hospital import write_hospital
 from tests.needs import needs_program
-from tests.service.api.clinic import ADAMS, LAST_SODIUM, digest
-from tests.service.certification.rig import RedisServer
-from tests.service.ward import LAST_POTASSIUM, manual, running, scripted_server
+from tests.service.api.clinic import ADAMS, LAST_SODIUM
+from tests.service.callers import digest
+from tests.service.redis_server import redis_server
+from tests.service.ward import LAST_POTASSIUM, manual, running, scripted_server, variables
 
 pytestmark = needs_program("redis-server")
 
@@ -41,10 +41,8 @@ CHECKS = [
 
 @pytest.fixture(scope="module")
 def store():
-    with TemporaryDirectory() as folder:
-        (server := RedisServer(Path(folder))).start()
+    with redis_server() as server:
         yield server
-        server.stop()
 
 
 @pytest.fixture(scope="module")
@@ -56,8 +54,7 @@ def http(tmp_path_factory, store):
     with scripted_server() as model:
         model.program = lambda heard: PROGRAMS.get(heard.partition("\n")[0], LAST_POTASSIUM)
         flags |= {"model_url": model.url, "model_tuned": True}
-        environment = {f"CHARTSIDE_{name.upper()}": str(value) for name, value in flags.items()}
-        with running("serve", "--no-worker", XDG_CACHE_HOME=str(folder), **environment) as service:
+        with running("serve", "--no-worker", XDG_CACHE_HOME=str(folder), **variables(flags)) as service:
             threading.Thread(target=service.stderr.read, daemon=True).start()  # a full pipe would stop it
             with httpx.Client(base_url=service.address, headers=ADAMS, timeout=120) as http:
                 yield http

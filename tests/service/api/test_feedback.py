@@ -4,7 +4,6 @@ import stat
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from redis import Redis
 
 from chartside_agent.training.improve.corrections import read_corrections
 from chartside_service.assembly import assemble
@@ -120,16 +119,13 @@ async def test_faulty_feedback_is_named(service, body, cause):
 
 
 @needs_program("redis-server")
-async def test_feedback_outlasts_its_answer_and_then_expires_too(serve, start_redis):
-    store = start_redis()
-
+async def test_feedback_outlasts_its_answer_and_then_expires_too(serve, redis):
     def let_pass(seconds):
-        with Redis.from_url(store.url) as redis:
-            for key in redis.keys("*"):
-                if 0 < redis.ttl(key) <= seconds:
-                    redis.expire(key, 0)
+        for key in redis.client.keys("*"):
+            if 0 < redis.client.ttl(key) <= seconds:
+                redis.client.expire(key, 0)
 
-    async with serve(answer_hours=1, feedback_days=2, **store.flags) as service:
+    async with serve(answer_hours=1, feedback_days=2, **redis.flags) as service:
         await judge(service, answer := await service.ask(), verdict="right")
         let_pass(47 * 3600)
         detail_of(await service.http.get(f"/v1/answers/{answer['id']}"), 404)

@@ -6,14 +6,13 @@ from contextlib import suppress
 
 import httpx
 import pytest
-from redis import Redis
 
 from tests.agent.chart.bedside import attachment, note
 from tests.needs import needs_program
-from tests.service.api.clinic import acting_for, digest, write_resources
-from tests.service.certification.rig import STORE_KEY
+from tests.service.callers import bearing, digest
 from tests.service.issuer import SERVICE_TOKEN, ehr
-from tests.service.ward import LAST_POTASSIUM, chartside, lab, running
+from tests.service.redis_server import STORE_KEY, redis_server
+from tests.service.ward import LAST_POTASSIUM, chartside, lab, running, variables, write_resources
 
 NAME, GIVEN, ID, NUMBER, VALUE, REMARK = (
     "Zyxwquill",
@@ -131,24 +130,30 @@ def fail(http, model, fhir, path):
 
 def dump_of(server):
     """Its snapshot, and every write that it was ever sent."""
-    with Redis.from_url(server.url) as redis:
-        redis.save()
+    server.client.save()
     assert (server.folder / "dump.rdb").is_file()
     return server.contents()
 
 
+@pytest.fixture
+def cache():
+    with redis_server() as server:
+        yield server
+
+
 @needs_program("redis-server")
-def test_a_patient_is_in_no_log_metric_error_or_redis_dump(tmp_path, model_server, start_redis):
-    store, cache = start_redis(), start_redis()
+def test_a_patient_is_in_no_log_metric_error_or_redis_dump(tmp_path, model_server, redis, cache):
     with ehr(write_patient(tmp_path), tmp_path / "index") as fhir:
-        flags = fhir.flags | {"store_url": store.url, "cache_url": cache.url, "store_keys": STORE_KEY}
+        flags = fhir.flags | {"store_url": redis.url, "cache_url": cache.url, "store_keys": STORE_KEY}
         flags |= dict.fromkeys(("all_patient_keys", "reviewer_keys", "certifier_keys"), digest("clinic"))
         flags |= {"model_url": model_server.url, "model_tuned": True, "allow_no_outer_wall": True}
         flags |= {"log_format": "json", "rate_limit": 1000, "cache_seconds": 3600}
-        environment = {f"CHARTSIDE_{name.upper()}": str(value) for name, value in flags.items()}
+        environment = variables(flags)
         with (
             running("serve", "--port", 0, **environment) as service,
-            httpx.Client(base_url=service.address, headers=acting_for("dr-adams"), timeout=120) as http,
+            httpx.Client(
+                base_url=service.address, headers=bearing("clinic", "dr-adams"), timeout=120
+            ) as http,
         ):
             path, shown = succeed(http, model_server)
             failures = list(fail(http, model_server, fhir, path))
@@ -165,7 +170,7 @@ def test_a_patient_is_in_no_log_metric_error_or_redis_dump(tmp_path, model_serve
     assert [reply.status_code for _, reply in failures] == [status for status, _ in failures]
     assert b'chartside_feedback_total{verdict="wrong"} 1' in public["/metrics"]
     assert log.count('"route": ') > len(failures)
-    dumps = {"store": dump_of(store), "cache": dump_of(cache)}
+    dumps = {"store": dump_of(redis), "cache": dump_of(cache)}
     assert (b"chartside:sealed:" in dumps["store"], b"chartside:cache:" in dumps["cache"]) == (True, True)
 
     errors = {

@@ -1,13 +1,13 @@
 import asyncio
 
 import pytest
-from redis import Redis
 
 from chartside_service.conversations import evidence
 from chartside_service.conversations.answers import StoredAnswers
 from chartside_service.store.errors import StoreFailed
 from tests.needs import needs_program
-from tests.service.api.clinic import GLUCOSES, LAST_SODIUM, acting_for, detail_of
+from tests.service.api.clinic import GLUCOSES, LAST_SODIUM, detail_of
+from tests.service.callers import bearing
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -47,7 +47,7 @@ async def test_an_answer_is_read_again_byte_for_byte_without_the_model(service, 
     assert (given.json()["kind"], again.content, len(service.model.heard)) == (kind, given.content, heard)
 
 
-@pytest.mark.parametrize("stranger", [acting_for("dr-baker"), acting_for("dr-adams", "pharmacy")])
+@pytest.mark.parametrize("stranger", [bearing("clinic", "dr-baker"), bearing("pharmacy", "dr-adams")])
 async def test_to_anyone_but_its_maker_an_answer_does_not_exist(service, stranger):
     id = (await service.ask())["id"]
     theirs, unknown = await uses_of(service, id, stranger), await uses_of(service, "0" * 32, stranger)
@@ -56,23 +56,21 @@ async def test_to_anyone_but_its_maker_an_answer_does_not_exist(service, strange
 
 
 @needs_program("redis-server")
-async def test_another_replica_opens_it_until_it_expires_with_all_its_evidence(serve, start_redis):
-    store = start_redis()
-    async with serve(answer_hours=2, **store.flags) as one, serve(**store.flags) as other:
+async def test_another_replica_opens_it_until_it_expires_with_all_its_evidence(serve, redis):
+    async with serve(answer_hours=2, **redis.flags) as one, serve(**redis.flags) as other:
         answer = await one.ask(*COUNTED)
         assert len((await page_of(other, answer, limit=1000)).json()["evidence"]) == GLUCOSES
-        with Redis.from_url(store.url) as redis:
-            passing = [key for key in redis.keys("*:sealed:record:*") if 7000 < redis.ttl(key) <= 7200]
-            assert len(passing) == 3  # the answer, one block of evidence, and the index of blocks
-            for key in passing:
-                redis.expire(key, 0)
+        keys = redis.client.keys("*:sealed:record:*")
+        passing = [key for key in keys if 7000 < redis.client.ttl(key) <= 7200]
+        assert len(passing) == 3  # the answer, one block of evidence, and the index of blocks
+        redis.client.delete(*passing)
         for reply in await uses_of(other, answer["id"]):
             assert "may have expired" in detail_of(reply, 404)
 
 
 @needs_program("redis-server")
-async def test_it_opens_only_with_its_encryption_key_which_can_be_rotated(serve, start_redis):
-    url, old, new = start_redis().url, "ab" * 32, "cd" * 32
+async def test_it_opens_only_with_its_encryption_key_which_can_be_rotated(serve, redis):
+    url, old, new = redis.url, "ab" * 32, "cd" * 32
     async with serve(store_url=url, store_keys=old) as before:
         path = f"/v1/answers/{(await before.ask())['id']}"
     async with serve(store_url=url, store_keys=new) as keyless:

@@ -2,25 +2,19 @@ import asyncio
 import base64
 import json
 import stat
-import threading
-from contextlib import asynccontextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from functools import partial
 
-import httpx
 import pytest
 import pytest_asyncio
-import redis as redis_client
 
-from chartside_service.access.doors import ApiKeys, ThisMachine
-from chartside_service.api.app import create_app
 from chartside_service.assembly import assemble
 from chartside_service.audit.courier import Undelivered, deliver, delivering, repository
-from chartside_service.deployment import deploy
 from chartside_service.settings import load_settings
+from tests.loopback import Handler, loopback
 from tests.needs import needs_program
-from tests.service.certification.rig import STORE_KEY, RedisServer
+from tests.service.callers import digest
+from tests.service.redis_server import STORE_KEY
+from tests.service.replica import replica
 from tests.service.ward import chartside, scripted_server
 
 pytestmark = [pytest.mark.asyncio(loop_scope="module"), needs_program("redis-server")]
@@ -33,49 +27,26 @@ async def service(data):
     with scripted_server() as model:
         base = {"data": data, "model_url": model.url, "model_tuned": True}
         async with assemble(load_settings(**base)) as assembly:
-
-            @asynccontextmanager
-            async def service(access=None, **flags):
-                async with deploy(load_settings(**base, **flags), assembly) as here:
-                    transport = httpx.ASGITransport(create_app(here, access or ThisMachine()))
-                    yield here, httpx.AsyncClient(transport=transport, base_url="http://localhost")
-
+            service = partial(replica, assembly, **base, no_auth=True)
             service.model = model
             yield service
 
 
-@pytest.fixture
-def redis():
-    with TemporaryDirectory() as folder:
-        server = RedisServer(Path(folder))
-        server.start()
-        yield server
-        server.stop()
-
-
-class _Repository(BaseHTTPRequestHandler):
+class _Repository(Handler):
     def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        body = self.body()
         status = 422 if self.server.checks_references and b'"reference"' in body else self.server.status
         if (self.path, self.headers["Authorization"], status) == ("/AuditEvent", "Bearer audit", 201):
             self.server.events.append(json.loads(body))
-        self.send_response(status)
-        self.send_header("Content-Length", "0")
-        self.end_headers()
-
-    def log_message(self, *_):
-        pass
+        self.reply(status)
 
 
 @pytest.fixture
 def sink(redis):
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Repository) as server:
+    with loopback(_Repository) as server:
         server.status, server.events, server.checks_references = 201, [], False
-        url = f"http://127.0.0.1:{server.server_port}"
-        server.flags = redis.flags | {"audit_fhir": url, "audit_fhir_token": "audit"}
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        server.flags = redis.flags | {"audit_fhir": server.url, "audit_fhir_token": "audit"}
         yield server
-        server.shutdown()
 
 
 def events_in(text):
@@ -93,7 +64,7 @@ def summary(event):
 
 async def test_a_question_its_reading_and_its_failure_are_each_recorded(service, tmp_path):
     file = tmp_path / "new" / "audit.ndjson"
-    async with service(audit_file=file) as (_, client):
+    async with service(audit_file=file) as client:
         reply = await client.post("/v1/answers", json=ASKED)
         await client.get(f"/v1/answers/{reply.json()['id']}")
         await client.post("/v1/answers", json=ASKED | {"patient": "nobody"})
@@ -114,7 +85,7 @@ async def test_a_question_its_reading_and_its_failure_are_each_recorded(service,
 
 
 async def test_a_refusal_is_recorded_once_and_without_the_key(service, tmp_path):
-    async with service(ApiKeys(frozenset()), audit_file=tmp_path / "audit") as (_, client):
+    async with service(no_auth=False, api_keys=digest("app"), audit_file=tmp_path / "audit") as client:
         await client.post("/v1/answers", json=ASKED, headers={"Authorization": "Bearer hunter2"})
     assert list(map(summary, events_in((tmp_path / "audit").read_text()))) == [("call", "4")]
     assert "hunter2" not in (tmp_path / "audit").read_text()
@@ -123,18 +94,17 @@ async def test_a_refusal_is_recorded_once_and_without_the_key(service, tmp_path)
 @pytest.mark.parametrize("accept", ["application/json", "text/event-stream"])
 async def test_nothing_from_the_chart_is_released_when_the_disk_is_full(service, accept):
     service.model.program = 'print(labs("potassium").last())\nanswer(labs("potassium").last())'
-    async with service(audit_file="/dev/full") as (here, client):
+    async with service(audit_file="/dev/full") as client:
         reply = await client.post("/v1/answers", json=ASKED, headers={"Accept": accept})
     assert '"part":"audit"' in reply.text
     assert "mEq" not in reply.text
-    assert here.audit.failures >= 1
+    assert client.here.audit.failures >= 1
 
 
 async def test_nothing_is_released_when_the_store_is_full(service, redis):
-    async with service(**redis.flags) as (_, client):
+    async with service(**redis.flags) as client:
         assert (await client.post("/v1/answers", json=ASKED)).status_code == 200
-        with redis_client.Redis.from_url(redis.url) as direct:
-            direct.config_set("maxmemory", 1)
+        redis.client.config_set("maxmemory", 1)
         reply = await client.post("/v1/answers", json=ASKED)
     assert reply.status_code == 503
     assert "mEq" not in reply.text
@@ -142,33 +112,33 @@ async def test_nothing_is_released_when_the_store_is_full(service, redis):
 
 async def test_events_wait_through_an_outage_and_a_restart_and_then_arrive_in_order(service, redis, sink):
     sink.status = 503
-    async with service(**sink.flags) as (here, client), repository(here.settings) as http:
+    async with service(**sink.flags) as client, repository(client.here.settings) as http:
         for question in ("first potassium?", "last potassium?"):
             assert (await client.post("/v1/answers", json=ASKED | {"question": question})).status_code == 200
         with pytest.raises(Undelivered, match="replied 503"):
-            await deliver(here.audit, http)
-        assert await here.audit.backlog_seconds() > 0
+            await deliver(client.here.audit, http)
+        assert await client.here.audit.backlog_seconds() > 0
         keys = [
-            await here.store.place(here.audit.journal.shelf, e.name) async for e in here.audit.undelivered()
+            await client.here.store.place(client.here.audit.journal.shelf, e.name)
+            async for e in client.here.audit.undelivered()
         ]
     redis.stop()
     redis.start()
     sink.status = 201
-    with redis_client.Redis.from_url(redis.url) as direct:
-        assert [direct.ttl(key) for key in keys] == [-1, -1]
-        async with service(**sink.flags) as (here, _), delivering(here.audit, here.settings):
-            async with asyncio.timeout(60):
-                while await here.audit.backlog_seconds():  # noqa: ASYNC110
-                    await asyncio.sleep(0.02)
-        assert all(29 * 86400 < direct.ttl(key) <= 30 * 86400 for key in keys)
+    assert [redis.client.ttl(key) for key in keys] == [-1, -1]
+    async with service(**sink.flags) as client, delivering(client.here.audit, client.here.settings):
+        async with asyncio.timeout(60):
+            while await client.here.audit.backlog_seconds():  # noqa: ASYNC110
+                await asyncio.sleep(0.02)
+    assert all(29 * 86400 < redis.client.ttl(key) <= 30 * 86400 for key in keys)
     assert list(map(question_of, sink.events)) == ["first potassium?", "last potassium?"]
 
 
 async def test_a_repository_that_checks_references_still_gets_the_event(service, sink):
     sink.checks_references = True
-    async with service(**sink.flags) as (here, client), repository(here.settings) as http:
+    async with service(**sink.flags) as client, repository(client.here.settings) as http:
         await client.post("/v1/answers", json=ASKED)
-        await asyncio.gather(deliver(here.audit, http), deliver(here.audit, http))
+        await asyncio.gather(deliver(client.here.audit, http), deliver(client.here.audit, http))
     assert list(map(summary, sink.events)) == [
         ("ask", "0", {"type": "Patient", "identifier": {"value": "Patient/p1"}})
     ]
@@ -176,10 +146,10 @@ async def test_a_repository_that_checks_references_still_gets_the_event(service,
 
 async def test_the_command_exports_the_stores_events_even_after_the_key_has_changed(service, redis):
     new = "9f" * 32
-    async with service(**redis.flags) as (_, client):
+    async with service(**redis.flags) as client:
         await client.post("/v1/answers", json=ASKED)
-    async with service(store_url=redis.url, store_keys=f"{new},{STORE_KEY}") as (here, _):
-        await here.store.reseal()
+    async with service(store_url=redis.url, store_keys=f"{new},{STORE_KEY}") as client:
+        await client.here.store.reseal()
     environment = {"CHARTSIDE_STORE_URL": redis.url, "CHARTSIDE_STORE_KEYS": new}
     printed = chartside("audit", "--since", "2020-01-01", **environment).stdout
     assert list(map(question_of, events_in(printed))) == ["last potassium?"]

@@ -4,11 +4,8 @@ import asyncio
 import signal
 import zlib
 from contextlib import asynccontextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
-from redis import Redis
 
 from chartside_agent.access.caller import Caller
 from chartside_agent.cache import Tally
@@ -20,7 +17,6 @@ from chartside_service.cache import holders, open_cache
 from chartside_service.cache.opening import CacheFailed
 from chartside_service.settings import load_settings
 from tests.needs import needs_program
-from tests.service.certification.rig import RedisServer
 
 pytestmark = needs_program("redis-server")
 KEY = "ab" * 32
@@ -30,17 +26,6 @@ KEY = "ab" * 32
 def fhir(data, tmp_path_factory):
     with serve_files(data, tmp_path_factory.mktemp("index")) as url:
         yield url
-
-
-@pytest.fixture
-def redis():
-    with TemporaryDirectory() as folder:  # a socket's path must be short
-        server = RedisServer(Path(folder))
-        server.start()
-        with Redis.from_url(server.url) as server.client:
-            yield server
-        server.process.kill()
-        server.process.wait()
 
 
 @pytest.fixture

@@ -1,12 +1,9 @@
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 import pytest
 import pytest_asyncio
 
 from chartside_service.assembly import assemble
 from chartside_service.settings import load_settings
-from tests.service.certification.rig import RedisServer, Rig, good_model, write_benchmark, write_charts
+from tests.service.certification.rig import Rig, good_model, write_benchmark, write_charts
 from tests.service.ward import scripted_server
 
 
@@ -36,13 +33,3 @@ def rig(shared_rig, cache, monkeypatch):
     model = shared_rig.model
     model.program, model.status, model.root, model.requests = good_model, 200, None, []
     return shared_rig
-
-
-@pytest.fixture
-def redis():
-    # A socket's path must be short.
-    with TemporaryDirectory() as folder:
-        server = RedisServer(Path(folder))
-        server.start()
-        yield server
-        server.stop()

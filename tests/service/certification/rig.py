@@ -5,13 +5,9 @@ import csv
 import hashlib
 import json
 import re
-import subprocess
-import threading
-import time
 from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 
@@ -22,12 +18,12 @@ from chartside_service.api.app import create_app
 from chartside_service.certification.worker import working
 from chartside_service.deployment import deploy
 from chartside_service.settings import load_settings
+from tests.loopback import Handler, loopback
 from tests.service.ward import lab
 
 PATIENTS = 10
 QUESTIONS = 2 * PATIENTS
 ASKED = {"patient": "ward-0", "question": "last potassium?"}
-STORE_KEY = "ab" * 32
 CLINICIAN = {"Authorization": "Bearer clinician", "Chartside-User": "dr-adams"}
 CERTIFIER = {"Authorization": "Bearer certifier"}
 DIGESTS = {key: hashlib.sha256(key.encode()).hexdigest() for key in ("clinician", "certifier")}
@@ -168,7 +164,7 @@ async def until(look, done=bool):
     return seen
 
 
-class _Dropping(BaseHTTPRequestHandler):
+class _Dropping(Handler):
     def do_GET(self):
         server = self.server
         reply = server.upstream.get(self.path.lstrip("/"))
@@ -178,14 +174,7 @@ class _Dropping(BaseHTTPRequestHandler):
                 body["entry"] = [entry for place, entry in enumerate(body["entry"]) if place % 10 != 5]
             if "total" in body and ("entry" in body or server.dropping == "from counts too"):
                 body["total"] -= (body["total"] + 4) // 10
-        content = json.dumps(body).encode()
-        self.send_response(reply.status_code)
-        self.send_header("Content-Length", str(len(content)))
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *_):
-        pass
+        self.reply(reply.status_code, json.dumps(body).encode())
 
 
 @contextmanager
@@ -194,40 +183,6 @@ def dropping_server(upstream):
 
     Its `_summary=count` stays true unless `dropping` is "from counts too".
     """
-    with (
-        httpx.Client(base_url=upstream, trust_env=False) as client,
-        ThreadingHTTPServer(("127.0.0.1", 0), _Dropping) as server,
-    ):
+    with httpx.Client(base_url=upstream, trust_env=False) as client, loopback(_Dropping) as server:
         server.upstream, server.dropping = client, False
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
-
-
-class RedisServer:
-    """The real one, on a socket in a folder. What it held is there again after a restart."""
-
-    def __init__(self, folder):
-        self.folder, self.socket = folder, folder / "s"
-        self.url = f"unix://{self.socket}"
-        self.flags = {"store_url": self.url, "store_keys": STORE_KEY}
-
-    def start(self):
-        options = ["--port", "0", "--unixsocket", self.socket, "--dir", self.folder, "--save", ""]
-        options += ["--appendonly", "yes", "--rdbcompression", "no"]
-        self.process = subprocess.Popen(["redis-server", *options], stdout=subprocess.DEVNULL)
-        while not self.socket.exists():
-            assert self.process.poll() is None
-            time.sleep(0.01)
-
-    def stop(self):
-        self.process.terminate()
-        self.process.wait()
-
-    def contents(self):
-        """All that was ever written to it."""
-        self.stop()
-        return b"".join(file.read_bytes() for file in self.folder.rglob("*") if file.is_file())
+        yield server

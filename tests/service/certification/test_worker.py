@@ -15,12 +15,12 @@ from tests.service.certification.rig import (
     CERTIFIER,
     DIGESTS,
     QUESTIONS,
-    STORE_KEY,
     good_model,
     until,
     write_sentinels,
 )
-from tests.service.ward import chartside, dead_address, running, scripted_server
+from tests.service.redis_server import STORE_KEY
+from tests.service.ward import chartside, dead_address, running, scripted_server, variables
 
 pytestmark = [pytest.mark.asyncio(loop_scope="module"), needs_program("runsc"), needs_program("redis-server")]
 
@@ -46,12 +46,8 @@ class Gate:
         self._open.set()
 
 
-def environment(flags):
-    return {f"CHARTSIDE_{name.upper()}": str(value) for name, value in flags.items()}
-
-
 async def test_a_killed_worker_is_replaced_and_nothing_is_lost_or_counted_twice(rig, redis):
-    shared = environment(rig.flags | redis.flags | {"worker_lease_seconds": 2})
+    shared = variables(rig.flags | redis.flags | {"worker_lease_seconds": 2})
     keys = {"CHARTSIDE_CERTIFIER_KEYS": DIGESTS["certifier"]}
     gate = Gate(rig.model, nth=8)
     with running("serve", "--port", 0, "--no-worker", **shared, **keys) as service:
@@ -225,7 +221,7 @@ async def test_redis_is_never_given_a_name_a_question_or_a_value(rig, redis, tmp
 
 async def test_the_command_exits_with_0_1_or_2(rig, tmp_path):
     keys = {"CHARTSIDE_CERTIFIER_KEYS": DIGESTS["certifier"]}
-    with running("serve", "--port", 0, **environment(rig.flags), **keys) as service:
+    with running("serve", "--port", 0, **variables(rig.flags), **keys) as service:
 
         def certify(*flags, url=service.address):
             return chartside("certify", "--url", url, "--sample", 3, *flags, CHARTSIDE_API_KEY="certifier")

@@ -3,16 +3,17 @@ import shutil
 import threading
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.loopback import loopback
 from tests.service.issuer import CLIENT_ID, ehr
 from tests.service.page.chart import scripted, write_charts
 from tests.service.page.tab import Tab
-from tests.service.ward import running, scripted_server
+from tests.service.ward import running, scripted_server, variables
 
 
 @contextmanager
@@ -20,8 +21,7 @@ def _serving(command, **settings):
     with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
         for name in [name for name in os.environ if name.startswith("CHARTSIDE_")]:
             patch.delenv(name)
-        variables = {f"CHARTSIDE_{name.upper()}": str(value) for name, value in settings.items()}
-        process = stack.enter_context(running(command, "--port", 0, **variables))
+        process = stack.enter_context(running(command, "--port", 0, **variables(settings)))
         patch.undo()
         # A pipe that nobody reads would fill with the log, and stop the service.
         threading.Thread(target=process.stderr.read, daemon=True).start()
@@ -31,10 +31,8 @@ def _serving(command, **settings):
 @contextmanager
 def _portal(folder):
     """The EHR's own pages. To a browser, localhost is another site than 127.0.0.1."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with loopback(partial(SimpleHTTPRequestHandler, directory=folder)) as server:
         yield SimpleNamespace(folder=folder, url=f"http://localhost:{server.server_port}")
-        server.shutdown()
 
 
 @pytest.fixture(scope="session")

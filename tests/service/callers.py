@@ -1,3 +1,5 @@
+"""What a caller sends."""
+
 import hashlib
 
 

@@ -4,16 +4,13 @@ import re
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-import httpx
 import pytest
 import pytest_asyncio
 
 from chartside_agent.models.interface import Caution
-from chartside_service.access.doors import ThisMachine
-from chartside_service.api.app import create_app
 from chartside_service.assembly import assemble
-from chartside_service.deployment import deploy
 from chartside_service.settings import load_settings
+from tests.service.replica import replica
 from tests.service.ward import dead_address, manual, scripted_server
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -23,15 +20,11 @@ JSON = {"Content-Type": "application/json"}
 
 
 @asynccontextmanager
-async def client_of(assembly, access=None, **flags):
-    async with deploy(load_settings(**flags), assembly) as deployment:
-        transport = httpx.ASGITransport(create_app(deployment, access or ThisMachine()))
-        yield httpx.AsyncClient(transport=transport, base_url="http://localhost")
-
-
-@asynccontextmanager
 async def service(**flags):
-    async with assemble(load_settings(**flags)) as assembly, client_of(assembly, **flags) as client:
+    async with (
+        assemble(load_settings(**flags)) as assembly,
+        replica(assembly, no_auth=True, **flags) as client,
+    ):
         yield client
 
 
@@ -49,7 +42,7 @@ async def assembly(data, shared_model):
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def client(assembly):
-    async with client_of(assembly) as client:
+    async with replica(assembly, no_auth=True) as client:
         yield client
 
 
@@ -204,7 +197,7 @@ async def test_a_crash_is_a_problem_and_its_message_stays_out_of_the_log(assembl
             pass
 
     caplog.set_level(logging.INFO, "chartside_service")
-    async with client_of(replace(assembly, model=Crashing())) as client:
+    async with replica(replace(assembly, model=Crashing()), no_auth=True) as client:
         problem_in(await client.post("/v1/answers?mrn=20417733", json=ASKED), 500)
     assert "KeyError" in caplog.text
     assert "POST /v1/answers 500" in caplog.text

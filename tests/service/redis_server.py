@@ -1,0 +1,52 @@
+"""A real Redis, on a socket in a folder."""
+
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from redis import Redis
+
+STORE_KEY = "ab" * 32
+
+
+class RedisServer:
+    """What it held is there again after a restart. Its `client` looks at it from the side."""
+
+    def __init__(self, folder):
+        self.folder, self.socket = folder, folder / "s"
+        self.url = f"unix://{self.socket}"
+        self.flags = {"store_url": self.url, "store_keys": STORE_KEY}
+        self.client = Redis.from_url(self.url)
+
+    def start(self):
+        options = ["--port", "0", "--unixsocket", self.socket, "--dir", self.folder, "--save", ""]
+        options += ["--appendonly", "yes", "--rdbcompression", "no"]
+        self.process = subprocess.Popen(["redis-server", *options], stdout=subprocess.DEVNULL)
+        while not self.socket.exists():
+            assert self.process.poll() is None
+            time.sleep(0.01)
+
+    def stop(self):
+        self.client.close()
+        self.process.send_signal(signal.SIGCONT)  # a test may have frozen it
+        self.process.terminate()
+        self.process.wait()
+
+    def contents(self):
+        """All that was ever written to it."""
+        self.stop()
+        return b"".join(file.read_bytes() for file in self.folder.rglob("*") if file.is_file())
+
+
+@contextmanager
+def redis_server():
+    with TemporaryDirectory() as folder:  # a socket's path must be short
+        server = RedisServer(Path(folder))
+        server.start()
+        try:
+            yield server
+        finally:
+            server.stop()
