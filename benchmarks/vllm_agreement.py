@@ -35,7 +35,8 @@ from chartside_service.demo.suite import demo_charts
 from chartside_service.settings import PREFIX
 
 CHARTSIDE = Path(sys.executable).with_name("chartside")
-_ON_A_CPU = {"VLLM_CPU_KVCACHE_SPACE": "1", "VLLM_CPU_OMP_THREADS_BIND": "nobind"}
+# Several threads spin while they wait for each other, which on a busy machine is many times slower than one.
+_ON_A_CPU = {"VLLM_CPU_KVCACHE_SPACE": "1", "VLLM_CPU_OMP_THREADS_BIND": "nobind", "OMP_NUM_THREADS": "1"}
 
 
 def main(

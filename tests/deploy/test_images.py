@@ -24,7 +24,9 @@ def pins(name):
 def test_the_image_holds_the_base_model_that_the_service_would_download():
     dockerfile = (IMAGES / "Dockerfile").read_text()
     assert base_model.NAME in dockerfile and f"--revision {base_model.REVISION} " in dockerfile
-    assert tuple((IMAGES / "base-model.sha256").read_text().split()[1::2]) == base_model.FILES
+    # Training and vLLM also need the chat template.
+    files = (IMAGES / "base-model.sha256").read_text().split()[1::2]
+    assert files == [*base_model.FILES, "tokenizer_config.json"]
 
 
 def test_the_two_locks_of_the_training_image_agree():
