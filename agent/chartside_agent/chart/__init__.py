@@ -1,1 +1,10 @@
-"""The chart library: FHIR resources become entries, and queries over entries become cited results."""
+"""The chart library: FHIR resources become entries, and queries over entries become cited results.
+
+searches.py   one search of the server, narrowed and bounded
+records.py    one patient's resources, as one caller may see them
+readers/      one resource -> its entries; kinds.py says which reader serves which kind
+sections.py   all of one kind of entry, which is what the cache keeps
+chart.py      the sections as of a moment: the way in
+queries/      a query -> a finding
+names/, times/, profiles/   what a name and a time phrase mean, and what differs between sites
+"""

@@ -9,13 +9,14 @@ from typing import Any
 
 from chartside_agent.access.caller import Caller
 from chartside_agent.cache import ChartCache
+from chartside_agent.chart.elements import why_void
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.kinds import KINDS
 from chartside_agent.chart.profiles import Profile, detect_profile
 from chartside_agent.chart.readers.medications import DOSES
 from chartside_agent.chart.readers.patient import age
-from chartside_agent.chart.readers.scope import Scope
-from chartside_agent.chart.records import Records, why_void
+from chartside_agent.chart.readers.view import View
+from chartside_agent.chart.records import Records
 from chartside_agent.chart.searches import MOST_RESOURCES, ChartTooLarge
 from chartside_agent.chart.sections import Section, Sections
 from chartside_agent.chart.times import Clock, read_as_of
@@ -106,7 +107,7 @@ class Chart:
         if found.size > MOST_RAW:
             raise ChartTooLarge(resource_type, MOST_RAW)
         self.records.rest_on(found.fetched_at)
-        caller, scope = self.records.caller, Scope(resource_type, self.profile, {})
+        caller, view = self.records.caller, View(resource_type, self.profile, {})
         kept: list[Resource] = []
         gaps = dict.fromkeys((*found.gaps, caller.limit(resource_type)))
         async for sheet in found.sheets():
@@ -115,7 +116,7 @@ class Chart:
                     continue
                 if why := caller.withheld(resource):
                     gaps[why] = None
-                elif not why_void(resource) and not self._is_later(resource, scope):
+                elif not why_void(resource) and not self._is_later(resource, view):
                     kept.append(resource)
         return Fetched(tuple(kept), tuple(filter(None, gaps)))
 
@@ -146,8 +147,8 @@ class Chart:
             self.records.interrupted = True
             raise
 
-    def _is_later(self, resource: Resource, scope: Scope) -> bool:
-        when = scope.moment(resource, *_WHEN) if self.rewound else None
+    def _is_later(self, resource: Resource, view: View) -> bool:
+        when = view.moment(resource, *_WHEN) if self.rewound else None
         return when is not None and when.start > self.clock.now
 
     def _rewind(self, entry: Entry) -> Entry:

@@ -92,6 +92,17 @@ def target(reference: object) -> str | None:
     return found[1] if found else None
 
 
+def why_void(resource: Resource) -> str | None:
+    """Why a resource records nothing that happened, if so."""
+    status = text(resource, "status")
+    verified = every(resource, "verificationStatus.coding.code")
+    if status == "entered-in-error" or "entered-in-error" in verified:
+        return "entered in error"
+    if status in ("cancelled", "revoked"):
+        return "cancelled"
+    return "refuted" if "refuted" in verified else None
+
+
 def _system(coding: object) -> str:
     system = coding.get("system") if isinstance(coding, dict) else None
     return system if isinstance(system, str) else ""

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from chartside_agent.answers import Notice, Row, Scalar
 from chartside_agent.chart.names import Label
 from chartside_agent.chart.times import Moment
 
 UNNAMED = Label("(unnamed)")
+_DAWN = datetime.min.replace(tzinfo=UTC)
 _ROW_FIELDS = set(Row.model_fields)
 """Rows share it. A set of its own would be over half of each, and an answer can cite 100,000."""
 
@@ -84,6 +86,11 @@ class Entry:
             section=self.section,
             details=details or None,
         )
+
+
+def in_order(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    """Oldest first, after any that have no time."""
+    return tuple(sorted(entries, key=lambda entry: entry.time.start if entry.time else _DAWN))
 
 
 def recorded(entries: Iterable[Entry]) -> Iterator[Entry]:

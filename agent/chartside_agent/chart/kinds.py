@@ -7,7 +7,7 @@ from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.names import Domain
 from chartside_agent.chart.readers import care, cultures, encounters, medications, notes, patient, problems
 from chartside_agent.chart.readers.observations import ANY_OBSERVATION, OBSERVATIONS
-from chartside_agent.chart.readers.scope import Reader
+from chartside_agent.chart.readers.view import Reader
 
 
 @dataclass(frozen=True)

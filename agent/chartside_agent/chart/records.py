@@ -11,7 +11,7 @@ import msgspec
 
 from chartside_agent.access.caller import Caller
 from chartside_agent.cache import ChartCache, Key
-from chartside_agent.chart.elements import every, reference_of, text
+from chartside_agent.chart.elements import every, reference_of
 from chartside_agent.chart.searches import MOST_RESOURCES, ChartTooLarge, Found, Search, is_theirs
 from chartside_agent.errors import PatientForbidden
 from chartside_agent.fhir.merges import left_behind
@@ -180,14 +180,3 @@ def _references(resources: Iterable[Resource], paths: Sequence[str]) -> set[str]
         for reference in every(holder, path)
         if isinstance(reference, str) and not reference.startswith("#")
     }
-
-
-def why_void(resource: Resource) -> str | None:
-    """Why a resource records nothing that happened, if so."""
-    status = text(resource, "status")
-    verified = every(resource, "verificationStatus.coding.code")
-    if status == "entered-in-error" or "entered-in-error" in verified:
-        return "entered in error"
-    if status in ("cancelled", "revoked"):
-        return "cancelled"
-    return "refuted" if "refuted" in verified else None

@@ -3,17 +3,17 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 
 import msgspec
 
 from chartside_agent.chart.elements import codes, number, reference_of
-from chartside_agent.chart.entries import Entry
+from chartside_agent.chart.entries import Entry, in_order
 from chartside_agent.chart.kinds import KINDS
 from chartside_agent.chart.packing import Column, from_columns, to_columns
 from chartside_agent.chart.profiles import Profile
 from chartside_agent.chart.readers.medications import DOSES
-from chartside_agent.chart.readers.scope import Reader, Scope, Sorter
+from chartside_agent.chart.readers.view import Reader, Sorter, View
 from chartside_agent.chart.records import Records
 from chartside_agent.chart.searches import Found
 from chartside_agent.concurrency import aside_if_many, together
@@ -23,7 +23,6 @@ from chartside_agent.fhir.source import Resource, is_withheld_binary
 from chartside_agent.fhir.tokens import KIND_CATEGORIES, Coded
 
 MOST_RECENT_DOSES = 2000
-_DAWN = datetime.min.replace(tzinfo=UTC)
 _UNLISTED = unlisted("Observation")
 _BATCH = 10_000
 """Resources whose references are read together."""
@@ -143,10 +142,10 @@ class Sections:
         return any(kind in profile.kinds for profile in self.profile.lineage)
 
     async def _read_with(self, reader: Reader, kind: str, found: Found) -> _Part:
-        part, scope = _Part(), Scope(kind, self.profile, {})
+        part, view = _Part(), View(kind, self.profile, {})
         batch: list[Resource] = []
         category = KIND_CATEGORIES.get(kind) if _UNLISTED in found.gaps else None
-        async for sheet in self._wanted(reader, scope, found):
+        async for sheet in self._wanted(reader, view, found):
             if category:
                 part.categorised.update(category in codes(resource, "category") for resource in sheet)
             for resource in sheet:
@@ -157,23 +156,23 @@ class Sections:
                 else:
                     batch.append(resource)
             if len(batch) >= _BATCH:
-                await self._read_batch(reader, batch, scope, part)
+                await self._read_batch(reader, batch, view, part)
                 batch = []
-        await self._read_batch(reader, batch, scope, part)
+        await self._read_batch(reader, batch, view, part)
         return part
 
-    async def _wanted(self, reader: Reader, scope: Scope, found: Found) -> AsyncIterator[Sequence[Resource]]:
+    async def _wanted(self, reader: Reader, view: View, found: Found) -> AsyncIterator[Sequence[Resource]]:
         ids = None
         if reader.sort:
-            key = (reader.sort, never := self._never(scope.kind, reader))
+            key = (reader.sort, never := self._never(view.kind, reader))
             async with self._sorting:
                 if key not in self._sorted:
-                    self._sorted[key] = await reader.sort(_except(never, found), scope)
-            ids = self._sorted[key].get(scope.kind, frozenset())
+                    self._sorted[key] = await reader.sort(_except(never, found), view)
+            ids = self._sorted[key].get(view.kind, frozenset())
         async for sheet in found.sheets(ids):
-            yield [resource for resource in sheet if reader.wants(resource, scope)]
+            yield [resource for resource in sheet if reader.wants(resource, view)]
 
-    async def _read_batch(self, reader: Reader, batch: list[Resource], scope: Scope, part: _Part) -> None:
+    async def _read_batch(self, reader: Reader, batch: list[Resource], view: View, part: _Part) -> None:
         links = await self.records.linked(batch, reader.links)
         part.linked_types.update(str(resource.get("resourceType")) for resource in links.found.values())
         part.unread_attachment |= any(map(is_withheld_binary, links.found.values()))
@@ -184,11 +183,11 @@ class Sections:
                 # To a token that reads only some of a type, the server says that the rest don't exist.
                 if self.records.caller.token and (limit := self.records.caller.limit(target.type)):
                     closed[reference] = limit
-        scope = replace(scope, linked=links.found, closed=closed, gaps=part.withheld)
+        view = replace(view, linked=links.found, closed=closed, gaps=part.withheld)
         for done, resource in enumerate(batch):
             if not done % _TURN:
                 await asyncio.sleep(0)
-            if (read := _read_one(reader, resource, scope)) is None:
+            if (read := _read_one(reader, resource, view)) is None:
                 part.malformed.append(reference_of(resource))
             else:
                 part.entries += read
@@ -207,14 +206,10 @@ def _merged(kind: str, entries: Sequence[Entry]) -> tuple[Entry, ...]:
     return in_order(KINDS[kind].merge([entry for entry in entries if entry.reference not in covered]))
 
 
-def in_order(entries: Sequence[Entry]) -> tuple[Entry, ...]:
-    return tuple(sorted(entries, key=lambda entry: entry.time.start if entry.time else _DAWN))
-
-
-def _read_one(reader: Reader, resource: Resource, scope: Scope) -> list[Entry] | None:
+def _read_one(reader: Reader, resource: Resource, view: View) -> list[Entry] | None:
     """None for a resource whose elements have shapes that FHIR forbids."""
     try:
-        return None if _misshapen(resource) else list(reader.read(resource, scope))
+        return None if _misshapen(resource) else list(reader.read(resource, view))
     except (ValueError, TypeError, OverflowError):
         return None
 

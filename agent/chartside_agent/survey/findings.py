@@ -10,7 +10,7 @@ from chartside_agent.chart.kinds import KINDS
 from chartside_agent.chart.names import Domain, Label, fold
 from chartside_agent.chart.profiles import Profile
 from chartside_agent.chart.readers import encounters, observations
-from chartside_agent.chart.readers.scope import Scope
+from chartside_agent.chart.readers.view import View
 from chartside_agent.fhir.source import Resource
 from chartside_agent.survey.census import Fate
 
@@ -36,14 +36,14 @@ class Group:
 
 def unclassified(fate: Fate, profile: Profile) -> Group | None:
     """None for a resource that has its place, even if that is the general kind, by the profile's choice."""
-    resource, scope = fate.resource, Scope("", profile, {})
-    if fate.resource_type == "Encounter" and encounters.kind_of(resource, scope) == "visits":
+    resource, view = fate.resource, View("", profile, {})
+    if fate.resource_type == "Encounter" and encounters.kind_of(resource, view) == "visits":
         if text(resource, "class.code") in _OUTPATIENT or profile.kind_of(resource):
             return None
         title = name(resource, "type") or text(resource, "class.display", "class.code")
         return _group(fate, title, "class.code", "type.coding.code")
     if fate.resource_type == "Observation" and fate.entries.keys() == {"observations"}:
-        if observations.kind_of(resource, scope) != "observations" or profile.kind_of(resource):
+        if observations.kind_of(resource, view) != "observations" or profile.kind_of(resource):
             return None
         if text(resource, "category.coding.code"):
             return _group(fate, name(resource, "category"), "category.coding.code")

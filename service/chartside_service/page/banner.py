@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from chartside_agent.chart.elements import codes, every, text
 from chartside_agent.chart.profiles import Profile, detect_profile
 from chartside_agent.chart.readers.patient import BIRTH, DEATH, PATIENT, age
-from chartside_agent.chart.readers.scope import Scope
+from chartside_agent.chart.readers.view import View
 from chartside_agent.chart.times import Clock
 from chartside_agent.fhir.source import Resource
 
@@ -31,7 +31,7 @@ class Banner(BaseModel):
 def banner_of(patient: Resource, profile: Profile | None) -> Banner:
     """The age and dates are the chart library's, so that the banner never disagrees with an answer."""
     profile = profile or detect_profile(patient)
-    entries = list(PATIENT.read(patient, Scope("demographics", profile, {})))
+    entries = list(PATIENT.read(patient, View("demographics", profile, {})))
     facts = {entry.name: entry.value for entry in entries}
     ages = age(entries, Clock(datetime.now(UTC), profile.zone))
     return Banner(

@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 from chartside_agent.chart.chart import Chart
-from chartside_agent.chart.entries import Entry, recorded
+from chartside_agent.chart.entries import Entry, in_order, recorded
 from chartside_agent.chart.kinds import KINDS, Kind
 from chartside_agent.chart.names import Label
 from chartside_agent.chart.queries import aggregates
 from chartside_agent.chart.queries.selection import Selection, joined, listed
 from chartside_agent.chart.queries.sources import everything
-from chartside_agent.chart.sections import in_order
 from chartside_agent.chart.units import spell_number, unit_key
 from chartside_agent.concurrency import aside_if_many
 

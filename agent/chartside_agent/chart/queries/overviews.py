@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from chartside_agent.chart.chart import Chart
-from chartside_agent.chart.entries import Entry
+from chartside_agent.chart.entries import Entry, in_order
 from chartside_agent.chart.kinds import KINDS, Kind
 from chartside_agent.chart.queries import filters, picks, windows
 from chartside_agent.chart.queries.rendering import lines, spell_when
 from chartside_agent.chart.queries.selection import Caveats, Selection, joined
 from chartside_agent.chart.queries.sources import everything
 from chartside_agent.chart.readers.patient import DEATH
-from chartside_agent.chart.sections import in_order
 from chartside_agent.concurrency import aside_if_many
 
 CHART = Kind(

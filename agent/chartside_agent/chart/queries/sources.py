@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from chartside_agent.chart.chart import Chart
-from chartside_agent.chart.entries import UNNAMED, Entry
+from chartside_agent.chart.entries import UNNAMED, Entry, in_order
 from chartside_agent.chart.kinds import STAYS, Kind
 from chartside_agent.chart.names import fold
 from chartside_agent.chart.queries.allergies import beside_the_list, by_general_word
 from chartside_agent.chart.queries.elsewhere import look_elsewhere
 from chartside_agent.chart.queries.naming import Named, as_series, name_in_kind, need_words
 from chartside_agent.chart.queries.selection import Aside, Caveats, Selection, listed
-from chartside_agent.chart.sections import in_order
 from chartside_agent.concurrency import aside_if_many
 
 _SEPARATOR = re.compile(r"\s*(?:[,/&]|\band\b|\bor\b)\s*")

@@ -8,13 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from chartside_agent.answers import Notice
-from chartside_agent.chart.elements import codes, every, first, label, reference_of, text
+from chartside_agent.chart.elements import codes, every, first, label, reference_of, text, why_void
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.names import Label
 from chartside_agent.chart.readers.observations import EFFECTIVE, SPECIMEN_LINK, by_kind, kind_of, specimen
-from chartside_agent.chart.readers.scope import UNFINISHED, Linked, Reader, Scope
 from chartside_agent.chart.readers.values import measured, spell_quantity, why_absent
-from chartside_agent.chart.records import why_void
+from chartside_agent.chart.readers.view import UNFINISHED, Linked, Reader, View
 from chartside_agent.fhir.source import Resource
 
 NEGATIVE = re.compile(
@@ -43,17 +42,15 @@ _FREE_TEXT = Notice(code="free_text", text="A result is free text that is not pl
 _UNREAD = Notice(code="unread_result", text="Part of a culture's result could not be read from the server.")
 
 
-def _read(test: Resource, scope: Scope) -> Iterator[Entry]:
-    sample, through = specimen(test, test, scope)
-    culture = scope.entry(
-        test, scope.label(test, "code"), time=scope.moment(test, *EFFECTIVE), through=through
-    )
-    members = list(_descendants(Linked(test), scope, _DEPTH))
+def _read(test: Resource, view: View) -> Iterator[Entry]:
+    sample, through = specimen(test, test, view)
+    culture = view.entry(test, view.label(test, "code"), time=view.moment(test, *EFFECTIVE), through=through)
+    members = list(_descendants(Linked(test), view, _DEPTH))
     found = [member for member in members if member]
     for member in found:
-        sample = sample or specimen(member.holder, member.resource, scope)[0]
+        sample = sample or specimen(member.holder, member.resource, view)[0]
     culture = replace(culture, details={"specimen": sample} if sample else {})
-    organisms = tuple(_organisms(Linked(test), culture, scope, _DEPTH))
+    organisms = tuple(_organisms(Linked(test), culture, view, _DEPTH))
     results = [measured(node)["value"] for node in (test, *(member.resource for member in found))]
     words = text(test, "conclusion") or next((str(result) for result in results if result is not None), None)
     unfinished = culture.status in UNFINISHED
@@ -62,7 +59,7 @@ def _read(test: Resource, scope: Scope) -> Iterator[Entry]:
         caution = _UNREAD
     elif not organisms and unfinished:
         caution = INCUBATING
-    elif not organisms and not _is_plainly_negative(words, scope):
+    elif not organisms and not _is_plainly_negative(words, view):
         caution = _FREE_TEXT
     absent = why_absent(test) if not (organisms or words) else None
     yield replace(
@@ -73,35 +70,35 @@ def _read(test: Resource, scope: Scope) -> Iterator[Entry]:
         abnormal=True if organisms else None if caution else False,
         active=unfinished,
         caution=caution,
-        through=(*through, *(member.cite(scope.label(member.resource, "code").text) for member in found)),
+        through=(*through, *(member.cite(view.label(member.resource, "code").text) for member in found)),
         covers=tuple(reference_of(member.resource) for member in found),
     )
 
 
-def _members(node: Linked, scope: Scope) -> Iterator[Linked | None]:
+def _members(node: Linked, view: View) -> Iterator[Linked | None]:
     """The observations directly below a node; None for one that could not be read."""
     for reference in (*every(node.resource, "result"), *every(node.resource, "hasMember")):
-        member = scope.follow(node.holder, reference)
-        if not member or not (why_void(member.resource) or scope.profile.leaves_out(member.resource)):
+        member = view.follow(node.holder, reference)
+        if not member or not (why_void(member.resource) or view.profile.leaves_out(member.resource)):
             yield member
 
 
-def _descendants(node: Linked, scope: Scope, depth: int) -> Iterator[Linked | None]:
-    for member in _members(node, scope) if depth else ():
+def _descendants(node: Linked, view: View, depth: int) -> Iterator[Linked | None]:
+    for member in _members(node, view) if depth else ():
         yield member
         if member:
-            yield from _descendants(member, scope, depth - 1)
+            yield from _descendants(member, view, depth - 1)
 
 
-def _organisms(node: Linked, culture: Entry, scope: Scope, depth: int) -> Iterator[Entry]:
-    below = [member for member in _members(node, scope) if member] if depth else []
-    deeper = [organism for member in below for organism in _organisms(member, culture, scope, depth - 1)]
+def _organisms(node: Linked, culture: Entry, view: View, depth: int) -> Iterator[Entry]:
+    below = [member for member in _members(node, view) if member] if depth else []
+    deeper = [organism for member in below for organism in _organisms(member, culture, view, depth - 1)]
     if deeper:
         yield from deeper
-    elif named := _organism_named(node.resource, scope, is_test=depth == _DEPTH):
+    elif named := _organism_named(node.resource, view, is_test=depth == _DEPTH):
         organism = replace(culture, label=named, reference=reference_of(node.holder), value=named.text)
-        tested = (member for member in _descendants(node, scope, depth) if member)
-        parts = tuple(filter(None, (_susceptibility(member, organism, scope) for member in tested)))
+        tested = (member for member in _descendants(node, view, depth) if member)
+        parts = tuple(filter(None, (_susceptibility(member, organism, view) for member in tested)))
         yield replace(organism, label=_with_resistance(named, parts), parts=parts, abnormal=True)
 
 
@@ -116,11 +113,11 @@ def _with_resistance(organism: Label, tested: Sequence[Entry]) -> Label:
     return replace(organism, aliases=(*organism.aliases, *forms))
 
 
-def _organism_named(observation: Resource, scope: Scope, is_test: bool) -> Label | None:
+def _organism_named(observation: Resource, view: View, is_test: bool) -> Label | None:
     """The organism is the value; or, below a test, the code, unless that is LOINC, which names only tests."""
     if _verdict(observation):
         return None
-    code = scope.label(observation, "code")
+    code = view.label(observation, "code")
     named = label(first(observation, "valueCodeableConcept"))
     if not named and not is_test and not any("loinc" in system for system, _ in code.codes):
         named = code if code.codes else None
@@ -128,17 +125,17 @@ def _organism_named(observation: Resource, scope: Scope, is_test: bool) -> Label
     # A stain describes what was seen on a slide, and identifies nothing.
     if not named and "stain" not in code.text.lower() and not NEGATIVE.search(words):
         opening = Label(_CLAUSE.split(words)[0].strip(" ."))
-        is_organism = not _DENIAL.search(opening.text) and scope.profile.names.classify(opening, "organisms")
+        is_organism = not _DENIAL.search(opening.text) and view.profile.names.classify(opening, "organisms")
         named = opening if is_organism else None
     lead = _CLAUSE.split(named.text)[0] if named else ""
     dismissed = NEGATIVE.search(lead) or _NO_ORGANISM.search(lead) or (is_test and _MIXED_FLORA.search(lead))
     return None if dismissed else named
 
 
-def _is_plainly_negative(words: str | None, scope: Scope) -> bool:
+def _is_plainly_negative(words: str | None, view: View) -> bool:
     """It opens as a negative, and goes on to name no organism but to deny it."""
     affirmed = (clause for clause in _CLAUSE.split(words or "") if not _DENIAL.search(clause))
-    names_one = any(scope.profile.names.classify(Label(clause), "organisms") for clause in affirmed)
+    names_one = any(view.profile.names.classify(Label(clause), "organisms") for clause in affirmed)
     return bool(words and NEGATIVE.search(words)) and not names_one
 
 
@@ -154,13 +151,13 @@ def _verdict(observation: Resource) -> str | None:
     return next(known, None)
 
 
-def _susceptibility(node: Linked, organism: Entry, scope: Scope) -> Entry | None:
+def _susceptibility(node: Linked, organism: Entry, view: View) -> Entry | None:
     if not (verdict := _verdict(node.resource)):
         return None
     mic = spell_quantity(first(node.resource, "valueQuantity", "extension.valueQuantity"))
     return replace(
         organism,
-        label=scope.label(node.resource, "code"),
+        label=view.label(node.resource, "code"),
         reference=reference_of(node.holder),
         value=verdict,
         abnormal=verdict != "Susceptible",
@@ -170,6 +167,6 @@ def _susceptibility(node: Linked, organism: Entry, scope: Scope) -> Entry | None
 
 _LINKS = ("result.reference", "hasMember.reference", SPECIMEN_LINK)
 CULTURE_REPORTS = Reader(
-    "DiagnosticReport", _read, lambda report, scope: kind_of(report, scope) == "cultures", _LINKS
+    "DiagnosticReport", _read, lambda report, view: kind_of(report, view) == "cultures", _LINKS
 )
 CULTURE_OBSERVATIONS = Reader("Observation", _read, links=_LINKS, sort=by_kind)

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from chartside_agent.answers import Notice
-from chartside_agent.chart.elements import every, first, label, name, number, text
+from chartside_agent.chart.elements import every, first, label, name, number, text, why_void
 from chartside_agent.chart.entries import UNNAMED, Citation, Entry
 from chartside_agent.chart.names import Label
-from chartside_agent.chart.readers.scope import IN_FORCE, Linked, Reader, Scope
 from chartside_agent.chart.readers.values import quantity, spell_quantity, spell_range
-from chartside_agent.chart.records import why_void
+from chartside_agent.chart.readers.view import IN_FORCE, Linked, Reader, View
 from chartside_agent.chart.units import spell_number
 from chartside_agent.fhir.source import Resource
 
@@ -32,34 +31,34 @@ class _Drug:
     """Its name is in a Medication that the server did not give."""
 
 
-def _drugs(node: Linked, scope: Scope) -> list[_Drug]:
+def _drugs(node: Linked, view: View) -> list[_Drug]:
     """A resource's drug, or each ingredient of a mixture that has no name of its own."""
     if named := label(first(node.resource, "medicationCodeableConcept")):
         return [_Drug(named)]
     reference = first(node.resource, "medicationReference")
-    return _product(node.holder, reference, scope) or [_Drug(UNNAMED)]
+    return _product(node.holder, reference, view) or [_Drug(UNNAMED)]
 
 
-def _product(holder: Resource, reference: object, scope: Scope, nested: bool = False) -> list[_Drug]:
+def _product(holder: Resource, reference: object, view: View, nested: bool = False) -> list[_Drug]:
     shown = [_Drug(Label(display))] if (display := text(reference, "display")) else []
-    if not (found := scope.follow(holder, reference)):
-        return shown or ([_Drug(UNNAMED, lost=True)] if scope.lacks(reference) else [])
-    if named := _name_of(found.resource, scope):
+    if not (found := view.follow(holder, reference)):
+        return shown or ([_Drug(UNNAMED, lost=True)] if view.lacks(reference) else [])
+    if named := _name_of(found.resource, view):
         return [_Drug(named, (found.cite(named.text),))]
     drugs: list[_Drug] = []
     for item in () if nested else every(found.resource, "ingredient"):
         coded = label(first(item, "itemCodeableConcept"))
-        parts = _product(found.holder, first(item, "itemReference"), scope, nested=True)
+        parts = _product(found.holder, first(item, "itemReference"), view, nested=True)
         drugs += [_Drug(coded)] if coded else parts or [_Drug(UNNAMED)]
     mixture = found.cite(" + ".join(drug.label.text for drug in drugs))
     return [replace(drug, through=(mixture, *drug.through)) for drug in drugs] or shown
 
 
-def _name_of(medication: Resource, scope: Scope) -> Label | None:
+def _name_of(medication: Resource, view: View) -> Label | None:
     coded = label(first(medication, "code"))
     identifiers = [(text(i, "system") or "", text(i, "value") or "") for i in every(medication, "identifier")]
     for system, value in identifiers:
-        if value and system in scope.profile.drug_name_systems:
+        if value and system in view.profile.drug_name_systems:
             return Label(value, codes=frozenset(identifiers) | (coded.codes if coded else frozenset()))
     return coded
 
@@ -113,23 +112,23 @@ def _frequency(timing: object) -> str | None:
     )
 
 
-def _reason(resource: Resource, scope: Scope) -> tuple[str | None, tuple[Citation, ...]]:
+def _reason(resource: Resource, view: View) -> tuple[str | None, tuple[Citation, ...]]:
     if stated := name(resource, "statusReason", "reasonCode") or text(resource, "reasonReference.display"):
         return stated, ()
-    found = scope.follow(resource, first(resource, "reasonReference"))
+    found = view.follow(resource, first(resource, "reasonReference"))
     if found and not why_void(found.resource) and (problem := name(found.resource, "code")):
         return problem, (found.cite(problem),)
     return None, ()
 
 
-def _entries(resource: Resource, drugs: list[_Drug], scope: Scope, **fields: Any) -> Iterator[Entry]:
-    reason, explained_by = _reason(resource, scope)
+def _entries(resource: Resource, drugs: list[_Drug], view: View, **fields: Any) -> Iterator[Entry]:
+    reason, explained_by = _reason(resource, view)
     details = fields.pop("details") | {"reason": reason}
     fields.setdefault("active", IN_FORCE.get(text(resource, "status") or ""))
     for drug in drugs:
         others = ", ".join(other.label.text for other in drugs if other is not drug)
         caution = _UNNAMED if drug.label is UNNAMED else None
-        entry = scope.entry(
+        entry = view.entry(
             resource,
             drug.label,
             through=(*drug.through, *explained_by),
@@ -138,107 +137,107 @@ def _entries(resource: Resource, drugs: list[_Drug], scope: Scope, **fields: Any
             **fields,
         )
         if drug.lost and not entry.left_out:
-            scope.gaps["The FHIR server did not give a Medication that the record refers to."] = None
+            view.gaps["The FHIR server did not give a Medication that the record refers to."] = None
         yield entry
 
 
-def _read_request(request: Resource, scope: Scope) -> Iterator[Entry]:
+def _read_request(request: Resource, view: View) -> Iterator[Entry]:
     periods = ("dosageInstruction.timing.repeat.boundsPeriod", "dispenseRequest.validityPeriod")
     never_placed = text(request, "status") == "draft" or text(request, "intent") in ("proposal", "option")
     forbidding = "an order not to give" if request.get("doNotPerform") is True else None
     return _entries(
         request,
-        _drugs(Linked(request), scope),
-        scope,
-        time=scope.moment(
+        _drugs(Linked(request), view),
+        view,
+        time=view.moment(
             request,
             *(f"{period}.start" for period in periods),
             "dosageInstruction.timing.event",
             "authoredOn",
         ),
-        end=scope.moment(request, *(f"{period}.end" for period in periods)),
+        end=view.moment(request, *(f"{period}.end" for period in periods)),
         left_out="a draft" if never_placed else forbidding,
         **_dosages(every(request, "dosageInstruction")),
     )
 
 
-def _is_reported(request: Resource, scope: Scope) -> bool:
+def _is_reported(request: Resource, view: View) -> bool:
     """https://hl7.org/fhir/us/core/medication-list.html: a request may only report what is taken at home."""
     reported = request.get("reportedBoolean") is True or "reportedReference" in request
-    return reported or text(request, "intent") == "plan" or scope.profile.kind_of(request) == "home_meds"
+    return reported or text(request, "intent") == "plan" or view.profile.kind_of(request) == "home_meds"
 
 
-def _read_statement(statement: Resource, scope: Scope) -> Iterator[Entry]:
+def _read_statement(statement: Resource, view: View) -> Iterator[Entry]:
     return _entries(
         statement,
-        _drugs(Linked(statement), scope),
-        scope,
-        time=scope.moment(statement, "effectiveDateTime", "effectivePeriod.start", "dateAsserted"),
-        end=scope.moment(statement, "effectivePeriod.end"),
+        _drugs(Linked(statement), view),
+        view,
+        time=view.moment(statement, "effectiveDateTime", "effectivePeriod.start", "dateAsserted"),
+        end=view.moment(statement, "effectivePeriod.end"),
         left_out="not taken" if text(statement, "status") == "not-taken" else None,
         **_dosages(every(statement, "dosage")),
     )
 
 
-def _read_dispense(dispense: Resource, scope: Scope) -> Iterator[Entry]:
+def _read_dispense(dispense: Resource, view: View) -> Iterator[Entry]:
     fields = _dosages(every(dispense, "dosageInstruction"))
     fields["details"]["quantity"] = spell_quantity(first(dispense, "quantity"))
     return _entries(
         dispense,
-        _drugs(Linked(dispense), scope),
-        scope,
-        time=scope.moment(dispense, "whenHandedOver", "whenPrepared"),
+        _drugs(Linked(dispense), view),
+        view,
+        time=view.moment(dispense, "whenHandedOver", "whenPrepared"),
         left_out="not dispensed" if text(dispense, "status") in ("declined", "preparation") else None,
         **fields,
     )
 
 
-def _was_held(dose: Resource, scope: Scope) -> bool:
-    return text(dose, "status") in ("not-done", "on-hold") or scope.profile.kind_of(dose) == "held"
+def _was_held(dose: Resource, view: View) -> bool:
+    return text(dose, "status") in ("not-done", "on-hold") or view.profile.kind_of(dose) == "held"
 
 
-def _read_dose(dose: Resource, scope: Scope) -> Iterator[Entry]:
+def _read_dose(dose: Resource, view: View) -> Iterator[Entry]:
     fields = _dosage(first(dose, "dosage"))
-    drugs = _drugs(Linked(dose), scope)
-    if request := scope.follow(dose, first(dose, "request")):
-        drugs = _named_by_order(drugs, request, scope)
+    drugs = _drugs(Linked(dose), view)
+    if request := view.follow(dose, first(dose, "request")):
+        drugs = _named_by_order(drugs, request, view)
         fields["details"]["route"] = fields["details"]["route"] or name(
             request.resource, "dosageInstruction.route"
         )
-    if scope.kind == "infusions":
+    if view.kind == "infusions":
         fields["details"]["dose"] = spell_quantity(first(dose, "dosage.dose"))
         fields |= _rate(first(dose, "dosage"))
-    held = _was_held(dose, scope)
+    held = _was_held(dose, view)
     return _entries(
         dose,
         drugs,
-        scope,
-        time=scope.moment(dose, "effectiveDateTime", "effectivePeriod.start"),
-        end=scope.moment(dose, "effectivePeriod.end"),
+        view,
+        time=view.moment(dose, "effectiveDateTime", "effectivePeriod.start"),
+        end=view.moment(dose, "effectivePeriod.end"),
         status="not-done" if held else text(dose, "status"),
-        left_out=HELD if held and scope.kind != "held" else None,
+        left_out=HELD if held and view.kind != "held" else None,
         **fields,
     )
 
 
-def _named_by_order(drugs: list[_Drug], request: Linked, scope: Scope) -> list[_Drug]:
+def _named_by_order(drugs: list[_Drug], request: Linked, view: View) -> list[_Drug]:
     """A dose that carries only a formulary code takes its name from its order."""
     own = drugs[0].label
     if own is not UNNAMED and not any(code == own.text for _, code in own.codes):
         return drugs
-    ordered = [drug for drug in _drugs(request, scope) if drug.label is not UNNAMED]
+    ordered = [drug for drug in _drugs(request, view) if drug.label is not UNNAMED]
     same = [drug for drug in ordered if drug.label.codes & own.codes]
-    if not same and any(system in scope.profile.drug_name_systems for system, _ in own.codes):
+    if not same and any(system in view.profile.drug_name_systems for system, _ in own.codes):
         return drugs
     chosen = same or (ordered if len(ordered) == 1 else [])
     return [_Drug(drug.label, (request.cite(drug.label.text), *drug.through)) for drug in chosen] or drugs
 
 
-REQUESTS = Reader("MedicationRequest", _read_request, lambda r, scope: not _is_reported(r, scope), _LINKS)
+REQUESTS = Reader("MedicationRequest", _read_request, lambda r, view: not _is_reported(r, view), _LINKS)
 REPORTED_REQUESTS = replace(REQUESTS, wants=_is_reported)
 STATEMENTS = Reader("MedicationStatement", _read_statement, links=_LINKS)
 DISPENSES = Reader("MedicationDispense", _read_dispense, links=_DRUG_LINKS)
 DOSES = Reader("MedicationAdministration", _read_dose, links=("request.reference", *_DRUG_LINKS))
 HELD_DOSES = replace(DOSES, wants=_was_held)
-INFUSIONS = replace(DOSES, wants=lambda dose, scope: bool(_rate(first(dose, "dosage"))))
-FLUIDS_GIVEN = replace(DOSES, wants=lambda dose, scope: scope.profile.kind_of(dose) == "intake")
+INFUSIONS = replace(DOSES, wants=lambda dose, view: bool(_rate(first(dose, "dosage"))))
+FLUIDS_GIVEN = replace(DOSES, wants=lambda dose, view: view.profile.kind_of(dose) == "intake")

@@ -6,12 +6,11 @@ from email.message import Message
 from html.parser import HTMLParser
 
 from chartside_agent.answers import Notice
-from chartside_agent.chart.elements import every, first, target, text
+from chartside_agent.chart.elements import every, first, target, text, why_void
 from chartside_agent.chart.entries import UNNAMED, Citation, Entry
 from chartside_agent.chart.names import Label, tidy
 from chartside_agent.chart.readers.observations import EFFECTIVE
-from chartside_agent.chart.readers.scope import PRELIMINARY, Reader, Scope
-from chartside_agent.chart.records import why_void
+from chartside_agent.chart.readers.view import PRELIMINARY, Reader, View
 from chartside_agent.fhir.source import Resource, is_withheld_binary
 
 UNREADABLE = Notice(
@@ -71,31 +70,31 @@ def _decode(attachment: object) -> str | None:
     return "\n".join(filter(None, map(tidy, words.splitlines())))
 
 
-def _content(resource: Resource, path: str, scope: Scope) -> tuple[str | None, tuple[Citation, ...]]:
+def _content(resource: Resource, path: str, view: View) -> tuple[str | None, tuple[Citation, ...]]:
     """The first attachment that can be read: they are one document in several formats."""
     withheld = False
     for attachment in every(resource, path):
         if words := _decode(attachment):
             return words, ()
-        binary = scope.follow(resource, {"reference": first(attachment, "url")})
+        binary = view.follow(resource, {"reference": first(attachment, "url")})
         if binary and (words := _decode(binary.resource)):
             return words, (binary.cite("The note's content"),)
         withheld |= bool(binary and is_withheld_binary(binary.resource) and _is_text(_header(attachment)))
     if withheld and not why_void(resource):
-        scope.gaps["The FHIR server refused the text of some notes."] = None
+        view.gaps["The FHIR server refused the text of some notes."] = None
     return None, ()
 
 
-def _read_document(document: Resource, scope: Scope) -> Iterator[Entry]:
-    words, through = _content(document, "content.attachment", scope)
-    label = scope.label(document, "type", "category")
+def _read_document(document: Resource, view: View) -> Iterator[Entry]:
+    words, through = _content(document, "content.attachment", view)
+    label = view.label(document, "type", "category")
     title = text(document, "description", "content.attachment.title")
     unsigned = PRELIMINARY if text(document, "docStatus") == "preliminary" else None
     withdrawn = "entered in error" if text(document, "docStatus") == "entered-in-error" else None
-    yield scope.entry(
+    yield view.entry(
         document,
         Label(title) if title and label is UNNAMED else label,
-        time=scope.moment(document, "date", "context.period.start", "content.attachment.creation"),
+        time=view.moment(document, "date", "context.period.start", "content.attachment.creation"),
         value=words,
         through=through,
         encounter=target(first(document, "context.encounter")),
@@ -105,13 +104,13 @@ def _read_document(document: Resource, scope: Scope) -> Iterator[Entry]:
     )
 
 
-def _read_report(report: Resource, scope: Scope) -> Iterator[Entry]:
-    words, through = _content(report, "presentedForm", scope)
+def _read_report(report: Resource, view: View) -> Iterator[Entry]:
+    words, through = _content(report, "presentedForm", view)
     unreadable = {"caution": UNREADABLE} if not words and "presentedForm" in report else {}
-    yield scope.entry(
+    yield view.entry(
         report,
-        scope.label(report, "code"),
-        time=scope.moment(report, *EFFECTIVE),
+        view.label(report, "code"),
+        time=view.moment(report, *EFFECTIVE),
         value=words or text(report, "conclusion"),
         through=through,
         **unreadable,
@@ -122,6 +121,6 @@ DOCUMENTS = Reader("DocumentReference", _read_document, links=("content.attachme
 REPORT_TEXTS = Reader(
     "DiagnosticReport",
     _read_report,
-    lambda report, scope: "presentedForm" in report or "conclusion" in report,
+    lambda report, view: "presentedForm" in report or "conclusion" in report,
     ("presentedForm.url",),
 )

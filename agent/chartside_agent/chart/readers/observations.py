@@ -6,11 +6,10 @@ from dataclasses import replace
 
 import orjson
 
-from chartside_agent.chart.elements import codes, every, first, name, target, text
+from chartside_agent.chart.elements import codes, every, first, name, target, text, why_void
 from chartside_agent.chart.entries import Citation, Entry
-from chartside_agent.chart.readers.scope import Reader, Scope
 from chartside_agent.chart.readers.values import measured, measurement, why_absent
-from chartside_agent.chart.records import why_void
+from chartside_agent.chart.readers.view import Reader, View
 from chartside_agent.chart.units import unit_key
 from chartside_agent.fhir.source import Resource
 
@@ -37,14 +36,14 @@ _PLACED_BY = ("resourceType", "code", "category")
 _SUBTOTAL = re.compile(r"\b(total|net|balance|cumulative)\b", re.I)
 
 
-def kind_of(observation: Resource, scope: Scope) -> str:
+def kind_of(observation: Resource, view: View) -> str:
     """By the site's rules; else by name, for the kinds that FHIR has no category for; else by category."""
-    if placed := scope.profile.kind_of(observation):
+    if placed := view.profile.kind_of(observation):
         return placed
-    label = scope.label(observation, "code")
+    label = view.label(observation, "code")
     if any(map(_MICROBIOLOGY.search, (label.text, *label.aliases))):
         return "cultures"
-    concept = scope.profile.names.classify(label, "results")
+    concept = view.profile.names.classify(label, "results")
     categories = codes(observation, "category")
     named = concept.kind if concept else _fluid_kind(observation, label.text)
     if named in ("outputs", "intake", "scores", "social"):
@@ -64,19 +63,19 @@ def _fluid_kind(observation: Resource, title: str) -> str | None:
     return next((kind for kind, words in _FLUIDS.items() if words.search(title)), None)
 
 
-async def by_kind(sheets: AsyncIterable[Sequence[Resource]], scope: Scope) -> dict[str, set[str]]:
+async def by_kind(sheets: AsyncIterable[Sequence[Resource]], view: View) -> dict[str, set[str]]:
     """Whatever hangs below a culture is microbiology too, though its category says laboratory."""
     kinds: dict[str, str] = {}
     members: dict[str, list[str]] = {}
     void = set()
-    placing = _Placing(scope)
+    placing = _Placing(view)
     async for sheet in sheets:
         for observation in sheet:
             kinds[own := str(observation.get("id"))] = placing.kind_of(observation)
             if "hasMember" in observation:
                 targets = filter(None, map(target, every(observation, "hasMember")))
                 members[own] = [member.removeprefix("Observation/") for member in targets]
-                if why_void(observation) or scope.profile.leaves_out(observation):
+                if why_void(observation) or view.profile.leaves_out(observation):
                     void.add(own)
     cultures = [own for own in members if kinds[own] == "cultures"]
     kinds |= dict.fromkeys(_below(cultures, members) & kinds.keys(), "cultures")
@@ -92,10 +91,10 @@ async def by_kind(sheets: AsyncIterable[Sequence[Resource]], scope: Scope) -> di
 class _Placing:
     """Observations that agree in all that `kind_of` looks at are placed once."""
 
-    def __init__(self, scope: Scope) -> None:
-        self._scope = scope
+    def __init__(self, view: View) -> None:
+        self._scope = view
         self._kinds: dict[bytes, str] = {}
-        paths = {"valueQuantity.unit", "valueQuantity.code", *scope.profile.placing_paths}
+        paths = {"valueQuantity.unit", "valueQuantity.code", *view.profile.placing_paths}
         self._paths = [(root, path) for path in paths if (root := path.split(".")[0]) not in _PLACED_BY]
 
     def kind_of(self, observation: Resource) -> str:
@@ -121,10 +120,10 @@ def _below(tests: Sequence[str], members: Mapping[str, Sequence[str]]) -> set[st
     return found
 
 
-def specimen(holder: Resource, node: Resource, scope: Scope) -> tuple[str | None, tuple[Citation, ...]]:
+def specimen(holder: Resource, node: Resource, view: View) -> tuple[str | None, tuple[Citation, ...]]:
     reference = first(node, "specimen")
-    found = scope.follow(holder, reference)
-    if found and (kind := scope.once(_type_name, {"type": found.resource.get("type")})):
+    found = view.follow(holder, reference)
+    if found and (kind := view.once(_type_name, {"type": found.resource.get("type")})):
         return kind, (found.cite(kind),)
     return text(reference, "display"), ()
 
@@ -133,14 +132,14 @@ def _type_name(sample: object) -> str | None:
     return name(sample, "type")
 
 
-def _read(observation: Resource, scope: Scope) -> Iterator[Entry]:
-    sample, through = specimen(observation, observation, scope)
-    fields = scope.once(measured, measurement(observation))
+def _read(observation: Resource, view: View) -> Iterator[Entry]:
+    sample, through = specimen(observation, observation, view)
+    fields = view.once(measured, measurement(observation))
     note = text(observation, "note.text")
-    entry = scope.entry(
+    entry = view.entry(
         observation,
-        scope.label(observation, "code"),
-        time=scope.moment(observation, *EFFECTIVE),
+        view.label(observation, "code"),
+        time=view.moment(observation, *EFFECTIVE),
         through=through,
         details={
             "specimen": sample,
@@ -158,7 +157,7 @@ def _read(observation: Resource, scope: Scope) -> Iterator[Entry]:
         absent = why_absent(component) if fields["value"] is None else None
         yield replace(
             entry,
-            label=scope.label(component, "code"),
+            label=view.label(component, "code"),
             panel=entry.label,
             details={**entry.details, "absent": absent} if absent else entry.details,
             **fields,

@@ -7,7 +7,7 @@ from datetime import date
 from chartside_agent.chart.elements import every, first, name, text
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.names import Label
-from chartside_agent.chart.readers.scope import Reader, Scope
+from chartside_agent.chart.readers.view import Reader, View
 from chartside_agent.chart.times import Clock
 from chartside_agent.fhir.source import Resource
 
@@ -16,12 +16,12 @@ BIRTH, DEATH = "Date of birth", "Date of death"
 _MARITAL = {"M": "Married", "S": "Never married", "D": "Divorced", "W": "Widowed", "L": "Legally separated"}
 
 
-def _read(patient: Resource, scope: Scope) -> Iterator[Entry]:
+def _read(patient: Resource, view: View) -> Iterator[Entry]:
     def extension(url_ending: str) -> str | None:
         named = [e for e in every(patient, "extension") if (text(e, "url") or "").endswith(url_ending)]
         return text({"e": named}, "e.extension.valueString", "e.extension.valueCoding.display", "e.valueCode")
 
-    born, died = scope.moment(patient, "birthDate"), scope.moment(patient, "deceasedDateTime")
+    born, died = view.moment(patient, "birthDate"), view.moment(patient, "deceasedDateTime")
     marital = name(patient, "maritalStatus")
     deceased = True if died else first(patient, "deceasedBoolean")
     facts = {
@@ -38,7 +38,7 @@ def _read(patient: Resource, scope: Scope) -> Iterator[Entry]:
     times = {BIRTH: born, DEATH: died, "Deceased": died}
     for fact, value in facts.items():
         if value is not None:
-            yield scope.entry(patient, Label(fact), value=value, time=times.get(fact))
+            yield view.entry(patient, Label(fact), value=value, time=times.get(fact))
 
 
 def age(demographics: Sequence[Entry], clock: Clock) -> list[Entry]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from chartside_agent.answers import Notice
 from chartside_agent.chart.elements import codes, first, name, text
 from chartside_agent.chart.entries import UNNAMED, Entry
-from chartside_agent.chart.readers.scope import Reader, Scope
+from chartside_agent.chart.readers.view import Reader, View
 from chartside_agent.fhir.source import Resource
 
 _ACTIVE = {
@@ -27,15 +27,15 @@ def _caution(resource: Resource) -> Notice | None:
     return None
 
 
-def _read_condition(condition: Resource, scope: Scope) -> Iterator[Entry]:
-    time = scope.moment(condition, "onsetDateTime", "onsetPeriod.start", "recordedDate")
-    visit = None if time else scope.follow(condition, first(condition, "encounter"))
-    end = scope.moment(condition, "abatementDateTime", "abatementPeriod.end")
+def _read_condition(condition: Resource, view: View) -> Iterator[Entry]:
+    time = view.moment(condition, "onsetDateTime", "onsetPeriod.start", "recordedDate")
+    visit = None if time else view.follow(condition, first(condition, "encounter"))
+    end = view.moment(condition, "abatementDateTime", "abatementPeriod.end")
     status = text(condition, "clinicalStatus.coding.code")
-    yield scope.entry(
+    yield view.entry(
         condition,
-        scope.label(condition, "code"),
-        time=scope.moment(visit.resource, "period.start") if visit else time,
+        view.label(condition, "code"),
+        time=view.moment(visit.resource, "period.start") if visit else time,
         through=(visit.cite("The encounter that dates the diagnosis"),) if visit else (),
         end=end,
         status=status,
@@ -49,15 +49,15 @@ def _read_condition(condition: Resource, scope: Scope) -> Iterator[Entry]:
     )
 
 
-def _read_allergy(allergy: Resource, scope: Scope) -> Iterator[Entry]:
-    label = scope.label(allergy, "code", "reaction.substance")
+def _read_allergy(allergy: Resource, view: View) -> Iterator[Entry]:
+    label = view.label(allergy, "code", "reaction.substance")
     coded = codes(allergy, "code")
     status = text(allergy, "clinicalStatus.coding.code")
     criticality = text(allergy, "criticality")
-    yield scope.entry(
+    yield view.entry(
         allergy,
         label,
-        time=scope.moment(allergy, "onsetDateTime", "onsetPeriod.start", "recordedDate", "lastOccurrence"),
+        time=view.moment(allergy, "onsetDateTime", "onsetPeriod.start", "recordedDate", "lastOccurrence"),
         status=status,
         active=_ACTIVE.get(status or "", True),  # an allergy stands until someone retires it
         denial=label is not UNNAMED and bool(coded & _NONE_KNOWN_CODES or _NONE_KNOWN.match(label.text)),

@@ -7,11 +7,10 @@ from typing import Any, TypeVar, cast
 import orjson
 
 from chartside_agent.answers import Notice
-from chartside_agent.chart.elements import every, first, label, reference_of, target, text
+from chartside_agent.chart.elements import every, first, label, reference_of, target, text, why_void
 from chartside_agent.chart.entries import UNNAMED, Citation, Entry
 from chartside_agent.chart.names import Label
 from chartside_agent.chart.profiles import Profile
-from chartside_agent.chart.records import why_void
 from chartside_agent.chart.times import Moment, read_moment
 from chartside_agent.fhir.source import Resource
 
@@ -39,7 +38,7 @@ class Linked:
 
 
 @dataclass(frozen=True)
-class Scope:
+class View:
     kind: str
     profile: Profile
     linked: Mapping[str, Resource]
@@ -109,16 +108,16 @@ class Scope:
         return Entry(self.kind, label, reference_of(resource), **(common | fields))
 
 
-Sorter = Callable[[AsyncIterable[Sequence[Resource]], Scope], Awaitable[Mapping[str, Set[str]]]]
+Sorter = Callable[[AsyncIterable[Sequence[Resource]], View], Awaitable[Mapping[str, Set[str]]]]
 """Deals the ids of resources out to their kinds."""
 
 
 @dataclass(frozen=True)
 class Reader:
     resource_type: str
-    read: Callable[[Resource, Scope], Iterable[Entry]]
-    wants: Callable[[Resource, Scope], bool] = lambda resource, scope: True
-    """Whether a resource belongs to the scope's kind. It is asked before any reference is followed."""
+    read: Callable[[Resource, View], Iterable[Entry]]
+    wants: Callable[[Resource, View], bool] = lambda resource, view: True
+    """Whether a resource belongs to the view's kind. It is asked before any reference is followed."""
     links: tuple[str, ...] = ()
     """Paths of the references that `read` follows."""
     sort: Sorter | None = None
