@@ -32,7 +32,7 @@ from chartside_agent.models.embedded import SHIPPED_ADAPTER
 from chartside_service.certification.report.contents import Report
 from chartside_service.client import connect
 from chartside_service.demo.suite import demo_charts
-from chartside_service.settings import PREFIX
+from chartside_service.settings import PREFIX, load_settings
 
 CHARTSIDE = Path(sys.executable).with_name("chartside")
 # Several threads spin while they wait for each other, which on a busy machine is many times slower than one.
@@ -113,7 +113,7 @@ async def certified(asked: list[str], files: Path, model: Mapping[str, str]) -> 
     }
     url, report, log = f"http://127.0.0.1:{port}", files.with_suffix(".json"), files.with_suffix(".log")
     async with (
-        connect(url, None) as service,
+        connect(url, load_settings()) as service,
         running(["serve"], {PREFIX + name: value for name, value in settings.items()}, log, service.check),
     ):
         certify = started(

@@ -1,8 +1,11 @@
 """An HTTP server in a thread, for whatever stands in for another's service."""
 
+import ssl
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import trustme
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -33,3 +36,11 @@ def loopback(handler, tls=None):
             yield server
         finally:
             server.shutdown()
+
+
+def private_authority(file):
+    """Writes its certificate, and returns the `tls` of a server that it vouches for."""
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.cert_pem.write_to_path(file)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    return tls

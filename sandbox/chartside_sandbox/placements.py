@@ -16,8 +16,6 @@ from chartside_sandbox.limits import Limits
 from chartside_sandbox.process import ServerProcess, server_process
 from chartside_sandbox.supply import Supply
 
-__all__ = ["Limits", "local_sandbox", "local_server", "remote_sandbox"]
-
 LOCAL_CAPACITY = 256
 _DEFAULT_LIMITS = Limits()
 

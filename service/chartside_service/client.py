@@ -1,7 +1,6 @@
 """Calls a running service."""
 
 import asyncio
-import getpass
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -10,15 +9,18 @@ from typing import Literal, TypeVar
 from urllib.parse import quote, urlencode
 
 import httpx
-from pydantic import BaseModel, SecretStr, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from chartside_agent.access.caller import Caller
 from chartside_agent.answers import Answer
 from chartside_agent.errors import ChartsideError
 from chartside_agent.questions import Question
 from chartside_service.access.principals import USER_HEADER
+from chartside_service.account import account
 from chartside_service.api.problems import Problem
 from chartside_service.certification.run import Run, RunRequest
+from chartside_service.settings import Settings
+from chartside_service.trust import tls_context
 
 T = TypeVar("T", bound=BaseModel)
 
@@ -100,17 +102,14 @@ def _read(model: type[T], reply: httpx.Response) -> T:
         raise ServiceFailed(_NOT_CHARTSIDE) from None
 
 
-def _person() -> str:
-    """Whoever runs the command, for the audit trail."""
-    try:
-        return quote(getpass.getuser(), errors="replace")
-    except (KeyError, OSError):  # a container's user may have no name
-        return "command-line"
-
-
 @asynccontextmanager
-async def connect(url: str, key: SecretStr | None) -> AsyncIterator[ServiceClient]:
-    headers = {"Authorization": f"Bearer {key.get_secret_value()}", USER_HEADER: _person()} if key else {}
+async def connect(url: str, settings: Settings) -> AsyncIterator[ServiceClient]:
+    headers = {}
+    if key := settings.api_key:
+        person = quote(account(), errors="replace")
+        headers = {"Authorization": f"Bearer {key.get_secret_value()}", USER_HEADER: person}
     # A proxy named in the environment is not trusted with patient data.
-    async with httpx.AsyncClient(base_url=url, headers=headers, timeout=_TIMEOUT, trust_env=False) as http:
+    async with httpx.AsyncClient(
+        base_url=url, headers=headers, verify=tls_context(settings), timeout=_TIMEOUT, trust_env=False
+    ) as http:
         yield ServiceClient(http)

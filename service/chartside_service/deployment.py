@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import partial
 
 from chartside_agent.access.caller import Caller
 from chartside_agent.answers import Answer
@@ -29,7 +28,7 @@ from chartside_service.store.patience import patience
 from chartside_service.store.records import Store
 
 Check = Callable[[Answer], Answer]
-"""The last word on an answer, before it is counted."""
+"""The last word on an answer, before it is stamped with the certificate's state."""
 
 log = logging.getLogger(__name__)
 
@@ -53,12 +52,7 @@ class Deployment:
     async def answer(
         self, caller: Caller, question: Question, listener: Listener = unheard, check: Check | None = None
     ) -> Answer:
-        """With all its evidence. Auditing it is left to whoever releases it."""
-        return await self.metrics.question(partial(self._answer, caller, question, check), listener)
-
-    async def _answer(
-        self, caller: Caller, question: Question, check: Check | None, listener: Listener
-    ) -> Answer:
+        """With all its evidence. Counting and auditing it are left to whoever releases it."""
         standing = await self.standing()
         if self.settings.uncertified == "refuse":
             standing.require()

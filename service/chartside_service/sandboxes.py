@@ -9,7 +9,8 @@ from chartside_agent.episode import PRELUDE
 from chartside_agent.errors import BadInput, PartUnreachable
 from chartside_sandbox.client import SandboxClient
 from chartside_sandbox.interface import Sandbox, SandboxUnavailable
-from chartside_sandbox.placements import Limits, local_sandbox, remote_sandbox
+from chartside_sandbox.limits import Limits
+from chartside_sandbox.placements import local_sandbox, remote_sandbox
 from chartside_service.settings import Settings
 from chartside_service.trust import tls_context
 

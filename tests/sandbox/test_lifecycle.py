@@ -109,7 +109,8 @@ async def test_a_stalled_server_is_replaced():
 
 HOST = """
 import asyncio, sys
-from chartside_sandbox.placements import Limits, local_sandbox
+from chartside_sandbox.limits import Limits
+from chartside_sandbox.placements import local_sandbox
 
 async def main():
     async def ready(_):

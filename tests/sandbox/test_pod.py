@@ -176,7 +176,8 @@ def test_a_pod_with_bad_flags_does_not_start(tmp_path, token, flag, cause):
 
 POD_AND_CLIENT = """
 import asyncio, subprocess, sys
-from chartside_sandbox.placements import Limits, remote_sandbox
+from chartside_sandbox.limits import Limits
+from chartside_sandbox.placements import remote_sandbox
 
 async def ask():
     limits = Limits(seconds=0.3, start_seconds=120)

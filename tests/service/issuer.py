@@ -83,6 +83,8 @@ class Issuer(_Server):
         """Who signs in to a standalone launch, and the patient whom they pick."""
         self.grants = None
         """The scopes that a launch is granted. None for those that it asks for."""
+        self.context = {}
+        """More for the token response."""
         self.opaque, self.lifetime = False, 3600
         self.keys, self.issued, self._launches, self._codes = [], {}, {}, {}
         self.rotate()
@@ -215,7 +217,7 @@ class Issuer(_Server):
             body["patient"] = granted["patient"]
         if "openid" in granted["scope"].split():
             body["id_token"] = self._signed(self.claims(aud=CLIENT_ID, scope=None, **user))
-        return 200, body, {"Cache-Control": "no-store"}
+        return 200, body | self.context, {"Cache-Control": "no-store"}
 
 
 class FhirFront(_Server):

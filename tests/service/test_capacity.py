@@ -1,6 +1,7 @@
 """`chartside serve` when it is full, when a client hangs up, and when it is stopped."""
 
 import asyncio
+import json
 import signal
 import threading
 from contextlib import asynccontextmanager
@@ -9,8 +10,9 @@ import httpx
 import psutil
 import pytest
 
+from tests.needs import needs_program
 from tests.sandbox.placed import TOKEN, descendants, pod, until
-from tests.service.ward import LAST_POTASSIUM, running, variables
+from tests.service.ward import LAST_POTASSIUM, chartside, running, variables
 
 
 class Thinker:
@@ -54,6 +56,14 @@ def serving(data, model_server, tmp_path):
 
 def ask(http, question="last potassium?"):
     return asyncio.create_task(http.post("/v1/answers", json={"patient": "p1", "question": question}))
+
+
+def listens(service):
+    links = psutil.Process(service.pid).net_connections()
+    return any(
+        link.laddr.port == httpx.URL(service.address).port and link.status == psutil.CONN_LISTEN
+        for link in links
+    )
 
 
 async def reads(http, **gauges):
@@ -112,10 +122,21 @@ async def test_a_stopped_service_answers_its_open_and_queued_questions_before_it
         await reads(http, questions_waiting=1)
 
         service.terminate()
-        address = ("127.0.0.1", httpx.URL(service.address).port)
-        links = psutil.Process(service.pid).net_connections
-        await until(lambda: (address, psutil.CONN_LISTEN) not in [(e.laddr, e.status) for e in links()])
+        await until(lambda: not listens(service))
         thinker.done.set()
         assert [reply.json()["value"] for reply in await asyncio.gather(slow, queued)] == [4.1, 4.1]
         assert await asyncio.to_thread(service.wait, 60) == 128 + signal.SIGTERM
         assert "Traceback" not in service.stderr.read()
+
+
+@needs_program("redis-server")
+async def test_a_question_that_is_cut_short_by_a_forced_stop_is_audited(serving, thinker, redis):
+    async with serving(**redis.flags) as (service, _, http):
+        slow = ask(http, "last potassium, slowly?")
+        await until(thinker.thinking.is_set)
+        service.terminate()
+        await until(lambda: not listens(service))
+        service.send_signal(signal.SIGINT)
+        await asyncio.gather(slow, asyncio.to_thread(service.wait, 60), return_exceptions=True)
+    [event] = map(json.loads, chartside("audit", **variables(redis.flags)).stdout.splitlines())
+    assert (event["outcome"], "was stopped" in event["outcomeDesc"]) == ("4", True)

@@ -136,7 +136,8 @@ def test_serve_says_when_there_is_no_outer_wall_and_logs_no_patient_data(data, t
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_the_demo_answers_serves_and_leaves_nothing_behind(tmp_path, stop):
     (temporary := tmp_path / "tmp").mkdir()
-    with running("demo", "--port", 0, TMPDIR=str(temporary), TZ="Asia/Kolkata") as demo:
+    hospitals_own = {"CHARTSIDE_AUDIT_FILE": str(temporary / "audit.ndjson")}
+    with running("demo", "--port", 0, TMPDIR=str(temporary), TZ="Asia/Kolkata", **hospitals_own) as demo:
         body = json.loads(shlex.split(demo.stdout.readline())[-1])
         answer = httpx.post(f"{demo.address}/v1/answers", json=body, timeout=60).json()
         demo.send_signal(stop)

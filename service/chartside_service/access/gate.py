@@ -56,10 +56,15 @@ class Gate:
         await Rates(self.here.store, self.here.settings.rate_limit).count(principal, needs == "ask")
         if not (needs in principal.permissions if needs else principal.permissions):
             raise _lacks(principal, needs or "ask")
-        if needs == "ask" and not principal.user:
-            detail = f"Name the person for whom you ask, in the header '{USER_HEADER}: NAME'. It is audited."
-            raise Refused(403, detail, principal=principal)
+        if needs in ("ask", "review"):
+            self.require_person(principal)
         return principal
+
+    def require_person(self, principal: Principal) -> None:
+        """Patient data goes only to someone whom the audit trail can name."""
+        if self.authenticates and not principal.user:
+            detail = f"Name the person for whom you act, in the header '{USER_HEADER}: NAME'. It is audited."
+            raise Refused(403, detail, principal=principal)
 
     async def caller(self, principal: Principal, patient: str) -> Caller:
         """What they may read of this patient, who is named by id or as `system|value`.

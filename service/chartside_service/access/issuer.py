@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Final
 
 import httpx
 
@@ -17,6 +17,8 @@ _SECONDS = 5
 
 class IssuerFailed(ChartsideError):
     """No token can be checked now, which is not the caller's fault."""
+
+    part: Final = "issuer"
 
 
 class _Misdescribed(IssuerFailed):

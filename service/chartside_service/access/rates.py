@@ -2,17 +2,14 @@
 
 from dataclasses import dataclass
 
-from pydantic import BaseModel
-
 from chartside_service.access.principals import Principal, Refused
-from chartside_service.store.records import Shelf, Store
+from chartside_service.store.records import Store
 
 PEOPLE_TO_A_MACHINE = 50
 """A machine, whatever names it gives, has the limit of this many people."""
 BESIDES_ASKING = 10
 """Requests that touch no chart, such as polling a run, have a limit of their own, this many times as high."""
 
-_COUNTS = Shelf("count of requests", BaseModel)
 # A request that one limit refuses counts against none, so one person can't use up their machine's.
 # The count is a hash's field, since the store in the process has no INCR.
 _COUNT = """
@@ -38,9 +35,10 @@ class Rates:
         if not self.limit:
             return
         own = self.limit if asking else self.limit * BESIDES_ASKING
-        limits = {await self._key("caller", asking, principal.who): own}
+        limits = {await self.store.counter("rate", f"caller {asking} {principal.who}"): own}
         if principal.machine:
-            limits[await self._key("machine", asking, principal.machine)] = own * PEOPLE_TO_A_MACHINE
+            machine = await self.store.counter("rate", f"machine {asking} {principal.machine}")
+            limits[machine] = own * PEOPLE_TO_A_MACHINE
         keys, most = list(limits), list(limits.values())
         async with self.store.connection() as redis:
             if not (over := await redis.eval(_COUNT, len(keys), *keys, *map(str, (self.seconds, *most)))):
@@ -49,8 +47,3 @@ class Rates:
         whose = "for each caller" if over == 1 else "for one key or system, over all its people"
         detail = f"The limit is {most[over - 1]} requests a minute {whose}. Try again in {wait} s."
         raise Refused(429, detail, {"Retry-After": str(wait)}, principal)
-
-    async def _key(self, kind: str, asking: bool, who: str) -> str:
-        """Named as a record is, which hides whose it is; but kept apart, as a count is not sealed."""
-        place = await self.store.place(_COUNTS, f"{kind} {asking} {who}")
-        return self.store.queue.key(f"rate:{place.rpartition(':')[2]}")

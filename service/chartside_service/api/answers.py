@@ -17,7 +17,8 @@ from chartside_service.api.reopening import ANSWER_ID, REOPENING_PROBLEMS, reope
 from chartside_service.api.stream import Stream, Streamed
 from chartside_service.conversations.answers import StoredAnswers
 from chartside_service.deployment import Deployment
-from chartside_service.requests import AnswerRequest, read_request
+from chartside_service.fields import read_fields
+from chartside_service.requests import AnswerRequest
 
 _ASKING_PROBLEMS = {
     403: "The caller may not ask, or not about this patient",
@@ -62,8 +63,9 @@ def answer_routes(here: Deployment, gate: Gate) -> APIRouter:
     async def ask(request: Request) -> Response:
         """Answer one question about one patient. With `Accept: text/event-stream`, progress and steps arrive
         as they happen. Hanging up cancels the question."""
-        principal = await gate.admit(request, "ask")
-        asked = read_request(await json_body(request))
+        with here.metrics.outages():
+            principal = await gate.admit(request, "ask")
+        asked = read_fields(AnswerRequest, await json_body(request))
         audited = partial(here.audit.of, request, "ask", principal, asked.patient, asked.question)
 
         async def streamed(events: Stream) -> None:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from chartside_agent.answers import Answer
 from chartside_agent.errors import BadInput
-from chartside_agent.progress import Event, Listener, Opened, unheard
+from chartside_agent.progress import Began, Event, Listener, Opened, unheard
 from chartside_service.access.gate import Gate
 from chartside_service.access.principals import Principal
 from chartside_service.api.reopening import reopen
@@ -14,6 +14,7 @@ from chartside_service.audit import Act
 from chartside_service.conversations.answers import StoredAnswer, StoredAnswers
 from chartside_service.conversations.follow_ups import FollowUp
 from chartside_service.deployment import Deployment
+from chartside_service.metrics.traffic import Stopwatch
 from chartside_service.requests import AnswerRequest
 from chartside_service.store.errors import StoreFailed
 
@@ -30,6 +31,12 @@ class Asking:
         self, principal: Principal, asked: AnswerRequest, act: Act, listener: Listener = unheard
     ) -> Answer:
         """With all its evidence. It is stored, and may be released once `act` is recorded."""
+        with self.here.metrics.question() as watch:
+            return await self._answer(principal, asked, act, listener, watch)
+
+    async def _answer(
+        self, principal: Principal, asked: AnswerRequest, act: Act, listener: Listener, watch: Stopwatch
+    ) -> Answer:
         now, question, follow_up = datetime.now(UTC), asked.as_question(), None
         caller = await self.gate.caller(principal, asked.patient)
         if asked.follows:
@@ -39,12 +46,16 @@ class Asking:
 
         def hear(event: Event) -> None:
             act.hear(event)
+            if isinstance(event, Began):
+                watch.begin(event.stage)
             # Only now is it known whom an identifier names. The model has not been asked yet.
             if follow_up and isinstance(event, Opened) and event.patient != follow_up.earlier.patient:
                 raise BadInput("'follows' names an answer about another patient. Ask the question in full.")
             listener(event)
 
+        watch.begin("queue")
         answer = await self.here.answer(caller, question, hear, follow_up.checked if follow_up else None)
+        watch.stop(answer)
         assert act.patient
         stored = StoredAnswer(
             patient=act.patient,

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from starlette.requests import ClientDisconnect
 
 from chartside_agent.errors import BadInput
-from chartside_service.requests import T, read_fields
+from chartside_service.fields import T, read_fields
 
 MAX_BODY = 64 * 1024
 

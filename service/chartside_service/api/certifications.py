@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import Field
 
 from chartside_service.access.gate import Gate
-from chartside_service.access.principals import Refused
+from chartside_service.access.principals import Refused, challenge
 from chartside_service.api.bodies import Query, documented_body, documented_query, json_body, query_of
 from chartside_service.api.problems import documented
 from chartside_service.certification.certificates import Status
@@ -18,14 +18,18 @@ from chartside_service.certification.report.page import POLICY, page_of
 from chartside_service.certification.run import Run, RunRequest
 from chartside_service.deployment import Deployment
 from chartside_service.evals.suites import check_suite
-from chartside_service.requests import read_fields
+from chartside_service.fields import read_fields
 
 MOST_OPEN = 10
 
+_NEEDS_A_CERTIFIER = (
+    "This needs a certifier's key or token. "
+    "The report holds patient data: add ?redacted=true for one without."
+)
 _RUN_ID = "A run's id, or `latest`."
 _AS_A_PAGE = {"responses": {"200": {"content": {"text/html": {"schema": {"type": "string"}}}}}}
 _PROBLEMS = {
-    403: "The caller may not certify",
+    403: "The caller may not certify; or, for a report with patient data, is a machine that names no person",
     404: "No such run",
     409: "The run has ended already, or for a report has not",
     422: "A field is unknown or wrong, or the suite is not installed",
@@ -120,10 +124,12 @@ def certification_routes(here: Deployment, gate: Gate) -> APIRouter:
             raise HTTPException(409, f"The run is {run.state}. It has a report once it has ended.")
         contents = await gather(here, run, query.redacted)
         if contents.patient_data == "included":
-            async with here.audit.of(request, "report", principal):
+            async with here.audit.of(request, "report", principal) as act:
+                act.run_id = run.id
                 if "certify" not in principal.permissions:
-                    cure = "add ?redacted=true for one without."
-                    raise Refused(403, f"This needs a certifier's key. The report holds patient data: {cure}")
+                    raise Refused(403, _NEEDS_A_CERTIFIER, challenge("insufficient_scope"))
+                gate.require_person(principal)
+                act.shows_patients(_own_patients(contents))
         accepted = request.headers.get("accept", "")
         if query.format == "json" or (not query.format and "json" in accepted and "html" not in accepted):
             return Response(contents.model_dump_json(), media_type="application/json")
@@ -131,6 +137,13 @@ def certification_routes(here: Deployment, gate: Gate) -> APIRouter:
         return HTMLResponse(await asyncio.to_thread(page_of, contents), headers=headers)
 
     return routes
+
+
+def _own_patients(report: Report) -> set[str]:
+    """The hospital's, and not the benchmark's."""
+    asked = report.findings and report.findings.questions
+    results = report.results if asked and asked.site_data else None
+    return {result.patient for result in (*(results or ()), *(report.sentinels or ()))}
 
 
 def _with_defaults(asked: RunRequest, demo: bool) -> RunRequest:

@@ -10,12 +10,13 @@ from chartside_service.api.reopening import ANSWER_ID, REOPENING_PROBLEMS, reope
 from chartside_service.conversations.answers import StoredAnswers
 from chartside_service.conversations.feedback import Feedback
 from chartside_service.deployment import Deployment
-from chartside_service.requests import FeedbackRequest, read_fields
+from chartside_service.fields import read_fields
+from chartside_service.requests import FeedbackRequest
 
 MEDIA_TYPE = "application/x-ndjson"
 
 _EXPORT_PROBLEMS = {
-    403: "The caller may not review feedback",
+    403: "The caller may not review feedback, or is a machine that names no person",
     422: "A parameter is unknown or wrong",
     503: "The store is down, or the export can't be audited",
 }
@@ -73,7 +74,7 @@ def feedback_routes(here: Deployment, gate: Gate) -> APIRouter:
         since = query_of(_Period, request).since
         async with here.audit.of(request, "export", principal) as act:
             corrections = await feedback.since(since)
-            act.references = sorted({f"Patient/{correction.patient}" for correction in corrections})
+            act.shows_patients(correction.patient for correction in corrections)
         lines = (c.model_dump_json(exclude_defaults=True, ensure_ascii=True) for c in corrections)
         return _Lines("".join(f"{line}\n" for line in lines))
 

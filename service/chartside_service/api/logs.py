@@ -32,7 +32,7 @@ class Discreet:
     """Logs and counts requests, keeps replies out of caches, and keeps exceptions from the server's log."""
 
     app: ASGIApp
-    metrics: Metrics | None = None
+    metrics: Metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started, status, id = time.monotonic(), None, _id_of(scope)
@@ -63,8 +63,7 @@ class Discreet:
             method = scope["method"] if scope.get("method") in HTTPMethod.__members__ else "(other)"
             fields = {"method": method, "route": route, "status": status, "seconds": round(seconds, 3)}
             log.info("%s %s %s %.2f s", method, route, status, seconds, extra={"fields": fields})
-            if self.metrics:
-                self.metrics.request(route, status)
+            self.metrics.request(route, status)
 
 
 def _id_of(scope: Scope) -> str:

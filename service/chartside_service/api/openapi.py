@@ -1,5 +1,6 @@
 """What the routes share, and their examples, added to the schema that FastAPI makes."""
 
+import re
 from importlib.resources import files
 from typing import Any
 
@@ -26,13 +27,14 @@ TAGS = [
 
 _SCHEMES = {
     "token": "An OIDC or SMART access token from the configured issuer. Its scopes and patient limit it.",
-    "key": f"An API key. To ask, it names the person that it acts for in `{USER_HEADER}`.",
+    "key": f"An API key. For patient data, it names the person that it acts for in `{USER_HEADER}`.",
 }
-_ABOUT_A_PATIENT = {
+_ABOUT_A_PERSON = {
     USER_HEADER: "The person that a key or a `system/` token acts for, which those must give: up to 256 "
     "characters, in UTF-8 or percent-encoded. Stored answers belong to that person.",
     FHIR_TOKEN_HEADER: "That person's token for the FHIR server, unless the key was granted every patient.",
 }
+_SENT_TO = {USER_HEADER: r"/v1/(answers.*|feedback|.*/report)", FHIR_TOKEN_HEADER: r"/v1/answers.*"}
 _GUARDED = {
     401: "No credentials, or ones that are unknown, expired or for another audience",
     403: "With --no-auth, a Host or Origin that is not this machine",
@@ -74,10 +76,11 @@ def _complete(path: str, operation: Json) -> None:
         causes |= _GUARDED
     else:
         operation["tags"] = ["Operations"]
-    if path.startswith("/v1/answers"):
+    sent = [name for name, paths in _SENT_TO.items() if re.fullmatch(paths, path)]
+    if sent:
         operation.setdefault("parameters", []).extend(
-            {"name": name, "in": "header", "description": text, "schema": {"type": "string"}}
-            for name, text in _ABOUT_A_PATIENT.items()
+            {"name": name, "in": "header", "description": _ABOUT_A_PERSON[name], "schema": {"type": "string"}}
+            for name in sent
         )
     responses = {str(status): reply for status, reply in documented(causes).items()} | operation["responses"]
     if operation["operationId"] == "ask":

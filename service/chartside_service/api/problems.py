@@ -84,12 +84,9 @@ def reported(error: ChartsideError) -> Problem:
             return _problem(504, failure_text(error), error.part)
         case PartFailed():
             return _problem(502, failure_text(error), error.part)
-        case StoreFailed():
+        case StoreFailed() | IssuerFailed():
             log.warning("%s", error)
-            return _problem(503, str(error), "store")
-        case IssuerFailed():
-            log.warning("%s", error)
-            return _problem(503, str(error), "issuer")
+            return _problem(503, str(error), error.part)
         case NotCertified():
             return _problem(503, str(error), "certification")
         case AuditFailed():

@@ -7,6 +7,7 @@ from chartside_service.access.gate import Gate
 from chartside_service.access.principals import Principal
 from chartside_service.audit import Act
 from chartside_service.conversations.answers import StoredAnswer, StoredAnswers
+from chartside_service.requests import MAX_ANSWER_ID
 
 ANSWER_ID = "The answer's `id`."
 REOPENING_PROBLEMS = {
@@ -22,9 +23,11 @@ async def reopen(
     answers: StoredAnswers, gate: Gate, principal: Principal, id: str, act: Act | None = None
 ) -> tuple[StoredAnswer, Caller]:
     """Their own answer, while they may still read all that it rests on. `act` is told whose it is."""
+    if act:
+        act.answer_id = id[:MAX_ANSWER_ID]  # an attempt on another's answer is recorded with its id
     stored = await answers.of(principal.who, id)
     if stored is None:
         raise HTTPException(404, "You have no such answer. It may have expired: ask the question in full.")
     if act:
-        act.patient, act.answer_id, act.model = stored.patient, stored.answer.id, stored.answer.model
+        act.patient, act.model = stored.patient, stored.answer.model
     return stored, await gate.readmit(principal, stored.patient, stored.rights)

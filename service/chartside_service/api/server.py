@@ -1,5 +1,6 @@
 """Puts the API on a port."""
 
+import asyncio
 import errno
 import socket
 
@@ -8,6 +9,7 @@ from starlette.applications import Starlette
 
 from chartside_agent.errors import BadInput
 from chartside_agent.loop import Budget
+from chartside_service.store.patience import PATIENCE_SECONDS
 
 DRAIN_SECONDS = int(Budget().seconds) + 10
 """How long open questions get to finish at shutdown: all that they would have had anyway."""
@@ -51,4 +53,13 @@ async def serve_until_stopped(app: Starlette, listener: socket.socket) -> None:
         timeout_keep_alive=_IDLE_SECONDS,
         timeout_graceful_shutdown=DRAIN_SECONDS,
     )
-    await uvicorn.Server(config).serve([listener])
+    server = uvicorn.Server(config)
+    try:
+        await server.serve([listener])
+    finally:
+        # uvicorn leaves those that outlast the drain, whose audit events must still reach the store.
+        if cut_short := server.server_state.tasks:
+            for request in cut_short:
+                if not request.cancelling():
+                    request.cancel()
+            await asyncio.wait(cut_short, timeout=PATIENCE_SECONDS)

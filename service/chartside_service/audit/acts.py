@@ -32,6 +32,8 @@ class Act:
     answer_id: str | None = None
     status: str | None = None
     model: str | None = None
+    run_id: str | None = None
+    """Of the certification run whose report it is."""
 
     def hear(self, event: Event) -> None:
         """A question's `Listener`."""
@@ -43,7 +45,11 @@ class Act:
 
     def releases(self, answer: Answer) -> None:
         self.answer_id, self.status, self.model = answer.id, answer.status, answer.model
-        self.shows(answer.abridged().evidence)
+        values = answer.value if isinstance(answer.value, list) else []
+        self.shows([*answer.abridged().evidence, *(row for row in values if isinstance(row, Row))])
+
+    def shows_patients(self, ids: Iterable[str]) -> None:
+        self.references = sorted({f"Patient/{id}" for id in ids})
 
     def shows(self, rows: Iterable[Row]) -> None:
         self.references = list(dict.fromkeys(row.reference for row in rows if row.reference))

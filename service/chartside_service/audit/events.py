@@ -133,7 +133,9 @@ def _entities(act: Act) -> list[Json]:
         entities.append(_entity("2", "24", query=query))
     if act.answer_id:
         entities.append(_entity("2", "3", what=_named(act.answer_id, "urn:chartside:answer")))
-    elif act.action in ("read", "feedback", "report"):
+    elif act.run_id:
+        entities.append(_entity("2", "3", what=_named(act.run_id, "urn:chartside:certification")))
+    elif act.action in ("read", "feedback"):
         entities.append(_entity("2", "4", what={"display": act.route}))
     details = {
         "model": act.model,

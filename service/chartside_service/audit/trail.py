@@ -1,8 +1,10 @@
 """Records each act before its result is released."""
 
 import asyncio
+import fcntl
 import logging
 import os
+import stat
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -14,7 +16,7 @@ from fastapi import HTTPException, Request
 from platformdirs import user_state_path
 from pydantic import BaseModel
 
-from chartside_agent.errors import BadInput, ChartsideError
+from chartside_agent.errors import BadInput, CallerRefused, ChartsideError
 from chartside_service.access.principals import Principal, Refused
 from chartside_service.audit.acts import Act, Action
 from chartside_service.audit.events import Outcome, event_of
@@ -133,14 +135,18 @@ class Audit:
 
 
 def _append(file: Path, text: str) -> None:
-    """Opened each time, so that the file can be rotated. One write, so that processes can share it."""
+    """Opened each time, so that the file can be rotated. Processes can share it."""
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     data = text.encode()
     descriptor = os.open(file, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
     try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        before = os.fstat(descriptor)
         if os.write(descriptor, data) < len(data):
+            os.ftruncate(descriptor, before.st_size)  # half a line would spoil the next event too
             raise OSError(0, "the disk is full")
-        if file.is_file():  # a pipe or a terminal can't be synced
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
+        if stat.S_ISREG(before.st_mode):  # a pipe or a terminal can't be synced
             os.fsync(descriptor)
     finally:
         os.close(descriptor)
@@ -160,7 +166,7 @@ def _outcome_of(error: BaseException) -> Outcome:
     match error:
         case HTTPException():
             return Outcome("4", f"{error.status_code}: {error.detail}")
-        case BadInput():
+        case BadInput() | CallerRefused():
             return Outcome("4", str(error))
         case ChartsideError():
             return Outcome("8", str(error))

@@ -33,11 +33,6 @@ class Cache:
     def tally(self) -> Tally:
         return self.charts.tally
 
-    @property
-    def down(self) -> bool:
-        """As last seen by a question."""
-        return self.holder is not None and self.holder.down
-
     async def check(self) -> list[str]:
         """Warnings, each with its cure. Raises `CacheFailed` if Redis can't be written to and read from."""
         if self.holder is None:

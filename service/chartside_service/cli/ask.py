@@ -1,7 +1,5 @@
 """`chartside ask`."""
 
-import getpass
-import os
 from typing import Annotated
 
 import typer
@@ -23,20 +21,23 @@ def ask(
     model: options.Model = None,
 ) -> None:
     """Answer one question about one patient."""
+    from chartside_agent.access.caller import Caller
     from chartside_service.access.principals import Principal
+    from chartside_service.account import account
     from chartside_service.assembly import assemble
     from chartside_service.audit import Act
     from chartside_service.cli.display import json_of, show_answer
     from chartside_service.cli.running import run
     from chartside_service.deployment import deploy
-    from chartside_service.requests import read_request
+    from chartside_service.fields import read_fields
+    from chartside_service.requests import AnswerRequest
     from chartside_service.settings import load_settings
 
-    request = read_request({"patient": patient, "question": question, "as_of": as_of})
+    request = read_fields(AnswerRequest, {"patient": patient, "question": question, "as_of": as_of})
     settings = load_settings(fhir=fhir, data=data, profile=profile, model_url=model_url, model=model)
 
-    caller, asked = request.asked_by("local")
-    operator = Principal("local", "chartside ask", _account(), frozenset({"ask"}))
+    caller, asked = Caller("local", patient), request.as_question()
+    operator = Principal("local", "chartside ask", account(), frozenset({"ask"}))
     act = Act("ask", operator, "chartside ask", patient=patient, question=asked.text)
 
     async def work() -> None:
@@ -53,10 +54,3 @@ def ask(
             show_answer(answer)
 
     run(work())
-
-
-def _account() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container's user often has no name
-        return f"uid {os.getuid()}"

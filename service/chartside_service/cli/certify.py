@@ -47,7 +47,7 @@ def certify(
     from chartside_service.cli.running import run
     from chartside_service.client import connect
     from chartside_service.faults import unexpected
-    from chartside_service.requests import read_fields
+    from chartside_service.fields import read_fields
     from chartside_service.settings import load_settings
 
     settings = load_settings(url=url)
@@ -61,7 +61,7 @@ def certify(
             raise BadInput(f"--report: can't write {path}. Name a file in a folder that exists.")
 
     async def work() -> Run:
-        async with connect(address, settings.api_key) as service:
+        async with connect(address, settings) as service:
             ended = await follow(service, await service.certify(asked))
             show_verdict(ended, address)
             for path in files:

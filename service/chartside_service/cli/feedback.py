@@ -1,12 +1,12 @@
 """`chartside feedback`."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from chartside_agent.errors import BadInput
+from chartside_service.cli import options
 
 
 def feedback(
@@ -14,9 +14,7 @@ def feedback(
         Path, typer.Option(metavar="FILE", help="A new file to write. It will hold patient data.")
     ],
     url: Annotated[str | None, typer.Option("--url", metavar="URL", help="The running service.")] = None,
-    since: Annotated[
-        str | None, typer.Option(metavar="TIME", help="An ISO 8601 date or time; local, without an offset.")
-    ] = None,
+    since: options.Since = None,
 ) -> None:
     """Export clinicians' feedback, for `chartside improve --corrections`."""
     from chartside_service.cli.running import run
@@ -26,16 +24,13 @@ def feedback(
     settings, file = load_settings(url=url), out.expanduser()
     if not (address := settings.url):
         raise BadInput("Say which service to export from: --url, with the address that `serve` printed.")
-    try:
-        moment = datetime.fromisoformat(since).astimezone() if since is not None else None
-    except (ValueError, OverflowError):
-        raise BadInput("--since is a date or time such as 2026-03-01 or 2026-03-01T08:00Z.") from None
+    moment = options.moment_of(since)
     # An earlier export may hold feedback that the service has since let go.
     if file.exists():
         raise BadInput(f"--out: {file} exists, and is never overwritten. Name a new file.")
 
     async def work() -> bytes:
-        async with connect(address, settings.api_key) as service:
+        async with connect(address, settings) as service:
             return await service.feedback(moment)
 
     lines = run(work())

@@ -1,9 +1,12 @@
 """The flags that several commands share. None means "not given", which leaves the setting to its variable."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
+
+from chartside_agent.errors import BadInput
 
 Fhir = Annotated[str | None, Option(metavar="URL", help="The FHIR R4 server's base URL.")]
 Data = Annotated[
@@ -21,3 +24,13 @@ Model = Annotated[
 Host = Annotated[str | None, Option(metavar="ADDRESS", help="Where to listen.", show_default="127.0.0.1")]
 Port = Annotated[int | None, Option(metavar="NUMBER", help="0 takes any free port.", show_default="8000")]
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same choices.")]
+Since = Annotated[
+    str | None, Option(metavar="TIME", help="An ISO 8601 date or time; local, without an offset.")
+]
+
+
+def moment_of(since: str | None) -> datetime | None:
+    try:
+        return None if since is None else datetime.fromisoformat(since).astimezone()
+    except (ValueError, OverflowError):
+        raise BadInput("--since is a date or time such as 2026-03-01 or 2026-03-01T08:00Z.") from None

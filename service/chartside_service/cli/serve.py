@@ -15,7 +15,9 @@ def serve(
     model: options.Model = None,
     host: options.Host = None,
     port: options.Port = None,
-    no_auth: Annotated[bool, typer.Option("--no-auth", help="Ask for no API key. Loopback only.")] = False,
+    no_auth: Annotated[
+        bool, typer.Option("--no-auth", help="Ask for no key or token. Loopback only.")
+    ] = False,
     no_worker: Annotated[
         bool, typer.Option("--no-worker", help="Leave certification runs to `chartside worker`.")
     ] = False,

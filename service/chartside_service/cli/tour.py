@@ -25,8 +25,10 @@ from chartside_service.settings import Settings, load_settings
 QUESTIONS = 4
 EVIDENCE_LINES = 3
 _HOST = "127.0.0.1"
-_APART = {"store_url": None, "worker": True, "sentinels": None, "baseline": None, "uncertified": "warn"}
-"""The demo asks for no key, so it never touches a real deployment's store or sentinels."""
+_APART = {"worker": True, "uncertified": "warn"} | dict.fromkeys(
+    ("store_url", "cache_url", "audit_file", "audit_fhir", "sentinels", "baseline")
+)
+"""The demo asks for no key and its patients are made up, so it touches nothing of a real deployment's."""
 
 
 async def tour(port: int | None, serve: bool) -> None:
@@ -36,7 +38,9 @@ async def tour(port: int | None, serve: bool) -> None:
         patients = write_hospital(folder / "fhir", datetime.now(zone))
         profile = folder / "demo.yaml"
         profile.write_text(f"format: 1\ntime_zone: {zone.key}\n", encoding="utf-8")
-        settings = load_settings(data=folder / "fhir", profile=str(profile), port=port)
+        settings = load_settings(data=folder / "fhir", profile=str(profile), port=port).model_copy(
+            update=_APART
+        )
         listener = stack.enter_context(_listen(settings)) if serve else None
         if listener:
             typer.echo(f"The page will be at {address_of(listener)}, after a few answers here.")
@@ -59,7 +63,7 @@ async def _serve(
     from chartside_service.api.service import serve_deployment
     from chartside_service.deployment import deploy
 
-    async with deploy(settings.model_copy(update=_APART), assembly, demo=True) as here:
+    async with deploy(settings, assembly, demo=True) as here:
         _invite(patients, address_of(listener))
         await serve_deployment(here, ThisMachine(), listener)
 

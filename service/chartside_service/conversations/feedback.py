@@ -11,7 +11,7 @@ from chartside_agent.programs.answering import answering
 from chartside_service.conversations.answers import StoredAnswer
 from chartside_service.requests import FeedbackRequest
 from chartside_service.settings import Settings
-from chartside_service.store.journal import START, Journal, position_before
+from chartside_service.store.journal import Journal
 from chartside_service.store.records import Shelf, Store
 
 
@@ -44,7 +44,7 @@ class Feedback:
     async def since(self, moment: datetime | None) -> list[Correction]:
         """The last verdict on each answer, the oldest first."""
         latest: dict[str, Correction] = {}
-        async for line in self._journal.after(position_before(moment) if moment else START):
+        async for line in self._journal.since(moment):
             latest.pop(line.record.answer_id, None)
             latest[line.record.answer_id] = line.record.correction
         return list(latest.values())

@@ -78,7 +78,7 @@ async def _published_agent(order: Order, plan: Plan) -> AsyncIterator[tuple[Suit
 @asynccontextmanager
 async def _asker(settings: Settings) -> AsyncIterator[Agent | Ask]:
     if settings.url:
-        async with connect(settings.url, settings.api_key) as service:
+        async with connect(settings.url, settings) as service:
             await service.check()
             yield lambda case: service.answer(Caller("bench", case.patient), case.question)
     else:

@@ -3,18 +3,23 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal, get_args
 
+from fastapi import HTTPException
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, disable_created_metrics
 
 from chartside_agent.answers import Answer, Status
-from chartside_agent.errors import BadInput, Part, PartFailed
-from chartside_agent.progress import Began, Event, Listener, Stage
+from chartside_agent.errors import BadInput, CallerRefused, Part, PartFailed
+from chartside_agent.progress import Stage
+from chartside_service.access.issuer import IssuerFailed
 from chartside_service.admission import Busy
+from chartside_service.store.errors import StoreFailed
 
 _SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 20, 30, 60, 120)
 _ENDINGS = (*get_args(Status), "error", "rejected", "busy", "abandoned")
+_OUTAGES = (PartFailed, StoreFailed, IssuerFailed)
 
 
 class Metrics:
@@ -27,7 +32,7 @@ class Metrics:
         )
         self._answers = self._counter("answers", "Questions, by how they ended.", "status", _ENDINGS)
         self._failures = self._counter(
-            "part_failures", "Questions that a part failed.", "part", get_args(Part)
+            "part_failures", "Questions that a part failed.", "part", (*get_args(Part), "store", "issuer")
         )
         self._tokens = self._counter("tokens", "The model's tokens.", "kind", ("prompt", "completion"))
         self._feedback = self._counter("feedback", "Clinicians' verdicts.", "verdict", ("right", "wrong"))
@@ -57,19 +62,26 @@ class Metrics:
     def feedback(self, verdict: Literal["right", "wrong"]) -> None:
         self._feedback.labels(verdict).inc()
 
-    async def question(
-        self, answering: Callable[[Listener], Awaitable[Answer]], listener: Listener
-    ) -> Answer:
-        """Counts and times one question, however it ends."""
-        watch = _Stopwatch(listener)
+    @contextmanager
+    def outages(self) -> Iterator[None]:
+        """Around a caller's admission, where only a part's failure counts: a stranger has asked nothing."""
         try:
-            answer = await answering(watch.hear)
-        except BaseException as error:
-            self._answers.labels(_ending(error)).inc()
-            if isinstance(error, PartFailed):
-                self._failures.labels(error.part).inc()
+            yield
+        except _OUTAGES as error:
+            self._failed(error)
             raise
-        watch.lap()
+
+    @contextmanager
+    def question(self) -> Iterator["Stopwatch"]:
+        """Counts and times one question, however it ends."""
+        watch = Stopwatch()
+        try:
+            yield watch
+        except BaseException as error:
+            self._failed(error)
+            raise
+        answer = watch.answer
+        assert answer
         self._answers.labels(answer.status).inc()
         self._seconds.observe(sum(watch.seconds.values()))
         for stage, seconds in watch.seconds.items():
@@ -77,22 +89,30 @@ class Metrics:
         self._steps.observe(len(answer.steps))
         self._tokens.labels("prompt").inc(answer.usage.prompt_tokens)
         self._tokens.labels("completion").inc(answer.usage.completion_tokens)
-        return answer
+
+    def _failed(self, error: BaseException) -> None:
+        self._answers.labels(_ending(error)).inc()
+        if isinstance(error, _OUTAGES):
+            self._failures.labels(error.part).inc()
 
 
-class _Stopwatch:
-    def __init__(self, listener: Listener) -> None:
+class Stopwatch:
+    """It starts in `chart`, as the caller's right to the patient is checked by reading the Patient."""
+
+    def __init__(self) -> None:
         self.seconds: defaultdict[str, float] = defaultdict(float)
-        self._listener = listener
-        self._stage, self._since = "queue", time.monotonic()
+        self.answer: Answer | None = None
+        self._stage, self._since = "chart", time.monotonic()
 
-    def hear(self, event: Event) -> None:
-        if isinstance(event, Began):
-            self.lap()
-            self._stage = event.stage
-        self._listener(event)
+    def begin(self, stage: Stage | Literal["queue"]) -> None:
+        self._lap()
+        self._stage = stage
 
-    def lap(self) -> None:
+    def stop(self, answer: Answer) -> None:
+        self._lap()
+        self.answer = answer
+
+    def _lap(self) -> None:
         now = time.monotonic()
         self.seconds[self._stage] += now - self._since
         self._since = now
@@ -104,6 +124,6 @@ def _ending(error: BaseException) -> str:
             return "busy"
         case asyncio.CancelledError():
             return "abandoned"
-        case BadInput():
+        case BadInput() | CallerRefused() | HTTPException():
             return "rejected"
     return "error"

@@ -3,29 +3,27 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from chartside_service.api.bodies import json_body
+from chartside_service.fields import Sent, read_fields
 from chartside_service.page.smart import Departure, Grant, Smart
-from chartside_service.requests import read_fields
 from chartside_service.settings import Settings
 
 _Text = Annotated[str, Field(min_length=1, max_length=4096)]
 
 
-class _Sent(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
-
+class _Launch(Sent):
     issuer: _Text
     redirect_uri: Annotated[str, Field(max_length=512)]
     """The page's own address, which only the browser knows. The EHR checks it against the registered one."""
 
 
-class _Leaving(_Sent):
+class _Leaving(_Launch):
     launch: _Text | None = None
 
 
-class _Returning(_Sent):
+class _Returning(_Launch):
     code: _Text
     verifier: _Text
 

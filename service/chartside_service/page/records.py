@@ -7,7 +7,7 @@ import asyncio
 from functools import cache
 
 from fastapi import APIRouter, HTTPException, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from chartside_agent.access.caller import Caller
 from chartside_agent.chart.elements import reference_of
@@ -20,22 +20,19 @@ from chartside_service.api.reopening import reopen
 from chartside_service.conversations.answers import StoredAnswers
 from chartside_service.demo.hospital import read_stories
 from chartside_service.deployment import Deployment
+from chartside_service.fields import Sent, read_fields
 from chartside_service.page.banner import Banner, banner_of
-from chartside_service.requests import read_fields
+from chartside_service.requests import MAX_ANSWER_ID, NamedPatient
 
 PATIENTS_LISTED = 100
 
 
-class _Sent(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
+class _Named(Sent):
+    patient: NamedPatient
 
 
-class _Named(_Sent):
-    patient: str = Field(min_length=1, max_length=512)
-
-
-class _Cited(_Sent):
-    answer: str = Field(max_length=64)
+class _Cited(Sent):
+    answer: str = Field(max_length=MAX_ANSWER_ID)
     reference: str = Field(max_length=1024)
 
 

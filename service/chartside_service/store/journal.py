@@ -58,6 +58,9 @@ class Journal(Generic[T]):
                 if record := await self.store.get(self.shelf, name):
                     yield Line(position, name, record)
 
+    def since(self, moment: datetime | None) -> AsyncIterator[Line[T]]:
+        return self.after(f"{max(0, int(moment.timestamp() * 1000) - 1)}-{2**32}" if moment else START)
+
     async def _next(self, position: str) -> list[tuple[str, str]]:
         milliseconds, _, count = position.partition("-")
         async with self.store.connection() as redis:
@@ -74,10 +77,6 @@ class Journal(Generic[T]):
     @property
     def _stream(self) -> str:
         return self.store.queue.key(f"journal:{self.shelf.label}")
-
-
-def position_before(moment: datetime) -> str:
-    return f"{max(0, int(moment.timestamp() * 1000) - 1)}-{2**32}"
 
 
 def seconds_of(position: str) -> float:

@@ -130,6 +130,11 @@ class Store:
         async with self.connection() as redis:
             return (await self._naming(redis)).record(shelf, name)
 
+    async def counter(self, label: str, name: str) -> str:
+        """The key for a count. It hides whose it is, as a record's does; but what it holds is not sealed."""
+        async with self.connection() as redis:
+            return self.queue.key(f"{label}:{(await self._naming(redis)).hidden(label, name)}")
+
     async def _naming(self, redis: Any) -> "_Naming":
         """Names outlast a change of keys, so their secret is one more sealed record.
 

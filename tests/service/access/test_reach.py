@@ -4,6 +4,7 @@ import pytest
 
 from tests.service.callers import ask, bearing, digest
 from tests.service.issuer import SERVICE_TOKEN
+from tests.service.ward import LAST_POTASSIUM
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -167,3 +168,18 @@ async def test_a_systems_token_names_its_person_and_a_persons_token_names_no_oth
         await ask(client, bearing(hospital.issuer.mint(), "dr-baker"))
         assert "dr-adams" in str(client.events()[-1])
         assert "dr-baker" not in str(client.events()[-1])
+
+
+async def test_feedback_is_exported_only_to_a_named_person(service):
+    async with service(reviewer_keys=digest("reviewer")) as client:
+        nameless = await client.get("/v1/feedback", headers=bearing("reviewer"))
+        assert (nameless.status_code, "Chartside-User" in nameless.text) == (403, True)
+        assert (await client.get("/v1/feedback", headers=bearing("reviewer", "ada"))).status_code == 200
+
+
+async def test_a_token_that_the_ehr_turns_down_mid_question_is_the_callers_failure(service, hospital, model):
+    token = hospital.issuer.mint()
+    model.program = lambda _: hospital.issuer.revoke(token) or LAST_POTASSIUM
+    async with service() as client:
+        assert (await ask(client, bearing(token))).status_code == 401
+        assert [event["outcome"] for event in client.events()] == ["4"]

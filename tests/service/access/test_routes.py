@@ -108,6 +108,8 @@ async def test_a_route_lets_in_only_whom_its_rule_does_and_audits_each_refusal(s
                 assert reply.headers["content-type"] == "application/problem+json", fault
                 assert not re.search(r"Okafor|Potassium|4\.1", reply.text), fault
                 assert [event["outcome"] for event in client.events()[before:]] == ["4"], fault
+            if fault == "another user" and RULES[route].about == "answer":
+                assert answer["id"] in str(client.events()[-1])
 
 
 async def test_a_public_route_needs_no_token_and_tells_nothing_of_a_patient(service, hospital):

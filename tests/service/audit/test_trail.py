@@ -1,6 +1,9 @@
 import asyncio
 import base64
 import json
+import os
+import re
+import resource
 import stat
 from functools import partial
 
@@ -15,7 +18,7 @@ from tests.needs import needs_program
 from tests.service.callers import digest
 from tests.service.redis_server import STORE_KEY
 from tests.service.replica import replica
-from tests.service.ward import chartside, scripted_server
+from tests.service.ward import LAST_POTASSIUM, chartside, scripted_server
 
 pytestmark = [pytest.mark.asyncio(loop_scope="module"), needs_program("redis-server")]
 
@@ -99,6 +102,32 @@ async def test_nothing_from_the_chart_is_released_when_the_disk_is_full(service,
     assert '"part":"audit"' in reply.text
     assert "mEq" not in reply.text
     assert client.here.audit.failures >= 1
+
+
+async def test_an_event_that_only_partly_fits_does_not_spoil_the_next(service, tmp_path):
+    file, size = tmp_path / "audit.ndjson", 2**30  # sparse, and larger than any other file that is written
+    file.touch()
+    os.truncate(file, size)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    async with service(audit_file=file) as client:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size + 100, limits[1]))
+        try:
+            assert (await client.post("/v1/answers", json=ASKED)).status_code == 503
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        assert (await client.post("/v1/answers", json=ASKED)).status_code == 200
+    with file.open() as trail:
+        trail.seek(size)
+        assert [event["outcome"] for event in events_in(trail.read())] == ["0"]
+
+
+async def test_every_row_of_a_value_is_recorded_as_shown_even_past_the_first_evidence(service, tmp_path):
+    service.model.program = 'answer(labs("glucose"))'
+    async with service(audit_file=tmp_path / "audit") as client:
+        answer = (await client.post("/v1/answers", json=ASKED | {"question": "list the glucoses"})).json()
+    service.model.program = LAST_POTASSIUM
+    assert (len(answer["value"]), len(answer["evidence"])) == (250, 200)
+    assert len(set(re.findall(r"Observation/g\d+", (tmp_path / "audit").read_text()))) == 250
 
 
 async def test_nothing_is_released_when_the_store_is_full(service, redis):

@@ -100,11 +100,11 @@ async def test_questions_are_answered_while_redis_is_down_and_it_is_used_again_a
         await last_lab(cache, source)
         redis.stop() if outage == "stopped" else redis.process.send_signal(signal.SIGSTOP)
         assert await last_lab(cache, source) == await last_lab(cache, source) == 4.1
-        assert cache.down
+        assert cache.holder.down
         assert (cache.tally.hit, cache.tally.error >= 4) == (0, True)
         redis.start() if outage == "stopped" else redis.process.send_signal(signal.SIGCONT)
         async with asyncio.timeout(30):
-            while cache.down:  # noqa: ASYNC110
+            while cache.holder.down:  # noqa: ASYNC110
                 await asyncio.sleep(0.01)
         await last_lab(cache, source)
         hits = cache.tally.hit
@@ -116,7 +116,7 @@ async def test_a_full_redis_fails_no_question(replica, redis):
     redis.client.config_set("maxmemory", 1)
     async with replica() as (cache, source):
         assert await last_lab(cache, source) == 4.1
-        assert (cache.tally, cache.down) == (Tally(miss=2, error=2), False)
+        assert (cache.tally, cache.holder.down) == (Tally(miss=2, error=2), False)
         with pytest.raises(CacheFailed, match="refuses writes"):
             await cache.check()
 

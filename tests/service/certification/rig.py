@@ -25,7 +25,7 @@ PATIENTS = 10
 QUESTIONS = 2 * PATIENTS
 ASKED = {"patient": "ward-0", "question": "last potassium?"}
 CLINICIAN = {"Authorization": "Bearer clinician", "Chartside-User": "dr-adams"}
-CERTIFIER = {"Authorization": "Bearer certifier"}
+CERTIFIER = {"Authorization": "Bearer certifier", "Chartside-User": "safety-officer"}
 DIGESTS = {key: hashlib.sha256(key.encode()).hexdigest() for key in ("clinician", "certifier")}
 KEYS = ApiKeys(all_patients=frozenset({DIGESTS["clinician"]}), certifiers=frozenset({DIGESTS["certifier"]}))
 

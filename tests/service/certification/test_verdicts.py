@@ -11,7 +11,8 @@ from chartside_agent.fhir.server import serve_files
 from chartside_agent.models.embedded import EmbeddedModel
 from chartside_agent.models.remote import RemoteModel
 from chartside_sandbox.client import SandboxClient
-from chartside_sandbox.placements import Limits, local_sandbox, local_server
+from chartside_sandbox.limits import Limits
+from chartside_sandbox.placements import local_sandbox, local_server
 from chartside_sandbox.supply import Supply
 from chartside_service.access.doors import ThisMachine
 from tests.needs import needs_program

@@ -60,7 +60,7 @@ def _site(tmp_path_factory):
 def site(_site):
     """`chartside serve` at its `address`, with the `ehr` that launches it and its scripted `model`."""
     issuer, model = _site.ehr.issuer, _site.model
-    issuer.grants, issuer.lifetime, issuer.picked = None, 3600, "p1"
+    issuer.grants, issuer.lifetime, issuer.picked, issuer.context = None, 3600, "p1", {}
     model.program, model.status = scripted, 200
     return _site
 

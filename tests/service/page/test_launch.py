@@ -53,6 +53,13 @@ def test_a_launch_a_question_a_follow_up_its_evidence_and_a_plot(site, tab):
     assert tab.origins() == {site.address, site.ehr.issuer.url}
 
 
+def test_where_the_ehr_has_a_banner_of_its_own_only_the_name_is_shown(site, tab):
+    site.ehr.issuer.context = {"need_patient_banner": False}
+    tab.launch(site)
+    expect(tab.page.get_by_role("banner")).to_contain_text("Ada Okafor")
+    expect(tab.page.get_by_role("banner")).not_to_contain_text("20417733")
+
+
 def test_in_a_standalone_launch_the_ehr_picks_the_patient(site, tab):
     tab.page.goto(site.address)
     sign_in = tab.page.get_by_role("button", name="Sign in")
