@@ -51,15 +51,16 @@ class Found:
     without: Coded | None = None
     """What was not asked for."""
     size: int = 0
-    _sheets: list[tuple[list[str], Sequence[Resource] | bytes]] = field(default_factory=list, repr=False)
+    _sheets: list[tuple[list[str], Sequence[Resource | bytes]]] = field(default_factory=list, repr=False)
 
     def add(self, resources: Sequence[Resource]) -> None:
         for start in range(0, len(resources), _SHEET):
             sheet = resources[start : start + _SHEET]
-            kept: Sequence[Resource] | bytes = sheet
+            kept: Sequence[Resource | bytes] = sheet
             if self.size >= _KEPT_PARSED:
                 with suppress(orjson.JSONEncodeError):  # it reads deeper nesting than it writes
-                    kept = bytes(memoryview(orjson.dumps(sheet)))  # a copy, without the room to spare
+                    # Each apart, so that a kind parses only its own. The copy has no room to spare.
+                    kept = [bytes(memoryview(orjson.dumps(resource))) for resource in sheet]
             self._sheets.append(([str(resource.get("id")) for resource in sheet], kept))
             self.size += len(sheet)
 
@@ -68,8 +69,11 @@ class Found:
         for ids, kept in self._sheets:
             if only is None or not only.isdisjoint(ids):
                 await asyncio.sleep(0)
-                sheet = orjson.loads(kept) if isinstance(kept, bytes) else kept
-                yield sheet if only is None else [r for i, r in zip(ids, sheet, strict=True) if i in only]
+                yield [
+                    orjson.loads(resource) if isinstance(resource, bytes) else resource
+                    for key, resource in zip(ids, kept, strict=True)
+                    if only is None or key in only
+                ]
 
 
 @dataclass(frozen=True)
