@@ -21,7 +21,7 @@ from chartside_service.audit.courier import repository
 from chartside_service.cache import open_cache
 from chartside_service.models import open_model
 from chartside_service.sandboxes import NO_OUTER_WALL, open_sandbox
-from chartside_service.settings import PREFIX, Settings
+from chartside_service.settings import PREFIX, Settings, misspellings
 from chartside_service.source_checks import check_server
 from chartside_service.sources import open_source
 from chartside_service.store.opening import open_store
@@ -43,6 +43,7 @@ Signs = AsyncIterator[Sign]
 def checks(settings: Settings, patient: str | None = None) -> dict[str, Signs]:
     """None begins until it is given to `signs_of`."""
     return {
+        "settings": _settings(),
         "fhir": _fhir(settings, patient),
         "model": _model(settings),
         "sandbox": _sandbox(settings),
@@ -68,6 +69,11 @@ async def signs_of(check: Signs, seconds: float = 120) -> list[Sign]:
         cure = "Check its load, and that no firewall drops the connection."
         signs.append(Sign("failed", f"There was no reply in {seconds:g} s. {cure}"))
     return signs
+
+
+async def _settings() -> Signs:
+    for variable, nearest in misspellings().items():
+        yield Sign("warning", f"{variable} is no setting, and is ignored. The nearest is {nearest}.")
 
 
 async def _fhir(settings: Settings, patient: str | None) -> Signs:

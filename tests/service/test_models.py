@@ -1,17 +1,13 @@
 import asyncio
-import ssl
-
-import trustme
 
 from chartside_service.models import open_model
 from chartside_service.settings import load_settings
 from tests.agent.models.test_remote import ScriptedServer, models
+from tests.loopback import private_authority
 
 
 async def test_the_models_server_is_trusted_by_the_sites_own_authority(tmp_path):
-    authority, serving = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1").configure_cert(serving)
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    serving = private_authority(tmp_path / "ca.pem")
     server = ScriptedServer()
     server.replies.append(models("only"))
     async with await asyncio.start_server(server.serve, "127.0.0.1", 0, ssl=serving) as listening:

@@ -1,4 +1,4 @@
-"""The routes."""
+"""Joins the routes, and turns each failure into its reply."""
 
 from functools import cache, partial
 from http import HTTPStatus
@@ -15,7 +15,7 @@ from chartside_service.access.principals import Refused
 from chartside_service.api.answers import answer_routes
 from chartside_service.api.certifications import certification_routes
 from chartside_service.api.feedback import feedback_routes
-from chartside_service.api.logs import Discreet
+from chartside_service.api.middleware import Discreet
 from chartside_service.api.openapi import DESCRIPTION, TAGS, completed
 from chartside_service.api.operations import operator_routes
 from chartside_service.api.problems import problem, problem_for

@@ -9,9 +9,9 @@ from chartside_service.cli import options
 
 def demo(
     port: options.Port = None,
-    serve: Annotated[bool, typer.Option(help="Keep serving the API after the first answers.")] = True,
+    serve: Annotated[bool, typer.Option(help="Keep serving after the first answers.")] = True,
 ) -> None:
-    """Answer a few questions about a synthetic hospital, then serve the API on it."""
+    """Answer a few questions about a synthetic hospital, then serve the page and the API on it."""
     from chartside_service.cli.running import run
     from chartside_service.cli.tour import tour
 

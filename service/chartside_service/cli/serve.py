@@ -22,13 +22,13 @@ def serve(
         bool, typer.Option("--no-worker", help="Leave certification runs to `chartside worker`.")
     ] = False,
 ) -> None:
-    """Serve the REST API."""
+    """Serve the API and the page."""
     from chartside_service.access.doors import access_for
     from chartside_service.api.server import address_of, listen
-    from chartside_service.api.service import serve_deployment
     from chartside_service.assembly import assemble
     from chartside_service.cli.running import run
     from chartside_service.deployment import deploy
+    from chartside_service.serving import serve_deployment
     from chartside_service.settings import load_settings
 
     settings = load_settings(

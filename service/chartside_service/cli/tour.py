@@ -60,8 +60,8 @@ async def _serve(
 ) -> None:
     # Imported late, so that the first answers don't wait for the job queue.
     from chartside_service.access.doors import ThisMachine
-    from chartside_service.api.service import serve_deployment
     from chartside_service.deployment import deploy
+    from chartside_service.serving import serve_deployment
 
     async with deploy(settings, assembly, demo=True) as here:
         _invite(patients, address_of(listener))

@@ -1,10 +1,11 @@
 """Every setting, read once from flags, `CHARTSIDE_*` variables and the files that hold secrets."""
 
 import os
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import ValidationError
+from pydantic import ValidationError, model_validator
 
 from chartside_agent.errors import BadInput
 from chartside_service.settings.access import AccessSettings
@@ -19,9 +20,31 @@ from chartside_service.settings.serving import ServingSettings
 from chartside_service.settings.state import StateSettings
 from chartside_service.settings.values import PREFIX
 
-__all__ = ["PREFIX", "SECRETS", "Settings", "load_settings"]
+__all__ = ["PREFIX", "SECRETS", "Settings", "load_settings", "misspellings"]
 
 _SOURCES = ("fhir", "data", "url")
+_NEEDS = {
+    "fhir_username": ["fhir_password"],
+    "fhir_password": ["fhir_username"],
+    "fhir_client_id": ["fhir_private_key"],
+    "fhir_private_key": ["fhir_client_id"],
+    "fhir_key_id": ["fhir_client_id"],
+    "fhir_token_url": ["fhir_client_id"],
+    "fhir_client_key": ["fhir_client_cert"],
+    "sandbox_url": ["sandbox_token"],
+    "oidc_issuer": ["oidc_audience"],
+    "oidc_audience": ["oidc_issuer"],
+    "oidc_jwks_url": ["oidc_issuer"],
+    "introspection_url": ["oidc_issuer"],
+    "introspection_client_id": ["introspection_url", "introspection_client_secret"],
+    "introspection_client_secret": ["introspection_client_id"],
+    "audit_fhir": ["store_url"],  # where events wait their turn
+    "audit_fhir_token": ["audit_fhir"],
+    "smart_client_id": ["oidc_issuer"],  # or every sign-in would end in a token that is refused
+    "smart_issuers": ["smart_client_id"],
+    "smart_scopes": ["smart_client_id"],
+}
+"""Each is of no use without the others."""
 
 
 class Settings(
@@ -37,6 +60,14 @@ class Settings(
     CertificationSettings,
 ):
     """All the groups, in the manual's order."""
+
+    @model_validator(mode="after")
+    def _each_has_what_it_needs(self) -> Self:
+        for given, others in _NEEDS.items():
+            for needed in others:
+                if getattr(self, given) and not getattr(self, needed):
+                    raise ValueError(f"{PREFIX}{given.upper()} needs {PREFIX}{needed.upper()} too.")
+        return self
 
 
 SECRETS = tuple(name for name, field in Settings.model_fields.items() if not field.repr)
@@ -62,6 +93,21 @@ def load_settings(**flags: object) -> Settings:
                 message = f"{origin}: {message}."
             faults.append(message)
         raise BadInput("\n".join(faults)) from None
+
+
+def misspellings() -> dict[str, str]:
+    """The variables that are no setting but look like one, each with the nearest that is."""
+    known = [name.upper() for name in (*Settings.model_fields, *(f"{secret}_file" for secret in SECRETS))]
+    given = {
+        variable.upper().removeprefix(PREFIX)
+        for variable in os.environ
+        if variable.upper().startswith(PREFIX)
+    }
+    return {
+        PREFIX + name: PREFIX + nearest
+        for name in sorted(given.difference(known))
+        for nearest in get_close_matches(name, known, 1, cutoff=0.75)
+    }
 
 
 def _secrets_from_files() -> dict[str, str]:

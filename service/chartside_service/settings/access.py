@@ -8,15 +8,6 @@ from pydantic import AfterValidator, Field, SecretStr, model_validator
 from chartside_service.settings.values import PREFIX, Digests, Group, Words, secret
 
 _ENDPOINT = re.compile(r"https?://[^\s/@?#]+(?:[/?][^\s#]*)?")
-_NEEDS = (
-    ("oidc_issuer", "oidc_audience"),
-    ("oidc_audience", "oidc_issuer"),
-    ("oidc_jwks_url", "oidc_issuer"),
-    ("introspection_url", "oidc_issuer"),
-    ("introspection_client_id", "introspection_url"),
-    ("introspection_client_id", "introspection_client_secret"),
-    ("introspection_client_secret", "introspection_client_id"),
-)
 
 
 def _endpoint(text: str) -> str:
@@ -63,10 +54,7 @@ class AccessSettings(Group):
     """Ask for no key or token. Loopback only"""
 
     @model_validator(mode="after")
-    def _issuer_is_complete(self) -> Self:
-        for given, needed in _NEEDS:
-            if getattr(self, given) and not getattr(self, needed):
-                raise ValueError(f"{PREFIX}{given.upper()} needs {PREFIX}{needed.upper()} too.")
+    def _issuers_keys_can_be_found(self) -> Self:
         located = self.oidc_jwks_url or self.introspection_url
         if self.oidc_issuer and not (located or _ENDPOINT.fullmatch(self.oidc_issuer)):
             raise ValueError(

@@ -1,11 +1,10 @@
 """Where the audit trail goes."""
 
 from pathlib import Path
-from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from chartside_service.settings.values import PREFIX, Group, Secret, Url, secret
+from chartside_service.settings.values import Group, Secret, Url, secret
 
 
 class AuditSettings(Group):
@@ -19,9 +18,3 @@ class AuditSettings(Group):
     """The base URL of a FHIR server that also gets each event"""
     audit_fhir_token: Secret | None = secret()
     """A bearer token for that server"""
-
-    @model_validator(mode="after")
-    def _events_can_wait(self) -> Self:
-        if self.audit_fhir and not getattr(self, "store_url", None):
-            raise ValueError(f"{PREFIX}AUDIT_FHIR needs {PREFIX}STORE_URL, where events wait their turn.")
-        return self

@@ -7,15 +7,6 @@ from pydantic import Field, SecretStr, model_validator
 from chartside_service.settings.values import PREFIX, ExistingPath, Group, Secret, Url, Words, secret
 
 _CREDENTIALS = ("fhir_token", "fhir_username", "fhir_client_id")
-_NEEDS = {
-    "fhir_username": "fhir_password",
-    "fhir_password": "fhir_username",
-    "fhir_client_id": "fhir_private_key",
-    "fhir_private_key": "fhir_client_id",
-    "fhir_key_id": "fhir_client_id",
-    "fhir_token_url": "fhir_client_id",
-    "fhir_client_key": "fhir_client_cert",
-}
 
 
 class ChartSettings(Group):
@@ -60,13 +51,10 @@ class ChartSettings(Group):
         return self
 
     @model_validator(mode="after")
-    def _one_whole_credential(self) -> Self:
+    def _one_sound_credential(self) -> Self:
         if len(given := [PREFIX + name.upper() for name in _CREDENTIALS if getattr(self, name)]) > 1:
             raise ValueError(f"Give one kind of credential for the FHIR server, not {' and '.join(given)}.")
-        for name, needed in _NEEDS.items():
-            if getattr(self, name) and not getattr(self, needed):
-                raise ValueError(f"{PREFIX}{name.upper()} needs {PREFIX}{needed.upper()} too.")
-        if ":" in (self.fhir_username or ""):
+        if self.fhir_password and ":" in (self.fhir_username or ""):
             raise ValueError(f"{PREFIX}FHIR_USERNAME can't hold a colon. Give the password apart.")
         if (self.fhir or "").startswith("https:") and (self.fhir_token_url or "").startswith("http:"):
             raise ValueError(f"{PREFIX}FHIR_TOKEN_URL must be https, as the FHIR server is.")

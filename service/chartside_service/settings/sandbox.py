@@ -1,10 +1,8 @@
 """Where programs run, and how many at once."""
 
-from typing import Self
+from pydantic import Field
 
-from pydantic import Field, model_validator
-
-from chartside_service.settings.values import PREFIX, Group, Secret, secret
+from chartside_service.settings.values import Group, Secret, secret
 
 
 class SandboxSettings(Group):
@@ -21,9 +19,3 @@ class SandboxSettings(Group):
     """How many questions one process works on at once"""
     queue_seconds: float = Field(5, ge=0, le=60)
     """How long a further question waits for its turn, before a 429"""
-
-    @model_validator(mode="after")
-    def _pool_has_a_token(self) -> Self:
-        if self.sandbox_url and not self.sandbox_token:
-            raise ValueError(f"{PREFIX}SANDBOX_URL needs {PREFIX}SANDBOX_TOKEN.")
-        return self

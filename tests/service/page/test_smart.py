@@ -18,7 +18,8 @@ class _Discovery(Handler):
 @pytest.mark.parametrize("plain", ENDPOINTS)
 async def test_an_ehr_with_tls_may_name_no_endpoint_without(tmp_path, plain):
     with loopback(_Discovery, private_authority(tmp_path / "ca.pem")) as ehr:
-        smart = Smart(load_settings(fhir=ehr.url, smart_client_id="page", ca_files=str(tmp_path / "ca.pem")))
+        addresses = dict.fromkeys(("fhir", "oidc_issuer", "oidc_audience"), ehr.url)
+        smart = Smart(load_settings(**addresses, smart_client_id="page", ca_files=str(tmp_path / "ca.pem")))
         sound = {name: f"{ehr.url}/{name}" for name in ENDPOINTS}
         ehr.configuration = sound | {plain: sound[plain].replace("https:", "http:")}
         with pytest.raises(PartMisbehaved, match="without TLS"):

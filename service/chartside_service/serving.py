@@ -1,4 +1,4 @@
-"""Serves a deployment: its API, and unless that runs apart its worker."""
+"""Serves a deployment: its API, the delivery of its audit events, and unless that runs apart its worker."""
 
 import logging
 import socket

@@ -1,4 +1,4 @@
-"""One log line for each request, and none with patient data.
+"""What every request gets: an id, headers against caching, and one log line with no patient data.
 
 A URL's path and query, a header, and an unexpected exception's message can all hold some, so none is logged.
 """
