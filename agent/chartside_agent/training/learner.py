@@ -136,6 +136,10 @@ def _load_base(recipe: Recipe, folder: Path | None) -> tuple[PreTrainedTokenizer
             f"Can't load {source}. Without access to the Hugging Face hub, give a folder that holds a "
             f"copy of {recipe.base_model}. The cause: {error}"
         ) from error
+    if not tokenizer.chat_template:
+        raise BadInput(
+            f"{source} has no chat template. Copy {recipe.base_model}'s tokenizer_config.json there."
+        )
     # Given a hub name, peft would call the hub at each checkpoint, and trl's vLLM would drop the revision.
     config_file = cached_file(source, "config.json", revision=recipe.base_revision, local_files_only=True)
     model.name_or_path = str(Path(config_file).parent)

@@ -1,5 +1,6 @@
 import json
 import math
+import shutil
 import subprocess
 import sys
 
@@ -184,6 +185,12 @@ def test_an_adapter_of_another_rank_or_base_is_not_gone_on_from(adapter, base, e
         train_sft(examples, tmp_path, recipe(rank=4), base=base, start_from=adapter)
     with pytest.raises(BadInput, match="other weights"):
         train_sft(examples, tmp_path, RECIPE, base=write_base(tmp_path / "other", 1), start_from=adapter)
+
+
+def test_a_base_with_no_chat_template_is_refused_with_the_file_to_copy(base, examples, tmp_path):
+    bare = shutil.ignore_patterns("tokenizer_config.json", "*.jinja")
+    with pytest.raises(BadInput, match=r"tokenizer_config\.json"):
+        train_sft(examples, tmp_path / "out", RECIPE, base=shutil.copytree(base, tmp_path / "b", ignore=bare))
 
 
 def test_a_finished_adapter_is_not_overwritten(adapter, base, examples):
