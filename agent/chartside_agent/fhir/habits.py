@@ -28,7 +28,7 @@ class ServerProfile(BaseModel):
 
     like: Literal["epic", "oracle-health", "hapi"] | None = None
     """A shipped profile, whose section this one starts from."""
-    page_size: int = Field(1000, ge=2, le=10_000)
+    page_size: int = Field(default=1000, ge=2, le=10_000)
     """The default is the most that the common servers allow. One with a lower limit sends more pages."""
     unsupported: list[Literal["_count", "_offset", "_sort", "_summary", "_total"]] = []
     """Parameters that are never sent."""

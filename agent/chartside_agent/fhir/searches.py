@@ -86,7 +86,8 @@ class Search:
             return None
         wishes = {"_summary": "count"} | ({"_total": "accurate"} if self.takes("_total") else {})
         reply = await self.connection.get(self.url(wishes))
-        if reply.status in _REJECTED and wishes.pop("_total", None):
+        if reply.status in _REJECTED and "_total" in wishes:
+            del wishes["_total"]
             reply = await self.connection.get(self.url(wishes))
         if reply.status in (*_REJECTED, 403, 404, 405, 501):
             counted = None
