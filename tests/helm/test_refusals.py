@@ -103,6 +103,9 @@ def test_with_no_values_all_that_is_required_is_told_at_once():
             settings(
                 FHIR="HTTP://fhir.example.org",
                 SMART_ISSUERS=["https://a.example.org", "http://b.example.org"],
+                SMART_CLIENT_ID="chartside",
+                OIDC_ISSUER="https://a.example.org",
+                OIDC_AUDIENCE="chartside",
             ),
             ["CHARTSIDE_FHIR is an unencrypted address", "SMART_ISSUERS is an unencrypted address"],
         ),

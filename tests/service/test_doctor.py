@@ -40,10 +40,10 @@ def test_every_part_that_is_down_is_reported_in_one_run_with_a_cure(tmp_path):
         flags |= {"sandbox_url": f"tcp://{dead}", "sandbox_token": "s" * 32, "oidc_audience": "a"}
         flags |= {"store_url": f"redis://:hunter2@{dead}/0", "cache_url": f"redis://:hunter2@{dead}/1"}
         flags |= {"store_keys": STORE_KEY, "audit_file": tmp_path / "file" / "audit"}
-        done = chartside("doctor", **variables(flags))
+        done = chartside("doctor", COLUMNS="10000", **variables(flags))
     assert done.returncode == 1
     assert states(done.stdout) == [(part, "failed") for part in PARTS]
-    assert all("Check" in line for line in done.stdout.splitlines())
+    assert [line for line in done.stdout.splitlines() if "Check" not in line] == []
     assert "hunter2" not in done.stdout + done.stderr
 
 

@@ -70,7 +70,8 @@ class _Completions(Handler):
 
     def _reply(self, body):
         self.server.authorization = self.headers["Authorization"]
-        self.reply(self.server.status, json.dumps(body).encode())
+        status = self.server.next_statuses.pop(0) if self.server.next_statuses else self.server.status
+        self.reply(status, json.dumps(body).encode())
 
 
 @contextmanager
@@ -78,11 +79,11 @@ def scripted_server():
     """An OpenAI-compatible server that replies with its `program` and `status`, and keeps its `requests`.
 
     `program` may be a function of the last message, and may give a whole message as a dict. In its place,
-    `whole` makes a reply's body of a request.
+    `whole` makes a reply's body of a request. Each of `next_statuses` serves one reply, ahead of `status`.
     """
     with loopback(_Completions) as server:
         server.program, server.status, server.requests = LAST_POTASSIUM, 200, []
-        server.root = server.whole = None
+        server.root, server.whole, server.next_statuses = None, None, []
         yield server
 
 

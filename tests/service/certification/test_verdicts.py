@@ -100,13 +100,15 @@ async def test_a_model_that_goes_down_midway_ends_the_run_early_as_an_error(rig)
 
 async def test_a_passing_fault_is_ridden_out(rig):
     def stumbling(question):
-        rig.model.status = 503 if len(rig.model.requests) == 2 else 200
+        if len(rig.model.requests) == 2:
+            rig.model.next_statuses += [503, 503]  # this reply, and the look-up that follows a failure
         return good_model(question)
 
     rig.model.program = stumbling
     async with rig.service() as service:
         run = await service.certify(sample=3)
-    assert (run["state"], run["score"]["right"]) == ("passed", 3)
+    assert run["state"] == "passed", run["reason"]
+    assert run["score"]["right"] == 3
 
 
 async def test_a_model_that_changes_midway_is_an_error(rig):

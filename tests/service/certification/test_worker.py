@@ -202,9 +202,21 @@ async def test_a_store_that_is_down_is_never_certified_and_a_run_outlasts_it(rig
         redis.start()
         run = await until(lambda: service.run(id), lambda run: run.get("finished"))
         assert (run["state"], run["score"]["questions"], await strict.state()) == ("passed", 3, "certified")
+    assert (answer["status"], answer["part"]) == (503, "store")
+    assert (refusal.status_code, problem["status"], problem["part"]) == (503, 503, "store")
+
+
+async def test_a_certificate_that_cannot_be_read_does_not_count(rig, monkeypatch):
+    async def unreadable(*_):
+        raise TimeoutError
+
+    async with rig.service() as service:
+        await service.certify()
+        assert await service.state() == "certified"
+        monkeypatch.setattr(type(service.here.certificates), "status", unreadable)
+        answer = (await service.ask()).json()
     assert (answer["value"], answer["certification"]["state"]) == (4.9, "uncertified")
     assert "can't be looked up" in answer["warnings"][-1]["text"]
-    assert (refusal.status_code, problem["status"], problem["part"]) == (503, 503, "store")
 
 
 async def test_redis_is_never_given_a_name_a_question_or_a_value(rig, redis, tmp_path):
