@@ -13,7 +13,9 @@ page is scanned many times over, and every few pages so is the whole process."""
 def sparing_collector() -> Iterator[None]:
     before = gc.get_threshold()
     gc.set_threshold(_YOUNG_OBJECTS, *before[1:])
+    gc.freeze()  # what has been loaded so far stays, and need not be scanned again
     try:
         yield
     finally:
+        gc.unfreeze()
         gc.set_threshold(*before)

@@ -1,6 +1,7 @@
 """Entries as bytes: a column for each field, in which whatever entries share is written once."""
 
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import fields
 from itertools import repeat
 from operator import attrgetter
@@ -24,6 +25,7 @@ def _notice(kind: type[Notice], plain: object) -> Notice:
     return kind.model_validate(plain)
 
 
+_ENCODER = msgspec.msgpack.Encoder(enc_hook=_plain)
 _TYPES = get_type_hints(Entry)
 _DECODERS: dict[str, msgspec.msgpack.Decoder[list[Any]]] = {
     each.name: msgspec.msgpack.Decoder(GenericAlias(list, _TYPES[each.name]), dec_hook=_notice)
@@ -36,22 +38,23 @@ def to_columns(entries: Sequence[Entry]) -> list[Column]:
 
 
 def from_columns(columns: Sequence[Column], count: int) -> tuple[Entry, ...]:
-    cells: list[Iterable[Any]] = []
-    for decoder, (packed, choices) in zip(_DECODERS.values(), columns, strict=True):
+    """Fills the entries' slots a column at a time, which is several times as quick as a frozen `__init__`."""
+    entries = tuple(map(object.__new__, repeat(Entry, count)))
+    for (name, decoder), (packed, choices) in zip(_DECODERS.items(), columns, strict=True):
         values = decoder.decode(packed)
-        if choices:
-            cells.append(map(values.__getitem__, choices))
-        else:
-            cells.append(repeat(values[0], count) if len(values) == 1 else values)
-    return tuple(map(Entry, *cells))
+        cells = [values[choice] for choice in choices] or (values * count if len(values) == 1 else values)
+        if len(cells) != count:
+            raise ValueError("A column has more or fewer cells than there are entries.")
+        deque(map(vars(Entry)[name].__set__, entries, cells), maxlen=0)
+    return entries
 
 
 def _column(cells: list[Any]) -> Column:
-    # Not by equality, under which 1, 1.0 and True are one value.
-    keys = [cell if isinstance(cell, str) else id(cell) for cell in cells]
-    distinct = dict(zip(keys, cells, strict=True))
-    packed = msgspec.Raw(msgspec.msgpack.encode(list(distinct.values()), enc_hook=_plain))
-    if len(distinct) in (1, len(cells)):
+    # Told apart as they are written, and not by equality, under which 1, 1.0 and True are one value.
+    objects = dict(zip(map(id, cells), cells, strict=True))
+    written = dict(zip(objects, map(_ENCODER.encode, objects.values()), strict=True))
+    places = {value: place for place, value in enumerate(dict.fromkeys(written.values()))}
+    packed = msgspec.Raw(_ENCODER.encode(list(map(msgspec.Raw, places))))
+    if len(places) in (1, len(cells)):
         return packed, []
-    places = {key: place for place, key in enumerate(distinct)}
-    return packed, list(map(places.__getitem__, keys))
+    return packed, [places[written[id(cell)]] for cell in cells]

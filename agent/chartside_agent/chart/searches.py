@@ -1,6 +1,7 @@
 """One search for a patient's resources: narrowed where the server shows that nothing is lost, and bounded."""
 
 import asyncio
+import zlib
 from collections.abc import AsyncGenerator, Mapping, Sequence, Set
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
@@ -21,7 +22,7 @@ MOST_RESOURCES = 400_000
 _SHEET = 500
 """Resources that are handled between two turns of the event loop."""
 _KEPT_PARSED = 10_000
-"""Those after are kept as JSON, which takes a fifth of the memory and none of the collector's time."""
+"""Those after are kept as compressed JSON, which takes little memory and none of the collector's time."""
 
 
 class ChartTooLarge(BadInput):
@@ -51,16 +52,16 @@ class Found:
     without: Coded | None = None
     """What was not asked for."""
     size: int = 0
-    _sheets: list[tuple[list[str], Sequence[Resource | bytes]]] = field(default_factory=list, repr=False)
+    _sheets: list[tuple[list[str], Sequence[Resource] | bytes]] = field(default_factory=list, repr=False)
 
     def add(self, resources: Sequence[Resource]) -> None:
         for start in range(0, len(resources), _SHEET):
             sheet = resources[start : start + _SHEET]
-            kept: Sequence[Resource | bytes] = sheet
+            kept: Sequence[Resource] | bytes = sheet
             if self.size >= _KEPT_PARSED:
                 with suppress(orjson.JSONEncodeError):  # it reads deeper nesting than it writes
-                    # Each apart, so that a kind parses only its own. The copy has no room to spare.
-                    kept = [bytes(memoryview(orjson.dumps(resource))) for resource in sheet]
+                    # A line each, so that a kind parses only its own.
+                    kept = zlib.compress(b"\n".join(map(orjson.dumps, sheet)), level=1)
             self._sheets.append(([str(resource.get("id")) for resource in sheet], kept))
             self.size += len(sheet)
 
@@ -69,9 +70,10 @@ class Found:
         for ids, kept in self._sheets:
             if only is None or not only.isdisjoint(ids):
                 await asyncio.sleep(0)
+                sheet = zlib.decompress(kept).split(b"\n") if isinstance(kept, bytes) else kept
                 yield [
                     orjson.loads(resource) if isinstance(resource, bytes) else resource
-                    for key, resource in zip(ids, kept, strict=True)
+                    for key, resource in zip(ids, sheet, strict=True)
                     if only is None or key in only
                 ]
 
