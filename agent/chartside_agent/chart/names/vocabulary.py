@@ -76,6 +76,7 @@ class Vocabulary:
         self._unlike = {c: [words(phrase) for phrase in c.unlike] for c in concepts}
         # A site's charts share their labels, and each query meets hundreds of them.
         self.read = lru_cache(maxsize=_READINGS_KEPT)(self._read)
+        self.mentions = lru_cache(maxsize=_READINGS_KEPT)(self._mentions)
 
     def listed(self, term: str) -> Concept | None:
         """The concept that has this very spelling."""
@@ -108,10 +109,10 @@ class Vocabulary:
             and not self.is_unlike(self._by_words[spelling], held)
         }
 
-    def mentions(self, held: Words) -> set[Concept]:
+    def _mentions(self, held: Words) -> frozenset[Concept]:
         """The concepts that some words mention, and the ingredients of those."""
         found = {c for spelling, c in self.spellings_in(held).items() if not self.is_short(spelling)}
-        return found.union(*map(self.ingredients, found))
+        return frozenset(found).union(*map(self.ingredients, found))
 
     def is_short(self, spelling: Words) -> bool:
         """Whether it could stand for anything inside another name, as the K of vitamin K does."""
