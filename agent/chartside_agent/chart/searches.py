@@ -70,7 +70,9 @@ class Found:
         for ids, kept in self._sheets:
             if only is None or not only.isdisjoint(ids):
                 await asyncio.sleep(0)
-                sheet = zlib.decompress(kept).split(b"\n") if isinstance(kept, bytes) else kept
+                sheet: Sequence[Resource | bytes] = (
+                    zlib.decompress(kept).split(b"\n") if isinstance(kept, bytes) else kept
+                )
                 yield [
                     orjson.loads(resource) if isinstance(resource, bytes) else resource
                     for key, resource in zip(ids, sheet, strict=True)

@@ -4,10 +4,12 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 import orjson
+import pytest
 
 from chartside_agent.access.caller import Caller
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.kinds import KINDS
+from chartside_agent.chart.packing import from_columns, to_columns
 from chartside_agent.chart.sections import Section
 from chartside_service.demo.hospital import write_hospital
 from tests.agent.chart.bedside import Held, at, observation, potassium
@@ -45,3 +47,10 @@ async def test_a_section_of_many_blocks_keeps_its_order():
     section = await labs(potassium(4.1, at(1)))
     many = replace(section, entries=tuple(replace(section.entries[0], value=n) for n in range(10_001)))
     assert await there_and_back(many) == many
+
+
+@pytest.mark.parametrize("count", [1, 3])
+async def test_columns_of_another_length_make_no_half_filled_entries(count):
+    section = await labs(potassium(4.1, at(1)), potassium(4.2, at(2)))
+    with pytest.raises(ValueError, match="more or fewer cells"):
+        from_columns(to_columns(section.entries), count)
