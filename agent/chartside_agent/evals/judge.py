@@ -17,7 +17,8 @@ NO_VERDICT = "The judge's verdict could not be read."
 _RULES = files("chartside_agent.evals").joinpath("judge.md").read_text(encoding="utf-8") + "/no_think"
 _MOST_TOKENS = 2048
 """Room for a model that thinks all the same."""
-_VERDICT = re.compile(r"[\s*_`#]*(?:verdict[\s*_]*:[\s*_]*)?(right|wrong)[\s*_`.]*", re.IGNORECASE)
+_ON_ITS_OWN_LINE = re.compile(r"^[ *_`#]*(?:verdict[ *_]*:[ *_]*)?(right|wrong)[ *_`.]*$", re.MULTILINE)
+_LABELLED = re.compile(r"verdict[ *_]*:[ *_]*(right|wrong)[ *_`.]*")
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,12 @@ class Judge:
         known = [_plain(value) for value in gold.values]
         fields = {"question": question.text, "context": question.context, "known": known, "given": given}
         # As JSON, no answer can end its own quotation or start a line.
-        messages = [Message("system", _RULES), Message("user", json.dumps(fields))]
+        shown = json.dumps(fields)
         try:
-            reply = await self.model.reply(messages, _MOST_TOKENS)
+            reply = await self.model.reply([Message("system", _RULES), Message("user", shown)], _MOST_TOKENS)
         except PromptTooLong:
             return None
-        return None if reply.cut_off else _verdict_in(reply.text)
+        return None if reply.cut_off else _verdict_in(reply.text, may_quote="verdict" in shown.casefold())
 
 
 def _worded(case: Case) -> list[Gold]:
@@ -71,8 +72,13 @@ def _plain(item: object) -> object:
     return ("yes" if item else "no") if isinstance(item, bool) else item
 
 
-def _verdict_in(text: str) -> bool | None:
-    """The last line must be a verdict, and no other line a different one."""
-    lines = [_VERDICT.fullmatch(line) for line in text.strip().splitlines()]
-    verdicts = {line[1].lower() for line in lines if line}
-    return verdicts == {"right"} if len(verdicts) == 1 and lines[-1] else None
+def _verdict_in(text: str, may_quote: bool) -> bool | None:
+    """The reply must end in a verdict, and hold no different one.
+
+    A small model runs its verdict on from its reason. That counts, unless it may be quoting the answer.
+    """
+    text = "\n".join(map(str.strip, text.casefold().strip().splitlines()))
+    found = [*_ON_ITS_OWN_LINE.finditer(text), *(() if may_quote else _LABELLED.finditer(text))]
+    verdicts = {match[1] for match in found}
+    ends_in_one = any(match.end() == len(text) for match in found)
+    return verdicts == {"right"} if ends_in_one and len(verdicts) == 1 else None
