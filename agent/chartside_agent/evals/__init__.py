@@ -2,7 +2,7 @@
 
 cases.py       start here: a question and its gold      case_files.py  a file of them
 suite.py       questions, and where they came from      cohort.py      a suite's own charts
-grading.py     the strict grade                         judge.py       a model's looser one
+grading.py     the strict grade                         judge.py       a model's, with judge_trial.py
 marking.py     asks one question, and marks it          failures.py    how it missed
 bench.py       a whole run                              running.py     items at once, saved as they end
 results.py     what is kept of each question            records.py     JSON Lines files

@@ -9,6 +9,7 @@ from chartside_agent.access.caller import Caller
 from chartside_agent.errors import BadInput
 from chartside_agent.evals.agentbench import ceiling
 from chartside_agent.evals.bench import Examiner, run_bench
+from chartside_agent.evals.judge_trial import trial_note
 from chartside_agent.evals.marking import Ask, grade_case
 from chartside_agent.evals.rendering import render
 from chartside_agent.evals.suite import About, Suite
@@ -72,6 +73,7 @@ async def _published_agent(order: Order, plan: Plan) -> AsyncIterator[tuple[Suit
         raise BadInput("The site suite is for Chartside's own agent. Name another --suite.")
     suite = judgeable(plan.suite)
     async with open_published(order.agent, plan.settings) as judged:
+        suite.about.notes.append(await trial_note(judged.judge))
         yield await with_disputes(suite, judged.agent.sandbox), judged.result
 
 

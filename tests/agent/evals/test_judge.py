@@ -6,6 +6,7 @@ from chartside_agent.answers import Finding, Row
 from chartside_agent.errors import PartUnreachable
 from chartside_agent.evals.cases import Case, Gold
 from chartside_agent.evals.judge import Judge
+from chartside_agent.evals.judge_trial import KNOWN, trial_note
 from chartside_agent.models.interface import PromptTooLong, Reply
 from chartside_agent.models.remote import RemoteModel
 from chartside_agent.questions import Question
@@ -95,3 +96,17 @@ async def test_the_request_is_greedy_and_holds_only_the_standard_fields():
             assert await Judge(model).verdict(SODIUM, ANSWER)
     (request,) = server.requests
     assert (set(request), request["temperature"]) == ({"model", "messages", "max_tokens", "temperature"}, 0)
+
+
+@pytest.mark.parametrize(
+    ("replies", "passed"),
+    [
+        (["right" if right else "wrong" for *_, right in KNOWN], 12),
+        (["right"], 5),
+        (["wrong"], 7),
+        (["It is hard to say."], 0),
+    ],
+)
+async def test_a_judge_that_misses_a_known_verdict_is_called_unreliable(replies, passed):
+    note = await trial_note(Judge(Scripted(*replies)))
+    assert (f" {passed} of 12 " in note, "Don't rely" in note) == (True, passed < 12)

@@ -21,6 +21,8 @@ OVERFLOW = "context_overflow"
 
 _MOST_CHARACTERS = 8 * INPUT_TOKENS
 """No tokenizer gets more of FHIR's JSON under the cap, so more is not even sent."""
+_BEGIN = "Begin with a tool call."
+"""Without it, a small model says that nothing was found and never looks."""
 _CUT_OFF = "Your reply was cut off, so nothing was run. Be brief."
 _MALFORMED = "That call could not be read, so nothing was run. Use the tools on offer, with valid JSON."
 _NEEDS_A_PARSER = (
@@ -105,7 +107,7 @@ class PublishedAgent:
 def _opening(chart: Chart, question: Question) -> str:
     now = question.as_of and f"The time now is {question.as_of}."
     about = f"The patient's FHIR id is {chart.records.patient['id']}."
-    return "\n".join(filter(None, [about, now, question.context, question.text]))
+    return "\n".join(filter(None, [about, now, question.context, question.text, _BEGIN]))
 
 
 def _fault_of(reply: Reply) -> str | None:
