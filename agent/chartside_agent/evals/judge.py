@@ -14,7 +14,7 @@ from chartside_agent.questions import Question
 NO_VERDICT = "The judge's verdict could not be read."
 
 # The switch spares Qwen3 its thinking, in which greedy decoding can loop. Other models pass over it.
-_RULES = files("chartside_agent.evals").joinpath("judge.md").read_text(encoding="utf-8") + "/no_think"
+_RULES = "/no_think\n" + files("chartside_agent.evals").joinpath("judge.md").read_text(encoding="utf-8")
 _MOST_TOKENS = 2048
 """Room for a model that thinks all the same."""
 _ON_ITS_OWN_LINE = re.compile(r"^[ *_`#]*(?:verdict[ *_]*:[ *_]*)?(right|wrong)[ *_`.]*$", re.MULTILINE)
@@ -73,12 +73,13 @@ def _plain(item: object) -> object:
 
 
 def _verdict_in(text: str, may_quote: bool) -> bool | None:
-    """The reply must end in a verdict, and hold no different one.
+    """The reply must hold one verdict and no different one. Only "wrong" may have words after it.
 
     A small model runs its verdict on from its reason. That counts, unless it may be quoting the answer.
     """
     text = "\n".join(map(str.strip, text.casefold().strip().splitlines()))
     found = [*_ON_ITS_OWN_LINE.finditer(text), *(() if may_quote else _LABELLED.finditer(text))]
     verdicts = {match[1] for match in found}
-    ends_in_one = any(match.end() == len(text) for match in found)
-    return verdicts == {"right"} if ends_in_one and len(verdicts) == 1 else None
+    if verdicts == {"right"} and any(match.end() == len(text) for match in found):
+        return True
+    return False if verdicts == {"wrong"} else None

@@ -35,6 +35,7 @@ SODIUM, ANSWER = case(Gold("values", (140,))), answered(140.2)
         ("Both round to 140. Therefore, the Verdict: right.", True),
         ("They differ. **Verdict:** wrong", False),
         ("They differ. Verdict: wrong. Or rather, Verdict: right", None),
+        ("Verdict: wrong\n\nExplanation: they differ.", False),
         ("Verdict: not right", None),
         ("Verdict: right or wrong", None),
         ("Verdict: right\nOn reflection, no.", None),

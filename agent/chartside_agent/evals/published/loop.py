@@ -106,7 +106,8 @@ class PublishedAgent:
 
 def _opening(chart: Chart, question: Question) -> str:
     now = question.as_of and f"The time now is {question.as_of}."
-    about = f"The patient's FHIR id is {chart.records.patient['id']}."
+    patient = chart.records.patient["id"]
+    about = f"The patient's FHIR id is {patient}. Tools take no other name or number for them."
     return "\n".join(filter(None, [about, now, question.context, question.text, _BEGIN]))
 
 
