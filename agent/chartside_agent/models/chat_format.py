@@ -22,10 +22,8 @@ def message_json(message: Message) -> dict[str, Any]:
 def tool_json(tool: Tool) -> dict[str, Any]:
     parameters = {
         "type": "object",
-        "properties": {
-            name: {"type": "string", "description": text} for name, text in (*tool.required, *tool.optional)
-        },
-        "required": [name for name, _ in tool.required],
+        "properties": {name: {"type": "string", "description": text} for name, text in tool.parameters},
+        "required": [name for name, _ in tool.parameters],
     }
     described = {"name": tool.name, "description": tool.description, "parameters": parameters}
     return {"type": "function", "function": described}

@@ -13,9 +13,8 @@ class Tool:
 
     name: str
     description: str
-    required: tuple[tuple[str, str], ...]
-    """Its parameters, each a name and a description. All take text."""
-    optional: tuple[tuple[str, str], ...] = ()
+    parameters: tuple[tuple[str, str], ...]
+    """Each is a name and a description. All are required, and take text."""
 
 
 @dataclass(frozen=True)

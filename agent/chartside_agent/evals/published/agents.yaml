@@ -3,24 +3,30 @@ tools:
   fhir_query:
     description: >-
       Send one FHIR R4 read or search, and get the matching resources as JSON. A search covers this patient only.
-    required:
+    parameters:
       query: A relative URL, such as Condition?code:text=asthma&_sort=-recorded-date&_count=5, or Medication/ID.
-  retrieve: &retrieve
-    description: Get all of the patient's resources of one type as JSON, or one resource by its id.
-    required:
+  # By id is a tool of its own: offered an optional id, a small model makes one up.
+  retrieve:
+    description: Get all of the patient's resources of one type, as JSON.
+    parameters: &all
       resource_type: Such as Observation, Encounter or MedicationRequest.
-    optional:
-      id: Only to follow a reference, such as the ID of Medication/ID.
+  retrieve_by_id:
+    description: Follow a reference that you have seen in a resource, and get its target as JSON.
+    parameters: &one
+      resource_type: The type in the reference, such as Medication in Medication/ID.
+      id: The ID in the reference.
   load:
-    <<: *retrieve
     description: >-
-      Load all of the patient's resources of one type, or one resource by its id, for run_python to work on.
-      You are told how many there are.
+      Load all of the patient's resources of one type, for run_python to work on. You are told how many there are.
+    parameters: *all
+  load_by_id:
+    description: Follow a reference that you have seen in a resource, and load its target for run_python to work on.
+    parameters: *one
   run_python:
     description: >-
       Run Python, and get what it prints. `resources` is a dict from each loaded type to a list of its resources as
       dicts, as in resources["Encounter"][0]["period"]. Variables are kept. There is no pandas, file or network.
-    required:
+    parameters:
       code: The program. It must print its result.
 
 task: >-
@@ -36,17 +42,17 @@ agents:
     turns: [[fhir_query]]
     method: You have one turn of queries. Make them narrow enough to read, and answer from what comes back.
   retriever:
-    turns: [[retrieve]]
+    turns: [[retrieve, retrieve_by_id]]
     method: You have one turn to retrieve all the types that you need. Then answer from what comes back.
   retriever-code:
-    turns: [[load], [run_python]]
+    turns: [[load, load_by_id], [run_python]]
     method: First load all the types that you need. Then run one program over them. Then answer from what it prints.
   multi-retriever:
-    turns: [[retrieve]]
+    turns: [[retrieve, retrieve_by_id]]
     repeats: 29
     method: Retrieve, read and follow references over as many turns as you need, and then answer.
   multi-retriever-code:
-    turns: [[load, run_python]]
+    turns: [[load, load_by_id, run_python]]
     repeats: 29
     method: >-
       Load resources and run programs over as many turns as you need. Print a sample to learn how the record is laid out,

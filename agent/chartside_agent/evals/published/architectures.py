@@ -31,8 +31,7 @@ def architecture(name: str) -> Architecture:
 def _architectures() -> dict[str, Architecture]:
     data = yaml.safe_load(files(__package__).joinpath("agents.yaml").read_bytes())
     tools = {
-        name: Tool(name, t["description"], (*t["required"].items(),), (*t.get("optional", {}).items(),))
-        for name, t in data["tools"].items()
+        name: Tool(name, t["description"], (*t["parameters"].items(),)) for name, t in data["tools"].items()
     }
     return {
         name: Architecture(

@@ -51,7 +51,9 @@ class Desk:
         tools: dict[str, Callable[..., Awaitable[str]]] = {
             "fhir_query": self._query,
             "retrieve": self._retrieve,
+            "retrieve_by_id": self._retrieve,
             "load": self._load,
+            "load_by_id": self._load,
             "run_python": self._run,
         }
         try:
@@ -103,7 +105,9 @@ class Desk:
         if id := id.removeprefix(f"{resource_type}/"):
             found = await self._follow([f"{resource_type}/{id}"] if is_id(id) else [])
             if not found:
-                raise Misuse(f"The patient's record has no {resource_type} of that id. For all, give no id.")
+                raise Misuse(
+                    f"The patient's record has no {resource_type} of that id. Ask for all of the type."
+                )
             return found
         if resource_type not in (*PATIENT_TYPES, "Patient"):
             links = (link["reference"] for held in self.retrieved.values() for link in references_in(held))
@@ -128,6 +132,6 @@ def _arguments(call: ToolCall, offered: Sequence[Tool]) -> list[str]:
     if tool is None:
         raise Misuse(f"In this turn the tools are: {', '.join(tool.name for tool in offered) or 'none'}.")
     given = json.loads(call.arguments)
-    if missing := [name for name, _ in tool.required if not isinstance(given.get(name), str)]:
+    if missing := [name for name, _ in tool.parameters if not isinstance(given.get(name), str)]:
         raise Misuse(f"Give {missing[0]}, as a string.")
-    return [str(given.get(name) or "") for name, _ in (*tool.required, *tool.optional)]
+    return [given[name] for name, _ in tool.parameters]

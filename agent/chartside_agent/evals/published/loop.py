@@ -50,9 +50,10 @@ class PublishedAgent:
         started = time.monotonic()
         steps: list[Step] = []
         replies: list[Reply] = []
+        opening = first_message(chart.records.patient["id"], question)
         async with Desk(chart, self.sandbox) as desk:
             try:
-                finding = await self._converse(_opening(chart, question), desk, steps, replies)
+                finding = await self._converse(opening, desk, steps, replies)
             except PromptTooLong:
                 finding = Finding(status="declined", reason=OVERFLOW, text="The context overflowed.")
         answer = Answer(
@@ -104,9 +105,8 @@ class PublishedAgent:
         return Finding(status="declined", reason="no_answer", text="The turns ran out.")
 
 
-def _opening(chart: Chart, question: Question) -> str:
+def first_message(patient: str, question: Question) -> str:
     now = question.as_of and f"The time now is {question.as_of}."
-    patient = chart.records.patient["id"]
     about = f"The patient's FHIR id is {patient}. Tools take no other name or number for them."
     return "\n".join(filter(None, [about, now, question.context, question.text, _BEGIN]))
 

@@ -52,7 +52,7 @@ SCRIPTS = {
     "multi-retriever": (
         DRUG,
         call("retrieve", resource_type="MedicationRequest"),
-        call("retrieve", resource_type="Medication", id="m1"),
+        call("retrieve_by_id", resource_type="Medication", id="m1"),
         lambda told: json.loads(told)[0]["code"]["text"],
     ),
     "multi-retriever-code": (
@@ -81,10 +81,10 @@ async def test_each_agent_answers_rightly_from_what_its_tools_give(parts, name):
     ("name", "offers"),
     [
         ("query", [["fhir_query"], []]),
-        ("retriever", [["retrieve"], []]),
-        ("retriever-code", [["load"], ["run_python"], []]),
-        ("multi-retriever", [["retrieve"]] * 29 + [[]]),
-        ("multi-retriever-code", [["load", "run_python"]] * 29 + [[]]),
+        ("retriever", [["retrieve", "retrieve_by_id"], []]),
+        ("retriever-code", [["load", "load_by_id"], ["run_python"], []]),
+        ("multi-retriever", [["retrieve", "retrieve_by_id"]] * 29 + [[]]),
+        ("multi-retriever-code", [["load", "load_by_id", "run_python"]] * 29 + [[]]),
     ],
 )
 async def test_an_agent_gets_the_papers_tools_and_turns_and_no_more(parts, name, offers):

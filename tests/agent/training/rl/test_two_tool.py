@@ -9,6 +9,7 @@ from chartside_agent.errors import BadInput
 from chartside_agent.evals.cases import Case, Gold
 from chartside_agent.evals.judge import Judge
 from chartside_agent.evals.published.architectures import architecture
+from chartside_agent.evals.published.loop import first_message
 from chartside_agent.models.chat_format import message_json, tool_json
 from chartside_agent.models.interface import Message, ToolCall
 from chartside_agent.models.manifest import Manifest
@@ -26,7 +27,7 @@ AGENT = replace(architecture("multi-retriever-code"), prompt="Use the tools.")
 CASE = Case("k", "p", Question("K"), Gold("values", (4.1,), frozenset({"Observation/k"})))
 ARGUMENTS = '{"resource_type": "Observation"}'
 CALL = f'<tool_call>\n{{"name": "load", "arguments": {ARGUMENTS}}}\n</tool_call>'
-OPENING = [Message("system", AGENT.prompt), Message("user", "The patient's FHIR id is p.\nK")]
+OPENING = [Message("system", AGENT.prompt), Message("user", first_message(CASE.patient, CASE.question))]
 LOADED = [
     *OPENING,
     Message("assistant", "", (ToolCall("call-0", "load", ARGUMENTS),)),
