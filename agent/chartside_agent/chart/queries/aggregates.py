@@ -58,8 +58,6 @@ def any(selection: Selection) -> Selection:
 
 def count(selection: Selection) -> Selection:
     """How many."""
-    if selection.holds == "existence":
-        raise QueryError("Use any() or count(), not both.")
     if selection.kind.name == "notes" and not selection.kind.countable:
         return selection
     selection = noting_specimens(selection)

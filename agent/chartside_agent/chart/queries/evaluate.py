@@ -21,6 +21,7 @@ from chartside_agent.chart.queries import (
 from chartside_agent.chart.queries.held_doses import noting_held_doses
 from chartside_agent.chart.queries.idioms import as_meant, fever_spelled_out
 from chartside_agent.chart.queries.needs import kinds_needed
+from chartside_agent.chart.queries.order import aggregates_all, check_follows
 from chartside_agent.chart.queries.passages import search_notes
 from chartside_agent.chart.queries.selection import Selection
 from chartside_agent.chart.queries.sources import select
@@ -94,22 +95,28 @@ async def _summary(source: Call, calls: Sequence[Call], chart: Chart) -> Selecti
 
 async def _apply(selection: Selection, calls: Sequence[Call]) -> Selection:
     reductions = 0
+    aggregate: Call | None = None
     for step in calls:
         await asyncio.sleep(0)  # other questions, and this one's deadline, get their turn
+        if step.name not in fields.FIELDS and step.name not in _OPERATIONS:
+            raise QueryError(f"There is no .{step.name}. Use {', '.join((*METHODS, *fields.FIELDS))}.")
+        if aggregate:
+            check_follows(step, aggregate)
         reductions = 0 if step.name == "per" else reductions + (step.name in _REDUCING)
         if reductions > 1:  # per() governs one reduction; the next is over its results
             selection = replace(selection, period=None)
         if step.name in fields.FIELDS:
             selection = await aside_if_many(len(selection.entries), fields.take, selection, step.name)
-        elif operation := _OPERATIONS.get(step.name):
+        else:
+            operation = _OPERATIONS[step.name]
             args = [await _argument(arg, selection.chart) for arg in step.args]
             keywords = {key: await _argument(arg, selection.chart) for key, arg in step.keywords.items()}
             _check(operation, selection, args, keywords)
             size = 0 if inspect.iscoroutinefunction(operation) else len(selection.entries)
             result = await aside_if_many(size, operation, selection, *args, **keywords)
             selection = result if isinstance(result, Selection) else await result
-        else:
-            raise QueryError(f"There is no .{step.name}. Use {', '.join((*METHODS, *fields.FIELDS))}.")
+        if aggregates_all(step, selection):
+            aggregate = step
     return selection
 
 
