@@ -40,12 +40,14 @@ def test_calls_and_their_results_cross_as_openai_spells_them(data, model_server,
         CHARTSIDE_JUDGE_URL=model_server.url,
     )
     assert done.returncode == 0, done.stderr
-    for said in ("Agent: query", "Every grade is the model judge's", "resources: 1.", "7 of 12 trial"):
+    for said in ("Agent: query", "Every grade is the model judge's", "a set of resources: 1."):
         assert said in done.stdout
+    assert "7 of 12 trial" in done.stdout
     assert [(r.agent, r.grade, r.judge) for r in read_results(tmp_path / "out")] == [
         ("query", "right", "scripted")
     ]
-    *_, offer, answer, _ = model_server.requests
+    _, *trial, offer, answer, _ = model_server.requests
+    assert len(trial) == 12
     assert offer["tools"][0]["function"]["parameters"]["required"] == ["query"]
     assert "tools" not in answer
     called, told = answer["messages"][2:]
