@@ -104,6 +104,13 @@ class Step(_Frozen):
     output: str
 
 
+class Choice(_Frozen):
+    """One way to read a question that went unanswered, which the clinician may pick."""
+
+    reading: str
+    program: str
+
+
 class Usage(_Frozen):
     prompt_tokens: int
     completion_tokens: int
@@ -163,6 +170,8 @@ class Finding(Part):
     parts: list[Part] = Field(default=[], exclude_if=lambda parts: not parts)
     """Present only if several things were asked, with one for each. The other fields then describe the whole:
     if any part is withheld or declined, `status` is `incomplete` and `value` is null."""
+    choices: list[Choice] = Field(default=[], exclude_if=lambda choices: not choices)
+    """Present only if no reading of the question clearly led. Up to three, the likeliest first."""
 
     def shown_rows(self) -> list[Row]:
         return [*super().shown_rows(), *(row for part in self.parts for row in part.shown_rows())]
