@@ -21,7 +21,7 @@ from chartside_agent.fhir_server.server import serve_files
 from chartside_agent.schema import Question, Turn
 from chartside_evals.jsonl import FrozenModel, JsonLines
 
-Shape = Literal["yes_no", "count", "total", "series", "values", "records", "decline"]
+Shape = Literal["yes_no", "count", "total", "series", "values", "records", "view", "parts", "decline"]
 GoldValue = bool | int | float | str
 SuiteName = Literal["agentbench", "site", "sentinels", "demo"]
 _T = TypeVar("_T")
@@ -42,7 +42,8 @@ class Gold:
     """How an answer is compared with `values`.
 
     A `series` must match point by point, in order, and `values` match as a set. `records` are rows, read from
-    exactly `references`. `decline` is for a request that should get no answer.
+    exactly `references`. A `view` is a short table that cites at least `references`. `parts` is for a
+    question that asks several things. `decline` is for a request that should get no answer.
     """
     values: tuple[GoldValue, ...] = ()
     """Empty when the chart holds nothing. Times are the site's wall clock; a date matches by the day."""
@@ -54,19 +55,26 @@ class Gold:
     """If it is set, an answer in another unit is wrong."""
     tolerance: float = 0
     """How far a number may be off, for a gold that a person rounded."""
+    parts: tuple["Gold", ...] = ()
+    """For the shape `parts`, a gold for each part of the answer, in any order."""
 
     @property
     def empty(self) -> bool:
         """Whether the chart holds nothing for the question."""
-        return self.shape != "decline" and not (self.references if self.shape == "records" else self.values)
+        if self.shape == "parts":
+            return all(part.empty for part in self.parts)
+        is_rows = self.shape in ("records", "view")
+        return self.shape != "decline" and not (self.references if is_rows else self.values)
 
     def describe(self) -> str:
         """Return the gold as a short phrase for a report."""
         if self.shape == "decline":
             return "should be declined"
+        if self.shape == "parts":
+            return " and ".join(part.describe() for part in self.parts)
         if self.empty:
             return "none found"
-        if self.shape == "records":
+        if self.shape in ("records", "view"):
             return ", ".join(sorted(self.references))
         words = (("yes" if v else "no") if isinstance(v, bool) else str(v) for v in self.values)
         return " ".join(filter(None, ["; ".join(words), self.unit]))
@@ -291,6 +299,7 @@ def _gold_to_json(gold: Gold) -> dict[str, JsonValue]:
         "alternatives": [*map(_gold_to_json, gold.alternatives)],
         "unit": gold.unit,
         "tolerance": gold.tolerance,
+        "parts": [*map(_gold_to_json, gold.parts)],
     }
     return {key: value for key, value in fields.items() if value}
 

@@ -97,8 +97,9 @@ async def run_judge_trial(judge: Judge) -> str:
 
 
 def _judgeable_golds(case: Case) -> list[Gold]:
-    """Return the forms of the gold that have values. A decline or a set of resources has none to judge."""
-    return [gold for gold in (case.gold, *case.gold.alternatives) if gold.shape not in ("decline", "records")]
+    """Return the forms of the gold that have values. A decline, resources or parts have none to judge."""
+    unjudged = ("decline", "records", "view", "parts")
+    return [gold for gold in (case.gold, *case.gold.alternatives) if gold.shape not in unjudged]
 
 
 def _answer_value(finding: Finding) -> object:

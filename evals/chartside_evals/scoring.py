@@ -11,16 +11,19 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from functools import partial
+from itertools import permutations
 from typing import Literal
 
 from chartside_agent.chart.units import format_unit, unit_key
-from chartside_agent.schema import Finding, Row, Scalar
+from chartside_agent.schema import Finding, Part, Row, Scalar
 from chartside_evals.dataset import Gold, GoldValue
 
 Grade = Literal["right", "wrong", "withheld", "error"]
 
 ABSOLUTE_TOLERANCE = 1e-4
 RELATIVE_TOLERANCE = 1e-5
+MAX_VIEW_ROWS = 40
+"""The most rows that pass as a view, so that a dump of the chart does not."""
 
 _CODE_DISPLAYS = {"m": "male", "f": "female", "ew emer.": "emergency"}
 """Codes that count as the same word as their displays."""
@@ -84,7 +87,7 @@ def grade(finding: Finding | None, gold: Gold) -> Grade:
         return "right" if finding.status == "declined" else "wrong"
     if finding.status in ("declined", "incomplete"):
         return "withheld"
-    return "right" if any(_agrees_with(finding, known) for known in (gold, *gold.alternatives)) else "wrong"
+    return "right" if _agrees_with_any_form(finding, gold) else "wrong"
 
 
 def classify_failure(finding: Finding | None, gold: Gold) -> Failure | None:
@@ -153,10 +156,23 @@ def is_same_unit(one: str, other: str) -> bool:
     return len({_TIME_UNITS.get(key, unit_key(key)) for key in singular}) == 1
 
 
-def _agrees_with(finding: Finding, gold: Gold) -> bool:
+def _agrees_with_any_form(finding: Part, gold: Gold) -> bool:
+    return any(_agrees_with(finding, known) for known in (gold, *gold.alternatives))
+
+
+def _agrees_with(finding: Part, gold: Gold) -> bool:
+    if gold.shape == "parts":
+        parts = finding.parts if isinstance(finding, Finding) else []
+        return len(parts) == len(gold.parts) > 0 and any(
+            all(map(_agrees_with_any_form, order, gold.parts)) for order in permutations(parts)
+        )
+    items = finding.value if isinstance(finding.value, list) else []
+    rows = [item for item in items if isinstance(item, Row)]
+    if gold.shape == "view":
+        return 0 < len(rows) <= MAX_VIEW_ROWS and gold.references <= _references_of(
+            [*rows, *finding.evidence]
+        )
     if gold.shape == "records":
-        items = finding.value if isinstance(finding.value, list) else []
-        rows = [item for item in items if isinstance(item, Row)]
         return _references_of(rows) == gold.references and (bool(rows) or finding.status == "none_found")
     if finding.status == "none_found":
         # A "no" or a 0 that has sources was read from records, which this answer failed to find.
@@ -166,7 +182,7 @@ def _agrees_with(finding: Finding, gold: Gold) -> bool:
     )
 
 
-def _has_gold_unit(finding: Finding, gold: Gold) -> bool:
+def _has_gold_unit(finding: Part, gold: Gold) -> bool:
     items = finding.value if isinstance(finding.value, list) else []
     units = filter(None, [finding.unit, *(item.unit for item in items if isinstance(item, Row))])
     return gold.unit is None or all(is_same_unit(unit, gold.unit) for unit in units)
@@ -176,7 +192,7 @@ def _references_of(rows: Sequence[Row]) -> frozenset[str]:
     return frozenset(row.reference for row in rows if row.reference)
 
 
-def _value_lists(finding: Finding, gold: Gold) -> list[Sequence[Scalar | None]]:
+def _value_lists(finding: Part, gold: Gold) -> list[Sequence[Scalar | None]]:
     """Return each way to read the answer as plain values.
 
     Rows are read by the column that the gold is about.
