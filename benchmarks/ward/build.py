@@ -5,15 +5,14 @@ import gzip
 import json
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
-from benchmarks.ward.formulas import FormulaGolds
 from benchmarks.ward.golds import GoldBuilder
 from benchmarks.ward.raw_chart import Json, RawChart
+from benchmarks.ward.recipes import read_question_lines
 from chartside_agent.errors import BadInput
-from chartside_agent.schema import Question, Turn
-from chartside_evals.dataset import Annotation, Case, Gold, write_cases
+from chartside_evals.dataset import Case, write_cases
 from chartside_service.demo.hospital import write_hospital
 
 DEMO_MOMENT = datetime(2025, 5, 15, 10, 30, tzinfo=UTC)
@@ -32,10 +31,10 @@ def build_demo_cases(folder: Path) -> list[Case]:
 
 def build_synthea_cases(folder: Path) -> list[Case]:
     """Return the cases about the Synthea bundles in `folder`."""
-    return list(_read_cases("synthea", partial(_open_synthea_chart, folder)))
+    return list(_read_cases("synthea", partial(open_synthea_chart, folder)))
 
 
-def _open_synthea_chart(folder: Path, name: str, now: str) -> RawChart:
+def open_synthea_chart(folder: Path, name: str, now: str) -> RawChart:
     files = list(folder.glob(f"{name}_*.json.gz"))
     if len(files) != 1:
         raise BadInput(
@@ -51,45 +50,12 @@ def _open_synthea_chart(folder: Path, name: str, now: str) -> RawChart:
 
 
 def _read_cases(half: str, open_chart: Callable[[str, str], RawChart]) -> Iterator[Case]:
-    """Yield the cases in `demo.txt` or `synthea.txt`, whose format README.md describes."""
-    source = Path(__file__).with_name(f"{half}.txt")
-    follows: tuple[Turn, ...] = ()
-    count = 0
-    for number, line in enumerate(source.read_text(encoding="utf-8").splitlines(), start=1):
-        if line.startswith("@ "):
-            chart = open_chart(*line.split()[1:])
-        elif line.startswith("> "):
-            question, program = line[2:].split(" | ")
-            follows += (Turn(question, program),)
-        elif line and not line.startswith("#"):
-            template, text, *recipe = line.split(" | ")
-            try:
-                gold = (
-                    Gold("decline") if template.startswith("decline/") else _evaluate_recipe(recipe[0], chart)
-                )
-            except (ValueError, IndexError) as error:
-                raise BadInput(
-                    f"{source}, line {number}: the recipe does not fit this chart: {error}."
-                ) from None
-            count += 1
-            flags = frozenset({"should_decline" if gold.shape == "decline" else "answerable"})
-            yield Case(
-                f"ward-{half}-{count:03}",
-                chart.patient["id"],
-                Question(text, as_of=f"{chart.now}:00+00:00", follows=follows),
-                gold,
-                Annotation(template, flags=flags, split="test"),
-            )
-            follows = ()
-
-
-def _evaluate_recipe(recipe: str, chart: RawChart) -> Gold:
-    """Evaluate a recipe to its gold. A recipe is source code from this folder, and never a user's input."""
-    golds = GoldBuilder(chart.now, chart.patient)
-    owners = (chart, golds, FormulaGolds(golds))
-    words = {word: getattr(owner, word) for owner in owners for word in dir(owner) if word[0] != "_"}
-    gold: Gold = eval(recipe, words)
-    return gold
+    """Yield the cases in `demo.txt` or `synthea.txt`."""
+    open_once = cache(open_chart)
+    for number, line in enumerate(read_question_lines(Path(__file__).with_name(f"{half}.txt")), start=1):
+        chart = open_once(line.patient, line.moment)
+        golds = GoldBuilder(chart.now, chart.patient)
+        yield line.to_case(f"ward-{half}-{number:03}", f"{chart.now}:00+00:00", chart, golds)
 
 
 def main() -> None:

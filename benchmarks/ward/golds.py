@@ -34,28 +34,28 @@ class GoldBuilder:
 
     def value(self, facts: Facts) -> Gold:
         """Expect one value for each name. The grader reads a row by its value, so the row is right too."""
-        return _make_gold(
+        return make_gold(
             "values", facts, *(facts.where(name=one.name).number() for one in facts.last_of_each())
         )
 
     def series(self, facts: Facts) -> Gold:
-        return _make_gold("series", facts, *(fact.value for fact in facts))
+        return make_gold("series", facts, *(fact.value for fact in facts))
 
     def when(self, facts: Facts) -> Gold:
-        return _make_gold("values", facts, facts.time())
+        return make_gold("values", facts, facts.time())
 
     def rows(self, facts: Facts) -> Gold:
-        return _make_gold("records", facts)
+        return make_gold("records", facts)
 
     def listing(self, facts: Facts) -> Gold:
         """Accept the rows, or their names."""
         return self.either(
-            self.rows(facts), _make_gold("values", facts, *sorted({fact.name for fact in facts}))
+            self.rows(facts), make_gold("values", facts, *sorted({fact.name for fact in facts}))
         )
 
     def bare(self, facts: Facts, key: str) -> Gold:
         """Expect the field itself, for one that its row would not show."""
-        return _make_gold("values", facts, facts.only(key))
+        return make_gold("values", facts, facts.only(key))
 
     def field(self, facts: Facts, key: str) -> Gold:
         """Accept the field, or its row."""
@@ -63,13 +63,13 @@ class GoldBuilder:
 
     def dose(self, facts: Facts) -> Gold:
         written = f"{facts.number():g} {facts.only('unit')}"
-        return self.either(self.field(facts, "value"), _make_gold("values", facts, written))
+        return self.either(self.field(facts, "value"), make_gold("values", facts, written))
 
     def demographic(self, value: GoldValue) -> Gold:
         return Gold("values", (value,), frozenset({f"Patient/{self.patient['id']}"}))
 
     def truth(self, holds: bool, facts: Facts) -> Gold:
-        return _make_gold("yes_no", facts, holds)
+        return make_gold("yes_no", facts, holds)
 
     def yes(self, facts: Facts) -> Gold:
         """Accept a yes or the matching rows, and for anything but a measurement their names too."""
@@ -86,35 +86,35 @@ class GoldBuilder:
         return Gold("values")
 
     def count(self, facts: Facts) -> Gold:
-        return _make_gold("count", facts, len(facts)) if facts else Gold("count", (0,))
+        return make_gold("count", facts, len(facts)) if facts else Gold("count", (0,))
 
     def total(self, facts: Facts) -> Gold:
-        return _make_gold("total", facts, sum(fact.value for fact in facts))
+        return make_gold("total", facts, sum(fact.value for fact in facts))
 
     def mean(self, facts: Facts) -> Gold:
-        return _make_gold("values", facts, fmean(fact.value for fact in facts))
+        return make_gold("values", facts, fmean(fact.value for fact in facts))
 
     def balance(self, taken: Facts, lost: Facts) -> Gold:
         net = sum(fact.value for fact in taken) - sum(fact.value for fact in lost)
-        return _make_gold("total", Facts((*taken, *lost)), net)
+        return make_gold("total", Facts((*taken, *lost)), net)
 
     def change(self, earlier: Facts, later: Facts) -> Gold:
-        return _make_gold("values", Facts((*earlier, *later)), later.number() - earlier.number())
+        return make_gold("values", Facts((*earlier, *later)), later.number() - earlier.number())
 
     def elapsed(self, facts: Facts, unit: str) -> Gold:
         """Expect the time from the fact's start to its end, or to now if it has not ended."""
         (fact,) = facts
-        return _make_gold("values", facts, _measure_span(fact.time, fact.get("end") or self.now, unit))
+        return make_gold("values", facts, _measure_span(fact.time, fact.get("end") or self.now, unit))
 
     def since(self, facts: Facts, unit: str) -> Gold:
-        return _make_gold("values", facts, _measure_span(facts.time(), self.now, unit))
+        return make_gold("values", facts, _measure_span(facts.time(), self.now, unit))
 
     def age(self) -> Gold:
         today, born = date.fromisoformat(self.now[:10]), date.fromisoformat(self.patient["birthDate"])
         return self.demographic(today.year - born.year - ((today.month, today.day) < (born.month, born.day)))
 
 
-def _make_gold(shape: Shape, facts: Facts, *values: GoldValue) -> Gold:
+def make_gold(shape: Shape, facts: Facts, *values: GoldValue) -> Gold:
     if not facts:
         raise ValueError("expected something, and found nothing")
     terms = tuple(_SEMANTIC_TAG.sub("", value) if isinstance(value, str) else value for value in values)

@@ -163,7 +163,7 @@ class RawChart:
                 if isinstance(node, dict) and "reference" in node:
                     node = self.resources[node["reference"]]
             if isinstance(node, dict):
-                return node.get("text") or node["coding"][0]["display"]
+                return self._read(node, "text", "coding.display", "coding.code")
             if node is not None:
                 return node
         return None
