@@ -21,7 +21,19 @@ from chartside_agent.fhir_server.server import serve_files
 from chartside_agent.schema import Question, Turn
 from chartside_evals.jsonl import FrozenModel, JsonLines
 
-Shape = Literal["yes_no", "count", "total", "series", "values", "records", "view", "parts", "decline"]
+Shape = Literal[
+    "yes_no",
+    "count",
+    "total",
+    "series",
+    "values",
+    "records",
+    "view",
+    "cited",
+    "unrecorded",
+    "parts",
+    "decline",
+]
 GoldValue = bool | int | float | str
 SuiteName = Literal["agentbench", "site", "sentinels", "demo"]
 _T = TypeVar("_T")
@@ -42,8 +54,9 @@ class Gold:
     """How an answer is compared with `values`.
 
     A `series` must match point by point, in order, and `values` match as a set. `records` are rows, read from
-    exactly `references`. A `view` is a short table that cites at least `references`. `parts` is for a
-    question that asks several things. `decline` is for a request that should get no answer.
+    exactly `references`. A `view` is a short table that cites at least `references`. `cited` is any answer
+    that cites one of `references`, and `unrecorded` one that says that one of them lacks what was asked.
+    `parts` is for a question that asks several things. `decline` is for a request that should get no answer.
     """
     values: tuple[GoldValue, ...] = ()
     """Empty when the chart holds nothing. Times are the site's wall clock; a date matches by the day."""
@@ -57,14 +70,20 @@ class Gold:
     """How far a number may be off, for a gold that a person rounded."""
     parts: tuple["Gold", ...] = ()
     """For the shape `parts`, a gold for each part of the answer, in any order."""
+    none_found_withholds: bool = False
+    """Whether a mistaken "none found" is graded as withheld, and not as wrong."""
+
+    @property
+    def by_reference(self) -> bool:
+        """Whether an answer is compared with `references`, and not with `values`."""
+        return self.shape in ("records", "view", "cited", "unrecorded")
 
     @property
     def empty(self) -> bool:
         """Whether the chart holds nothing for the question."""
         if self.shape == "parts":
             return all(part.empty for part in self.parts)
-        is_rows = self.shape in ("records", "view")
-        return self.shape != "decline" and not (self.references if is_rows else self.values)
+        return self.shape != "decline" and not (self.references if self.by_reference else self.values)
 
     def describe(self) -> str:
         """Return the gold as a short phrase for a report."""
@@ -74,7 +93,7 @@ class Gold:
             return " and ".join(part.describe() for part in self.parts)
         if self.empty:
             return "none found"
-        if self.shape in ("records", "view"):
+        if self.by_reference:
             return ", ".join(sorted(self.references))
         words = (("yes" if v else "no") if isinstance(v, bool) else str(v) for v in self.values)
         return " ".join(filter(None, ["; ".join(words), self.unit]))
@@ -300,6 +319,7 @@ def _gold_to_json(gold: Gold) -> dict[str, JsonValue]:
         "unit": gold.unit,
         "tolerance": gold.tolerance,
         "parts": [*map(_gold_to_json, gold.parts)],
+        "none_found_withholds": gold.none_found_withholds,
     }
     return {key: value for key, value in fields.items() if value}
 

@@ -98,8 +98,8 @@ async def run_judge_trial(judge: Judge) -> str:
 
 def _judgeable_golds(case: Case) -> list[Gold]:
     """Return the forms of the gold that have values. A decline, resources or parts have none to judge."""
-    unjudged = ("decline", "records", "view", "parts")
-    return [gold for gold in (case.gold, *case.gold.alternatives) if gold.shape not in unjudged]
+    golds = (case.gold, *case.gold.alternatives)
+    return [gold for gold in golds if gold.shape not in ("decline", "parts") and not gold.by_reference]
 
 
 def _answer_value(finding: Finding) -> object:

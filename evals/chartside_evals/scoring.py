@@ -14,6 +14,7 @@ from functools import partial
 from itertools import permutations
 from typing import Literal
 
+from chartside_agent.chart.caveats import CaveatCode
 from chartside_agent.chart.units import format_unit, unit_key
 from chartside_agent.schema import Finding, Part, Row, Scalar
 from chartside_evals.dataset import Gold, GoldValue
@@ -77,7 +78,7 @@ class Failure(StrEnum):
 def grade(finding: Finding | None, gold: Gold) -> Grade:
     """Grade a finding strictly against its gold.
 
-    `finding` is None after an error. A mistaken "none found" is wrong, not withheld.
+    `finding` is None after an error. A mistaken "none found" is wrong, unless the gold says otherwise.
     """
     if finding is None:
         return "error"
@@ -87,7 +88,9 @@ def grade(finding: Finding | None, gold: Gold) -> Grade:
         return "right" if finding.status == "declined" else "wrong"
     if finding.status in ("declined", "incomplete"):
         return "withheld"
-    return "right" if _agrees_with_any_form(finding, gold) else "wrong"
+    if _agrees_with_any_form(finding, gold):
+        return "right"
+    return "withheld" if finding.status == "none_found" and gold.none_found_withholds else "wrong"
 
 
 def classify_failure(finding: Finding | None, gold: Gold) -> Failure | None:
@@ -172,6 +175,9 @@ def _agrees_with(finding: Part, gold: Gold) -> bool:
         return 0 < len(rows) <= MAX_VIEW_ROWS and gold.references <= _references_of(
             [*rows, *finding.evidence]
         )
+    if gold.shape in ("cited", "unrecorded"):
+        says_so = finding.status == "answered" if gold.shape == "cited" else _says_unrecorded(finding)
+        return says_so and not gold.references.isdisjoint(_references_of(finding.evidence))
     if gold.shape == "records":
         return _references_of(rows) == gold.references and (bool(rows) or finding.status == "none_found")
     if finding.status == "none_found":
@@ -180,6 +186,10 @@ def _agrees_with(finding: Part, gold: Gold) -> bool:
     return _has_gold_unit(finding, gold) and any(
         _matches_gold(values, gold) for values in _value_lists(finding, gold)
     )
+
+
+def _says_unrecorded(finding: Part) -> bool:
+    return CaveatCode.MISSING_FIELD.value in (finding.reason, *(notice.code for notice in finding.warnings))
 
 
 def _has_gold_unit(finding: Part, gold: Gold) -> bool:

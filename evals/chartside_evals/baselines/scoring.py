@@ -60,7 +60,7 @@ def can_be_judged(case: Case) -> bool:
 
     Free text can't be compared with a set of resources or a decline, and the baselines take no follow-ups.
     """
-    return case.gold.shape not in ("decline", "records") and not case.question.follows
+    return case.gold.shape != "decline" and not case.gold.by_reference and not case.question.follows
 
 
 async def grade_by_judge(judge: Judge, case: Case, answer: Answer) -> Grade:

@@ -13,19 +13,26 @@ from chartside_service.cli import options
 def bench(
     context: typer.Context,
     suite: Annotated[
-        Literal["agentbench", "site", "sentinels", "demo"] | None,
-        typer.Option(metavar="NAME", help="agentbench, site, sentinels or demo.", show_default="agentbench"),
+        Literal["agentbench", "quehry", "site", "sentinels", "demo"] | None,
+        typer.Option(
+            metavar="NAME", help="agentbench, quehry, site, sentinels or demo.", show_default="agentbench"
+        ),
     ] = None,
     questions: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE",
-            help="In place of a suite: a questions file, or FHIR-AgentBench's CSV. Or the sentinels' file.",
+            metavar="PATH",
+            help="In place of a suite: a questions file, or FHIR-AgentBench's CSV. "
+            "Or the sentinels' file, or quEHRy's folder.",
         ),
     ] = None,
     split: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="train, valid or test.", show_default="test; valid for a CSV"),
+        typer.Option(
+            metavar="NAME",
+            help="train, valid or test. For quehry, diagnose or report.",
+            show_default="test; valid for a CSV; both for quehry",
+        ),
     ] = None,
     sample: Annotated[
         int | None,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from chartside_agent.errors import BadInput
 from chartside_agent.models.manifest import OWN_AGENT
@@ -17,6 +18,7 @@ from chartside_evals.dataset import (
     is_questions_file,
     read_cases,
 )
+from chartside_evals.quehry import find_questions, read_quehry
 from chartside_evals.results import Result, read_results
 from chartside_service.certification.suites import read_suite
 from chartside_service.settings import Settings, load_settings
@@ -26,7 +28,7 @@ from chartside_service.settings import Settings, load_settings
 class BenchOptions:
     """The flags of `chartside bench`."""
 
-    suite: SuiteName | None = None
+    suite: SuiteName | Literal["quehry"] | None = None
     questions: Path | None = None
     split: str | None = None
     sample: int | None = None
@@ -42,6 +44,11 @@ class BenchOptions:
     def given(self, *names: str) -> bool:
         """Whether any of these flags was given."""
         return any(self.settings.get(name) for name in names)
+
+    @property
+    def own_charts(self) -> bool:
+        """Whether the suite brings its own charts."""
+        return self.suite == "quehry" or (not self.questions and self.suite in (None, "agentbench", "demo"))
 
 
 @dataclass(frozen=True)
@@ -64,7 +71,7 @@ def plan_benchmark(options: BenchOptions) -> BenchPlan:
     benchmark = suite is not None and suite.about.name == "agentbench"
     if options.reference and not benchmark:
         raise BadInput("Only FHIR-AgentBench's questions have reference programs. Leave out --reference.")
-    if suite and suite.about.charts and not options.questions:
+    if suite and options.own_charts:
         settings = _use_suite_charts(suite.about, options, settings)
     narrowed = benchmark and options.settings.get("profile") == AGENTBENCH_PROFILE
     if narrowed:  # its score stands beside that under `mimic`, never in its place
@@ -93,18 +100,23 @@ def _reject_unused_flags(options: BenchOptions, settings: Settings) -> None:
         raise BadInput(
             "A published agent runs here, on raw FHIR. Leave out --reference, --url and --profile."
         )
-    own_charts = not options.questions and options.suite in (None, "agentbench", "demo")
-    if settings.url and not own_charts and options.given("fhir", "data", "profile", "model_url", "model"):
+    backends_given = options.given("fhir", "data", "profile", "model_url", "model")
+    if settings.url and backends_given and not options.own_charts:
         raise BadInput("The service at --url has its own source, profile and model. Leave out those flags.")
-    if options.questions and options.suite not in (None, "sentinels"):
+    if options.questions and options.suite not in (None, "sentinels", "quehry"):
         raise BadInput(f"The {options.suite} suite has its own questions. Give --suite or --questions.")
+    questions = options.questions and find_questions(options.questions)
     if options.out and options.out.resolve() in [
-        path.resolve() for path in (options.baseline, options.questions, settings.sentinels) if path
+        path.resolve() for path in (options.baseline, questions, settings.sentinels) if path
     ]:
         raise BadInput("--out would overwrite a file that this run reads. Name another.")
 
 
 def _read_suite(options: BenchOptions, settings: Settings) -> Suite | None:
+    if options.suite == "quehry":
+        if not options.questions:
+            raise BadInput("quEHRy is not shipped. Give its folder in --questions.")
+        return read_quehry(options.questions, options.split, options.sample, options.seed)
     if options.questions and not options.suite:
         return _read_questions_file(options.questions, options, settings)
     settings = settings.model_copy(update={"sentinels": options.questions or settings.sentinels})

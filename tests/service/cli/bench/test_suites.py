@@ -71,6 +71,37 @@ async def test_a_questions_file_is_reported_by_flag_with_a_judge_and_a_baseline(
     )
 
 
+async def test_quehry_is_asked_on_the_charts_beside_its_questions(tmp_path):
+    (tmp_path / "fhir").mkdir()
+    potassium = {
+        "resourceType": "Observation",
+        "id": "k",
+        "status": "final",
+        "subject": {"reference": "Patient/p1"},
+        "category": [{"coding": [{"code": "laboratory"}]}],
+        "code": {"text": "Potassium"},
+    }
+    resources = [
+        {"resourceType": "Patient", "id": "p1"},
+        potassium | {"effectiveDateTime": "2017-01-05T09:00:00Z", "valueQuantity": {"value": 4.4}},
+    ]
+    (tmp_path / "fhir" / "charts.ndjson").write_text("\n".join(map(json.dumps, resources)))
+    asked = {"patient": "p1", "question": "last potassium?", "gold": ["Observation/k"]}
+    lines = [
+        asked | {"id": "a", "logical_form": "latest(x)"},
+        asked | {"id": "b", "logical_form": "count(x)"},
+    ]
+    (file := tmp_path / "questions.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    text = await bench("quehry", tmp_path, "diagnose", out=tmp_path / "out")
+    assert "quehry, diagnose split: all 2 questions" in text
+    assert "latest 1 1 0 0 0" in text and "count 1 0 1 0 0" in text
+    assert {result.as_of for result in read_results(tmp_path / "out")} == {"2017-12-12T12:00:00+00:00"}
+    with pytest.raises(BadInput, match="would overwrite"):
+        await bench("quehry", tmp_path, out=file)
+    with pytest.raises(BadInput, match="brings its own charts"):
+        await bench("quehry", file, data=tmp_path)
+
+
 async def test_the_site_suite_says_what_its_golds_are_worth(data, tmp_path):
     text = await bench("site", sample=4, data=data, out=tmp_path / "out")
     assert "site: 4 (seed 0) of 200 questions" in text and "test the model, and not the mapping" in text
@@ -84,6 +115,7 @@ async def test_the_site_suite_says_what_its_golds_are_worth(data, tmp_path):
     [
         ({}, 'no "test" split'),
         ({"suite": "demo", "split": "valid"}, "has no splits"),
+        ({"suite": "quehry"}, "Give its folder in --questions"),
         ({"suite": "sentinels"}, "CHARTSIDE_SENTINELS"),
         ({"split": "valid", "data": "."}, "brings its own charts"),
     ],
