@@ -13,7 +13,7 @@ import yaml
 from pydantic import BaseModel
 
 from chartside_agent.chart.names import fold
-from chartside_agent.dialect.prompts import build_glossary
+from chartside_agent.dialect.glossary import build_glossary
 
 _JOINING_WORD = r"(?:and|also|as well as|plus|&|\+)"
 _BREAK = re.compile(

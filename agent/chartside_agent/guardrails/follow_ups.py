@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from chartside_agent.dialect.prompts import build_glossary
+from chartside_agent.dialect.glossary import build_glossary
 from chartside_agent.guardrails.program import ParsedProgram, assemble_program
 from chartside_agent.schema import Answer, Finding, Notice, Question, Turn
 

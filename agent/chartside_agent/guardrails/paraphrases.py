@@ -20,6 +20,7 @@ from chartside_agent.chart.times import (
     parse_duration,
     parse_time_phrase,
 )
+from chartside_agent.dialect.glossary import Link
 from chartside_agent.guardrails.program import Quote
 from chartside_agent.query.calculators.source import find_calculator, name_key
 
@@ -36,6 +37,8 @@ class SiteContext:
 
     lexicon: Lexicon
     clock: Clock
+    links: Sequence[Link] = ()
+    """What the question's words were linked to. A program may quote a link's name in place of its words."""
 
 
 def find_paraphrase(quote: Quote, text: str, site: SiteContext) -> str | None:

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model, get_peft_model_state_dict
+from peft.helpers import disable_input_dtype_casting
 from rich.progress import Progress
 from safetensors.torch import save_file
 from transformers import (
@@ -148,7 +149,9 @@ class ProgressCallback(TrainerCallback):
         """Run the trainer to the end, from its latest complete checkpoint if it has one."""
         trainer.remove_callback(PrinterCallback)
         trainer.add_callback(self)
-        trainer.train(resume_from_checkpoint=self._restore_checkpoint(Path(trainer.args.output_dir)))
+        # peft would widen each layer's input to float32, only for autocast to narrow it again.
+        with disable_input_dtype_casting(trainer.model):
+            trainer.train(resume_from_checkpoint=self._restore_checkpoint(Path(trainer.args.output_dir)))
 
     def _restore_checkpoint(self, checkpoints: Path) -> str | None:
         """Restore the elapsed time from the latest complete checkpoint, and return its path, if any."""
@@ -222,6 +225,7 @@ def build_trainer_args(recipe: Recipe, checkpoints: Path, steps: int, seed: int)
         "max_steps": steps,
         "seed": seed,
         "bf16": _has_bf16(),
+        "use_cpu": not torch.cuda.is_available(),
         "activation_checkpointing": recipe.activation_checkpointing,
         "remove_unused_columns": False,
         "dataloader_pin_memory": False,
@@ -234,8 +238,10 @@ def build_trainer_args(recipe: Recipe, checkpoints: Path, steps: int, seed: int)
 
 
 def _has_bf16() -> bool:
-    """Return whether a GPU runs bf16 natively. Most CPUs emulate it, far slower than they run float32."""
-    return bool(torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False))
+    """Return whether this machine runs bf16 natively. Emulated, it is far slower than float32."""
+    if torch.cuda.is_available():
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # a CPU with AMX has it too
 
 
 def _load_base(recipe: Recipe, folder: Path | None) -> tuple[PreTrainedTokenizerBase, PreTrainedModel]:

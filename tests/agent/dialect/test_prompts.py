@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chartside_agent.dialect.prompts import build_glossary
+from chartside_agent.dialect.glossary import build_glossary
 
 
 @pytest.mark.parametrize(
