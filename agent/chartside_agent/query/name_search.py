@@ -28,6 +28,13 @@ _ANY_CULTURE = re.compile(
 """A culture's name that does not say what was cultured."""
 _AVOID = re.compile(r"(?:do not|no|avoid)\b", re.I)
 """The opening of a care plan's activity that is to be avoided."""
+_PLAN_WORDS = (
+    re.compile(r"\b(?:plan|program(?:me)?)s?(?: for\b|$)"),
+    re.compile(r"\b(?:(?:care|treatment|management) ?)?(?:plan|program(?:me)?)s?(?: of care)?(?: for\b|$)"),
+)
+"""What a clinician adds to a care plan's name: "plan", or "care plan"."""
+_VISIT_WORDS = (re.compile(r"\b(?:visit|appointment|appt|encounter)s?(?: for\b| about\b|$)"),)
+_VISIT_KINDS = ("visits", "admissions", "ed_visits")
 _TIERS = ("exact", "words", "near", "none")
 """How well a term can match, best first."""
 _ALWAYS_SEARCHED = ("reports", "procedures", "cultures")
@@ -80,7 +87,9 @@ def match_term(term: str, entries: Sequence[Entry], kind: Kind, lexicon: Lexicon
     if kind.name in ("reports", "tests"):
         attempts.append(_match_names(term, entries, "results", lexicon))
     if kind.name == "care_plans":
-        return _with_activities(attempts[0], entries, lexicon)
+        return _match_plans(term, entries, lexicon)
+    if kind.name in _VISIT_KINDS:
+        return _match_visits(term, entries, kind, lexicon)
     by_panel = None
     if components := [entry for entry in entries if entry.panel]:
         panels = [(entry.panel,) for entry in components if entry.panel]
@@ -191,6 +200,52 @@ def _match_names(term: str, entries: Sequence[Entry], domain: Domain, lexicon: L
         tuple(e for e in entries if id(e.label) in keys) if keys else () for keys in (found, related, unread)
     )
     return TermMatch(term, match, *sets)
+
+
+def _match_plans(term: str, plans: Sequence[Entry], lexicon: Lexicon) -> TermMatch:
+    """Match care plans by name, with or without the word "plan"; else by activity, or by reason."""
+    attempts = [
+        _with_activities(_match_names(name, plans, "problems", lexicon), plans, lexicon)
+        for name in _shortened(term, _PLAN_WORDS)
+    ]
+    attempts.append(_match_reasons(attempts[-1].term, plans, lexicon))
+    return replace(next((hits for hits in attempts if hits.entries), attempts[0]), term=term)
+
+
+def _match_visits(term: str, visits: Sequence[Entry], kind: Kind, lexicon: Lexicon) -> TermMatch:
+    """Match encounters by their type, with or without the word "visit", and by what they were for."""
+    attempts = [_match_names(name, visits, "places", lexicon) for name in _shortened(term, _VISIT_WORDS)]
+    hits = replace(next((hits for hits in attempts if hits.entries), attempts[0]), term=term)
+    if hits.entries and hits.match.tier == "exact":
+        return hits
+    by_reason = _match_reasons(attempts[-1].term, visits, lexicon)
+    found = {id(entry) for entry in (*hits.entries, *by_reason.entries)}
+    if len(found) == len(hits.entries):
+        return hits
+    # A clinic visit's type says what it was for. A stay that gives no reason may have been for anything.
+    unread = {id(entry) for entry in (*hits.undecided, *by_reason.undecided)}
+    unread |= {id(entry) for entry in visits if kind.name != "visits" and "reason" not in entry.details}
+    related = {id(entry) for entry in (*hits.related, *by_reason.related)}
+    sets = (tuple(e for e in visits if id(e) in ids) for ids in (found, related - found, unread - found))
+    return TermMatch(term, replace(by_reason.match, is_class=True), *sets)
+
+
+def _shortened(term: str, patterns: Sequence[re.Pattern[str]]) -> list[str]:
+    """Return the term, and then what is left of it without each pattern."""
+    rests = (pattern.sub("", fold(term)).strip() for pattern in patterns)
+    return [term, *dict.fromkeys(rest for rest in rests if rest and rest != fold(term))]
+
+
+def _match_reasons(term: str, entries: Sequence[Entry], lexicon: Lexicon) -> TermMatch:
+    """Match entries by the problem that they were for.
+
+    Such a match is never exact, so that a visit about a colonoscopy can't answer for the procedure.
+    """
+    reasons = [(Label(e.details["reason"]),) if "reason" in e.details else () for e in entries]
+    hits = _match_labels(term, entries, reasons, "problems", lexicon)
+    if hits.match.tier == "near":
+        return replace(hits, entries=())
+    return replace(hits, match=replace(hits.match, tier="words")) if hits.entries else hits
 
 
 def _with_activities(hits: TermMatch, plans: Sequence[Entry], lexicon: Lexicon) -> TermMatch:

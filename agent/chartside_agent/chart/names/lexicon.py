@@ -1,6 +1,5 @@
 """The lexicon: the shipped concepts merged with a site's own, and the questions that can be put to them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, cached_property
@@ -20,9 +19,10 @@ from chartside_agent.chart.names.drug_names import DrugVocabulary
 from chartside_agent.chart.names.matching import Match, resolve_term
 from chartside_agent.chart.names.problem_names import ProblemVocabulary
 from chartside_agent.chart.names.result_names import ResultVocabulary
+from chartside_agent.chart.names.rewordings import in_chart_words, with_organisms_in_full, without_grammar
 from chartside_agent.chart.names.vocabulary import Vocabulary
 from chartside_agent.chart.names.word_lists import word_list
-from chartside_agent.chart.names.words import spelling_key, word_set
+from chartside_agent.chart.names.words import fold, spelling_key, word_set
 
 _CODED_IN: Mapping[str, tuple[Domain, ...]] = {
     "loinc": ("results",),
@@ -34,9 +34,6 @@ _CODED_IN: Mapping[str, tuple[Domain, ...]] = {
     "icd9": ("problems", "procedures"),
 }
 """The domains in which each system's codes mean something."""
-_BROKEN_BONE = re.compile(
-    r"(?:break|broke|broken|fractured?) (?:his|her|their|an?|the) (?P<bone>(?:left |right )?[a-z]+)", re.I
-)
 _NARROWING = word_set("ionized corrected direct indirect venous free")
 
 
@@ -62,7 +59,7 @@ class Lexicon:
 
     def concept(self, term: str, domain: Domain) -> Concept | None:
         """Return the concept that a clinician's term names, if there is one."""
-        return self._vocabulary(domain).find(_in_chart_words(term, domain))
+        return self._vocabulary(domain).find(in_chart_words(term) if domain == "problems" else term)
 
     def lists(self, term: str, domain: Domain) -> bool:
         """Whether one of `concepts` has exactly this spelling."""
@@ -98,8 +95,15 @@ class Lexicon:
         return Label(names.pop(), label.aliases, label.codes) if len(names) == 1 else label
 
     def resolve(self, term: str, labels: Collection[Label], domain: Domain) -> Match:
-        """Find which of a chart's labels a clinician's term means."""
-        return resolve_term(_in_chart_words(term, domain), labels, self._vocabulary(domain))
+        """Find which of a chart's labels a clinician's term means, as it was typed or else reworded."""
+        vocabulary = self._vocabulary(domain)
+        match = resolve_term(in_chart_words(term) if domain == "problems" else term, labels, vocabulary)
+        if match.labels or match.concept:
+            return match
+        plain = without_grammar(term)
+        others = [plain] if plain != fold(term) else []
+        others += with_organisms_in_full(plain, self._vocabulary("organisms")) if domain == "problems" else ()
+        return next((m for other in others if (m := resolve_term(other, labels, vocabulary)).labels), match)
 
     def _narrowed_by_loinc(self, label: Label) -> Label:
         """Rename a "Creatinine" that is coded as urine's, so that it is never taken for the blood test."""
@@ -174,12 +178,6 @@ class Lexicon:
                 return DrugVocabulary(domain, concepts, self._systems, [concept.name for concept in own])
             case _:
                 return Vocabulary(domain, concepts, self._systems)
-
-
-def _in_chart_words(term: str, domain: Domain) -> str:
-    """Reword "broke her ankle" as "ankle fracture", which is how a chart says it."""
-    broken = _BROKEN_BONE.fullmatch(term) if domain == "problems" else None
-    return term if not broken else f"{broken['bone']} fracture".removeprefix("bone ")
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import Literal
 
 from chartside_agent.chart.names.concepts import Concept, Label
 from chartside_agent.chart.names.problem_names import HierarchyPosition
+from chartside_agent.chart.names.rewordings import with_endings_of
 from chartside_agent.chart.names.vocabulary import ParsedLabel, Vocabulary
 from chartside_agent.chart.names.word_lists import word_list
 from chartside_agent.chart.names.words import (
@@ -24,6 +25,8 @@ Tier = Literal["exact", "words", "near", "none"]
 # With one of these a name is about a problem or a procedure, and not a case of it.
 _HEDGES = word_set("history hx fhx family screening risk exposure suspected possible rule old prophylaxis")
 _HEDGED_DOMAINS = ("problems", "procedures")
+_INFLECTED_DOMAINS = ("problems", "procedures", "places")
+"""Their names are also said as verbs and adjectives. A drug's or a test's ending tells it from another."""
 _HISTORY_OF = re.compile(r"(?:(?:past |personal )?(?:history|hx) of|h/o|prior|previous) (.+)")
 _HISTORY_WORDS = word_set("history hx old")
 _STRENGTH = re.compile(r"\d ?(?:mg|mcg|micrograms?|meq|g|unt|units?|iu|i\.?e)\b")
@@ -62,6 +65,12 @@ def resolve_term(term: str, labels: Collection[Label], vocabulary: Vocabulary) -
             parsed for parsed in chart if parsed.whose != "relative" or spelling_key(term) in parsed.keys
         ]
     match = _match_as_spelled(term, chart, vocabulary)
+    if not (match.labels or match.concept) and vocabulary.domain in _INFLECTED_DOMAINS:
+        reworded = with_endings_of(term, frozenset[str]().union(*(parsed.words for parsed in chart)))
+        inflected = _match_as_spelled(reworded, chart, vocabulary) if reworded else match
+        # One word must be the whole name: "operation" is no "Post-operative care".
+        if inflected.tier == "exact" or (inflected.labels and len(word_set(term)) > 1):
+            return replace(inflected, tier="words")
     if not match.understood:
         # The lexicon's words compete with the chart's, so "hydralazin" is never taken for hydroxyzine.
         corrected = correct_typos(term, vocabulary.known_words.union(*(parsed.all_words for parsed in chart)))

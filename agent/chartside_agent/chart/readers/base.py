@@ -13,10 +13,12 @@ import orjson
 from chartside_agent.chart.elements import (
     get_all,
     get_first,
+    get_name,
     get_text,
     read_label,
     reference_of,
     reference_target,
+    void_reason,
 )
 from chartside_agent.chart.entries import UNNAMED, Citation, Entry
 from chartside_agent.chart.modifiers import ModifierEffect, effect_of, status_of
@@ -33,6 +35,7 @@ _SUPPORTING_TYPES = ("Binary", "Device", "Location", "Medication", "Specimen")
 """The types that only supply an entry's name or text, so that their modifiers apply to that entry."""
 _CODE_DOMAINS: Mapping[str, Domain] = {"conditions": "problems", "procedures": "procedures"}
 """Tells diagnoses from procedures, since an ICD-9 code without its point may be either."""
+_REASON_PATHS = ("reasonReference", "addresses")
 _MAX_MEMOIZED = 20_000
 _T = TypeVar("_T")
 CONTAINED = "contained as"
@@ -136,6 +139,21 @@ class ReadContext:
                     return self.profile.names.describe(found, _CODE_DOMAINS.get(self.kind))
         return UNNAMED
 
+    def reason(self, resource: Resource, *stated_in: str) -> tuple[str | None, tuple[Citation, ...]]:
+        """Return why something was done, and the conditions that say so."""
+        if stated := get_name(resource, *stated_in, "reasonCode"):
+            return stated, ()
+        names, cited = [], []
+        for reference in (found for path in _REASON_PATHS for found in get_all(resource, path)):
+            if shown := get_text(reference, "display"):
+                names.append(shown)
+                continue
+            found = self.follow(resource, reference)
+            if found and not void_reason(found.resource) and (problem := get_name(found.resource, "code")):
+                names.append(problem)
+                cited.append(found.cite(problem))
+        return "; ".join(dict.fromkeys(names)) or None, tuple(cited)
+
     def build_entry(
         self, resource: Resource, label: Label, effect: ModifierEffect | None = None, **fields: Any
     ) -> Entry:
@@ -177,6 +195,13 @@ class ResourceReader:
     """Gives references that are fetched too if they can be. One that can't leaves no gap."""
     extract: Callable[[Sequence[Resource], ReadContext], Awaitable[Mapping[int, Extracted]]] | None = None
     """Reads a batch's attachments ahead of `read`, which can't wait for a parser."""
+
+
+def reason_links(resource: Resource) -> Iterator[str]:
+    """Yield the references that `ReadContext.reason` would follow, as a reader's `optional_links`."""
+    for reference in (found for path in _REASON_PATHS for found in get_all(resource, path)):
+        if not get_text(reference, "display") and (literal := get_text(reference, "reference")):
+            yield literal
 
 
 _AcceptsContained = Callable[[Resource, Resource, ReadContext], bool]

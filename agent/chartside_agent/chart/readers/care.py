@@ -14,7 +14,7 @@ from chartside_agent.chart.elements import (
 from chartside_agent.chart.entries import UNNAMED, Entry
 from chartside_agent.chart.modifiers import effect_of, status_of
 from chartside_agent.chart.names import Label
-from chartside_agent.chart.readers.base import UNFINISHED, ReadContext, ResourceReader
+from chartside_agent.chart.readers.base import UNFINISHED, ReadContext, ResourceReader, reason_links
 from chartside_agent.chart.readers.observations import EFFECTIVE_PATHS
 from chartside_agent.fhir.resources import Resource
 
@@ -24,17 +24,15 @@ def _build_entry(
 ) -> Entry:
     """Build an entry timed by the first of the paths in `times`. A period's start brings its end too."""
     ends = (path.removesuffix("start") + "end" for path in times if path.endswith(".start"))
+    reason, explained_by = context.reason(resource)
     return context.build_entry(
         resource,
         label,
         time=context.moment(resource, *times),
         end=context.moment(resource, *ends),
         reported=context.moment(resource, "issued"),
-        details={
-            "site": get_name(resource, "bodySite", "site"),
-            "reason": get_name(resource, "reasonCode") or get_text(resource, "reasonReference.display"),
-            **details,
-        },
+        citations=explained_by,
+        details={"site": get_name(resource, "bodySite", "site"), "reason": reason, **details},
     )
 
 
@@ -133,16 +131,22 @@ def _is_of_kind(resource: Resource, context: ReadContext, usual: str) -> bool:
 
 
 PROCEDURES = ResourceReader(
-    "Procedure", _read_procedure, lambda found, context: _is_of_kind(found, context, "procedures")
+    "Procedure",
+    _read_procedure,
+    lambda found, context: _is_of_kind(found, context, "procedures"),
+    optional_links=reason_links,
 )
 SERVICE_REQUESTS = ResourceReader(
-    "ServiceRequest", _read_request, lambda found, context: _is_of_kind(found, context, "tests")
+    "ServiceRequest",
+    _read_request,
+    lambda found, context: _is_of_kind(found, context, "tests"),
+    optional_links=reason_links,
 )
-VACCINES = ResourceReader("Immunization", _read_vaccine)
+VACCINES = ResourceReader("Immunization", _read_vaccine, optional_links=reason_links)
 DEVICES = ResourceReader("Device", _read_device)
 DEVICE_USES = ResourceReader("DeviceUseStatement", _read_device_use, links=("device.reference",))
 REPORTS = ResourceReader("DiagnosticReport", _read_report)
 UNFINISHED_REPORTS = replace(
     REPORTS, accepts=lambda report, context: status_of(report, context.profile) in UNFINISHED
 )
-CARE_PLANS = ResourceReader("CarePlan", _read_care_plan)
+CARE_PLANS = ResourceReader("CarePlan", _read_care_plan, optional_links=reason_links)

@@ -19,7 +19,7 @@ from chartside_agent.chart.elements import (
 from chartside_agent.chart.entries import UNNAMED, Citation, Entry, sort_by_time
 from chartside_agent.chart.modifiers import effect_of
 from chartside_agent.chart.names import Label
-from chartside_agent.chart.readers.base import ReadContext, ResourceReader
+from chartside_agent.chart.readers.base import ReadContext, ResourceReader, reason_links
 from chartside_agent.fhir.resources import Resource
 
 # https://terminology.hl7.org/ValueSet-v3-ActEncounterCode.html
@@ -84,6 +84,7 @@ def _read_encounter(encounter: Resource, context: ReadContext) -> Iterator[Entry
         label = replace(label, aliases=(*label.aliases, "Clinic visit"))
     end, effect = context.moment(encounter, "period.end"), effect_of(encounter, context.profile)
     parent = reference_target(encounter.get("partOf"))
+    reason, explained_by = context.reason(encounter)
     yield context.build_entry(
         encounter,
         Label("Visit") if label is UNNAMED else label,
@@ -92,6 +93,7 @@ def _read_encounter(encounter: Resource, context: ReadContext) -> Iterator[Entry
         end=end,
         active=False if effect.active is None and end else effect.active,
         encounter=parent or reference_of(encounter),
+        citations=explained_by,
         covers=(parent,) if parent and context.kind not in ("visits", "ed_visits") else (),
         undecided=UndecidedReason.UNKNOWN_KIND
         if context.kind != "visits" and not known_kind(encounter, context)
@@ -102,7 +104,7 @@ def _read_encounter(encounter: Resource, context: ReadContext) -> Iterator[Entry
             "source": get_name(encounter, "hospitalization.admitSource"),
             "disposition": get_name(encounter, "hospitalization.dischargeDisposition"),
             "service": get_name(encounter, "serviceType"),
-            "reason": get_name(encounter, "reasonCode") or get_text(encounter, "reasonReference.display"),
+            "reason": reason,
         },
     )
 
@@ -191,7 +193,7 @@ def _read_icu_wards(encounter: Resource, context: ReadContext) -> Iterator[Entry
     return (entry for entry, is_icu in _read_locations(encounter, context) if is_icu)
 
 
-ANY_ENCOUNTER = ResourceReader("Encounter", _read_encounter)
+ANY_ENCOUNTER = ResourceReader("Encounter", _read_encounter, optional_links=reason_links)
 ENCOUNTERS = replace(ANY_ENCOUNTER, accepts=_may_be_of_kind)
 EMERGENCY_ADMISSIONS = ResourceReader("Encounter", _read_emergency_admission, _came_through_emergency)
 WARDS = ResourceReader(

@@ -14,7 +14,6 @@ from chartside_agent.chart.elements import (
     get_text,
     read_label,
     reference_target,
-    void_reason,
 )
 from chartside_agent.chart.entries import UNNAMED, Citation, Entry
 from chartside_agent.chart.modifiers import (
@@ -94,22 +93,11 @@ def _medication_label(medication: Resource, context: ReadContext) -> Label | Non
     return coded
 
 
-def _read_reason(resource: Resource, context: ReadContext) -> tuple[str | None, tuple[Citation, ...]]:
-    if stated := get_name(resource, "statusReason", "reasonCode") or get_text(
-        resource, "reasonReference.display"
-    ):
-        return stated, ()
-    found = context.follow(resource, get_first(resource, "reasonReference"))
-    if found and not void_reason(found.resource) and (problem := get_name(found.resource, "code")):
-        return problem, (found.cite(problem),)
-    return None, ()
-
-
 def _build_entries(
     resource: Resource, drugs: list[_Drug], context: ReadContext, **fields: Any
 ) -> Iterator[Entry]:
     """Yield an entry for each drug."""
-    reason, explained_by = _read_reason(resource, context)
+    reason, explained_by = context.reason(resource, "statusReason")
     categories = get_codes(resource, "category")
     is_outpatient = context.kind == "orders" and not categories.isdisjoint(_OUTPATIENT_CATEGORIES)
     setting = INPATIENT if INPATIENT in categories else OUTPATIENT if is_outpatient else None

@@ -60,3 +60,7 @@
 - {name: systemic embolism, also: [arterial embolism, arterial thromboembolism, systemic thromboembolism, peripheral embolism],
    codes: {icd10: [I74], icd9: [444]}, unlike: [pulmonary]}
 - {name: aortic plaque, also: [aortic atherosclerosis, atherosclerosis of aorta, aortic atheroma], codes: {icd10: [I70.0], icd9: [440.0]}}
+
+- {name: contact dermatitis, also: [contact eczema], includes: [allergic contact dermatitis, irritant contact dermatitis],
+   codes: {snomed: [40275004], icd10: [L23, L24, L25]}}
+- {name: eczema, akin: [contact dermatitis]}
