@@ -33,6 +33,7 @@ QUERIES = (
         for name in ("first", "last", "min", "max", "any", "count", "mean", "trend", "ago")
     ),
     *(f"orders().{name}()" for name in ("active", "stopped", "current", "ended", "distinct", "duration")),
+    'labs("BMP").count_panels()',
     "labs().during(admissions())",
     "vitals().during(icu_stays())",
     'labs().during("last admission")',

@@ -13,7 +13,7 @@ from typing import cast, get_args
 from chartside_agent.chart.caveats import CaveatCode, UndecidedReason
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.names import Label, fold
-from chartside_agent.chart.times import parse_moment
+from chartside_agent.chart.times import Moment, parse_moment
 from chartside_agent.chart.units import format_unit, is_additive
 from chartside_agent.query.fields import take_field
 from chartside_agent.query.numeric import pool_values, warn_of_mixed_specimens
@@ -109,6 +109,29 @@ def count(selection: Selection) -> Selection:
     results = [result_entry(selection, size(entries), None, entries, period) for period, entries in groups]
     totals = replace(with_results(selection, results, f"number of {selection.plural}"), value_type="derived")
     return totals if selection.entries else replace(totals, series=(), period=None)
+
+
+def count_panels(selection: Selection) -> Selection:
+    """How many times a panel was done: the times at which most of the chart's tests of it have a result.
+
+    If there is no such time, each test is counted by itself.
+    """
+    by_time: dict[Moment | None, list[Entry]] = {}
+    for entry in selection.entries:
+        by_time.setdefault(entry.time, []).append(entry)
+    tests = len(selection.series)
+    whole = {time for time, found in by_time.items() if 2 * len({e.series for e in found}) > tests}
+    if tests < 2 or not whole or None in by_time:
+        return count(selection)
+    counted = [entry for entry in selection.entries if entry.time in whole]
+    if apart := [entry.name for entry in selection.entries if entry.time not in whole]:
+        text = f"Not counted, as measured apart from most of the panel: {join_words(apart, 4)}."
+        selection = selection.warn(CaveatCode.RELATED_NAMES, text)
+    selection = replace(selection, series=()).rule_out(lambda entry: entry.time in whole)
+    result = replace(result_entry(selection, len(whole), None, counted), label=Label("Panels"), series=None)
+    return replace(
+        with_results(selection, [result], f"number of sets of {selection.plural}"), value_type="derived"
+    )
 
 
 def distinct(selection: Selection) -> Selection:

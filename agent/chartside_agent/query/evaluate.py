@@ -17,6 +17,7 @@ from chartside_agent.query.clinical.medications import (
     select_medication_list,
     warn_of_held_doses,
 )
+from chartside_agent.query.clinical.prescriptions import prescriptions_instead
 from chartside_agent.query.fields import FIELDS
 from chartside_agent.query.name_filter import select_by_name
 from chartside_agent.query.notes.reports import add_reports_unasked
@@ -100,6 +101,7 @@ async def evaluate(query: RecordedQuery, chart: Chart) -> Selection:
     if source.name == CALCULATE.name:
         return await evaluate_calculation(source, calls, chart, _apply_operations)
     found = await _evaluate_source(source, chart, wording.medication_sources(source, calls))
+    found = await prescriptions_instead(found, source, calls) or found
     if calculated := await calculate_instead(found, source, calls, _apply_operations):
         return calculated
     selection = await warn_if_outdated(await _apply_operations(found, calls), source)

@@ -7,6 +7,8 @@ from datetime import datetime
 from chartside_agent.chart.caveats import CaveatCode, UndecidedReason
 from chartside_agent.chart.entries import Entry, source_entries
 from chartside_agent.chart.kinds import MEDICATIONS, STAYS
+from chartside_agent.chart.names.word_lists import word_list
+from chartside_agent.chart.names.words import affirmed_words
 from chartside_agent.chart.readers.medications import MIXTURE_DOSE
 from chartside_agent.chart.times import Moment
 from chartside_agent.chart.units import DURATION_UNITS
@@ -56,7 +58,11 @@ def take_field(selection: Selection, field: str) -> Selection:
         return _take_culture_parts(selection, field)
     taken = []
     for entry in selection.entries:
-        if (value := field_value(entry, field)) is None:
+        value = field_value(entry, field)
+        if value is None and field == "site" and _names_its_site(entry):
+            value = entry.name
+            selection = selection.warn(CaveatCode.MISSING_FIELD, "Only its name records the site.")
+        if value is None:
             continue
         measure = field in ("value", "dose", "rate") and value is entry.value
         plain = entry if measure else replace(entry, unit=None, comparator=None, range=None, flag=None)
@@ -137,6 +143,11 @@ def doubt_negative_cultures(selection: Selection) -> Selection:
     unread = {id(e): _UNREAD_CULTURES[caveat.code] for e, caveat in unsure if caveat.code in _UNREAD_CULTURES}
     selection = selection.with_caveats(Caveats(doubts=pending, warnings=pending))
     return selection.filter(lambda entry: unread.get(id(entry), True), "")
+
+
+def _names_its_site(entry: Entry) -> bool:
+    is_placed = entry.kind in ("conditions", "procedures")
+    return is_placed and not affirmed_words(entry.name).isdisjoint(word_list("body_sites"))
 
 
 def _take_culture_parts(selection: Selection, field: str) -> Selection:

@@ -49,9 +49,11 @@ def to_finding(selection: Selection) -> Finding:
         )
         text = f"Nothing was found for: {selection.reading}.{why}"
         text += _describe_context(selection) + _describe_scope(selection)
-        return _build_finding(
-            selection, "none_found", text, str(caveats.doubts[0].code.value) if caveats.doubts else "no_match"
+        # An entry that lacks the field explains the result, whatever else is in doubt.
+        codes = sorted(
+            (d.code for d in caveats.doubts), key=lambda code: code is not CaveatCode.MISSING_FIELD
         )
+        return _build_finding(selection, "none_found", text, str(codes[0].value) if codes else "no_match")
     kind, value, unit = _extract_value(selection)
     if kind == "rows" and len(_row_entries(selection)) < len(selection.entries):
         text = f"Only the latest {MAX_ROWS:,} of {len(selection.entries):,} rows are given."

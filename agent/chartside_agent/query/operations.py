@@ -128,6 +128,7 @@ _OPERATION_TABLE = (
     _aggregate(comparisons.minus, public=False, result_name="a difference"),
     _aggregate(ratios.divided_by, public=False, result_name="a ratio"),
     _aggregate(comparisons.compare, public=False, result_name="a comparison"),
+    _aggregate(aggregates.count_panels, public=False, result_name=".count()"),
     _aggregate(fluids.net, public=False, per_period=True, result_name="a fluid balance"),
     *(_list(step, public=False) for step in (picks.latest_of_each, filters.ended, filters.current)),
     *(_list(step, public=False) for step in (windows.when_reported, windows.begun)),

@@ -40,6 +40,10 @@ def rewrite(source: Call, calls: list[Call]) -> list[Call]:
             return [*calls[:at], call("latest_of_each"), *calls[at + 1 :]]
     if source.name in MEASUREMENTS and names == ["any"] and any(map(_is_status, source.args)):
         return [call("last")]  # an entry may say "none" or "negative", so having one is no yes
+    if "count" in names and _is_panel(source):
+        at = names.index("count")
+        if set(names[:at]) <= set(WINDOW_OPERATIONS):
+            return [*calls[:at], calls[at].model_copy(update={"name": "count_panels"}), *calls[at + 1 :]]
     if source.name in STAYS and call("last") in calls:
         at = calls.index(call("last"))
         if names[at + 1 : at + 2] in (["end"], ["disposition"]):  # a later stay may be under way
@@ -49,6 +53,13 @@ def rewrite(source: Call, calls: list[Call]) -> list[Call]:
         if at and set(names[:at]) <= {*WINDOW_OPERATIONS, "where"}:
             return [calls[at], *calls[:at], *calls[at + 1 :]]
     return calls
+
+
+def _is_panel(source: Call) -> bool:
+    if source.name not in ("labs", "vitals") or len(source.args) != 1:
+        return False
+    concept = shipped_lexicon().concept(str(source.args[0]), "results")
+    return concept is not None and concept.panel
 
 
 def _is_status(name: object) -> bool:

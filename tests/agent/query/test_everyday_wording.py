@@ -7,10 +7,15 @@ from tests.agent.chart.fhir_builders import (
     cited,
     coded,
     condition,
+    dose,
     encounter,
     find,
     link,
     named,
+    observation,
+    order,
+    potassium,
+    pressure,
     ref,
     resource,
 )
@@ -87,3 +92,50 @@ def test_an_admission_with_no_reason_may_have_been_for_anything():
     chart = [visit("Inpatient", 2, "Pneumonia", "IMP"), visit("Inpatient", 6, setting="IMP")]
     assert find('admissions("pneumonia").any()', *chart).value is True
     assert find('admissions("pneumonia").count()', *chart).status == "incomplete"
+
+
+def test_a_site_is_taken_from_the_name_only_if_that_has_one():
+    found = find('conditions("burn").last().site', condition("Burn of left forearm", at(1)))
+    assert found.value == "Burn of left forearm" and "Only its name records the site" in found.text
+    assert find('conditions("burn").last().site', condition("Deep burn", at(1))).reason == "missing_field"
+
+
+def electrolytes(day):
+    return [observation(name, 100, at(day), "mmol/L") for name in ("Sodium", "Potassium", "Chloride")]
+
+
+def test_a_panel_is_counted_once_for_each_time_that_it_was_done():
+    chart = [*electrolytes(2), *electrolytes(9), potassium(4, at(10))]
+    found = find('labs("electrolytes").count()', *chart)
+    assert found.value == 2 and "apart from most of the panel: Potassium" in found.text
+    assert find('labs("electrolytes").during("past week").count()', *chart).value == 1
+    assert find('labs("potassium").count()', *chart).value == 3
+    assert find('vitals("BP").count()', pressure(120, 80, at(1)), pressure(130, 85, at(2))).value == 2
+
+
+def test_a_chart_with_no_doses_answers_from_a_clinics_prescriptions_and_says_so():
+    script = order("Cephalexin", at(2), 500)
+    found = find('given("cephalexin").last().dose', script, encounter(at(8), at(9)))
+    assert (found.value, cited(found)) == (500, {ref(script)})
+    assert "prescription" in found.reading and "this is what was prescribed" in found.text
+
+
+@pytest.mark.parametrize(
+    ("steps", "others", "options"),
+    [
+        (".any()", [dose("Senna", at(3))], {}),
+        (".any()", [encounter(at(1), at(4))], {}),
+        (".any()", [], {"gaps": ["MedicationAdministration"]}),
+        (".any()", [], {"gaps": ["Encounter"]}),
+        (".dose.sum()", [], {}),
+    ],
+)
+def test_a_prescription_is_otherwise_no_dose(steps, others, options):
+    found = find(f'given("cephalexin"){steps}', order("Cephalexin", at(2), 500), *others, **options)
+    assert not found.value and "prescription" not in found.reading
+
+
+def test_an_earlier_prescription_gives_no_plain_no():
+    assert (
+        find('given("cephalexin").during("today").any()', order("Cephalexin", at(2))).status == "none_found"
+    )

@@ -20,6 +20,7 @@ ListName = Literal[
     "vague",
     "clinical",
     "relatives",
+    "body_sites",
     "neutral",
     "variants",
     "other_tests",

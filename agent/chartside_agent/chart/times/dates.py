@@ -31,6 +31,16 @@ _DAYS_BACK = {
 }
 _FLU_SEASON_START = 7
 """The month in which a northern flu season's vaccines begin."""
+_PARTS_OF_YEAR = {
+    **{
+        name: (3 * at + 1, 3)
+        for at, word in enumerate(("first", "second", "third", "fourth"))
+        for name in (f"q{at + 1}", f"{word} quarter")
+    },
+    "first half": (1, 6),
+    "second half": (7, 6),
+}
+"""Each one's first month, and its length in months."""
 _DATE_PARTS = {
     # Four digits up to 1900 are a time of day.
     "Y": rf"(?P<year>(?!1900)(?:19|2\d)\d\d|(?:{_WHICH}) year)",
@@ -97,8 +107,10 @@ class Anchor:
 
 def match_date(words: str, clock: Clock, anchor: Anchor) -> Period | None:
     """Return the whole day, week, month or year that these words name."""
+    words = re.sub(r"^(?:calendar )?year (?=\d{4}$)|^month of ", "", words)
     return (
         _match_relative_date(words, clock)
+        or _match_months(words, clock)
         or _match_weekday(words, clock, anchor)
         or _match_written_date(words, clock, anchor)
     )
@@ -146,6 +158,8 @@ def _match_relative_date(words: str, clock: Clock) -> Period | None:
     ago = re.fullmatch(r"(.+) (?:ago|back)", words)
     if ago and (duration := match_duration(ago[1])) and duration.by_calendar:
         return _calendar_period("day", clock.day_of(duration.before(clock.now, clock)), clock)
+    if words == "year before last":
+        return _calendar_period("year", date(today.year - 2, 1, 1), clock)
     if words in ("weekend", "this weekend", "last weekend", "past weekend", "this past weekend"):
         latest = today - (today.weekday() - 5) % 7 * DAY
         is_weekend_now = today.weekday() >= 5 and words not in ("weekend", "this weekend")
@@ -165,6 +179,19 @@ def _match_relative_date(words: str, clock: Clock) -> Period | None:
         year = today.year - (match[1] == "last" and month >= today.month)
         return _calendar_period("month", date(year, month, 1), clock)
     return None
+
+
+def _match_months(words: str, clock: Clock) -> Period | None:
+    """Match a decade, or a quarter or a half of a year."""
+    if match := re.fullmatch(r"((?:19|2\d)\d0)'?s", words):
+        first, count = date(int(match[1]), 1, 1), 120
+    elif (match := re.fullmatch(rf"(.+?) (?:of )?{_DATE_PARTS['Y']}", words)) and match[1] in _PARTS_OF_YEAR:
+        month, count = _PARTS_OF_YEAR[match[1]]
+        first = date(_parse_year(match["year"], clock), month, 1)
+    else:
+        return None
+    end = first + count * CALENDAR_UNITS["month"]
+    return Period(clock.at(first), clock.at(end), f"{format_month(first)} to {format_month(end - DAY)}")
 
 
 def _match_weekday(words: str, clock: Clock, anchor: Anchor) -> Period | None:

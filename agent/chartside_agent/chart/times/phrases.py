@@ -23,7 +23,8 @@ _EXAMPLES = '"03/2150", "since 2 months ago", "last 48h", "overnight", "this adm
 
 _LEADING_PREPOSITIONS = r"(?:(?:in|on|at|upon|during|throughout|for|over|within|from|of|all of|all) )*"
 _ALWAYS = re.compile(
-    r"ever|always|any ?time|time|to date|(?:so|thus) far|past|previously|lifetime"
+    r"ever|always|any ?time|time|to date|(?:so|thus) far|past|previously|life ?(?:time)?"
+    r"|ever before|(?:till|until|up to) date|overall|since birth"
     r"|record|file|(?:whole|entire) (?:record|chart)"
 )
 _IDIOMS = {
@@ -81,6 +82,9 @@ class _PhraseParser:
     def parse(self, phrase: str) -> Window:
         words = re.sub(r"(?<=.) (?:so far|thus far)$|^so far (?=.)", "", phrase)
         words = re.sub(r"^earlier (?=today|this )|^while (?=in )", "", words)
+        words = re.sub(r"^(?:more than|over) (?=.+ (?:ago|back)$)", "before ", words)
+        words = re.sub(r"^(?:less than|under) (.+) (?:ago|back)$", r"past \1", words)
+        words = "ever" if words == "over years" else words
         words = re.sub(r"^(?:from )?(.+) (?:onwards?|on)$", r"since \1", words)
         if (at := re.fullmatch(r"(?:when|(?:at )?time of) (.+)", words)) and self.stays.match_event(at[1]):
             words = f"at {at[1]}"

@@ -31,6 +31,7 @@ _SMALL_COUNTS = (
     "twelve",
 )
 _LARGER_COUNTS = {
+    **{"thirteen": 13, "sixteen": 16, "seventeen": 17, "nineteen": 19, "forty": 40, "fifty": 50},
     **{"fourteen": 14, "fifteen": 15, "eighteen": 18, "twenty": 20, "twenty four": 24, "thirty": 30},
     **{"thirty six": 36, "forty eight": 48, "sixty": 60, "seventy two": 72, "ninety": 90},
 }
@@ -93,11 +94,13 @@ _UNIT_SPELLINGS = {
     "d": "day",
     **dict.fromkeys(("w", "wk", "wks"), "week"),
     **dict.fromkeys(("mo", "mos", "mth", "mths"), "month"),
-    **dict.fromkeys(("y", "yr", "yrs"), "year"),
+    **dict.fromkeys(("y", "yr", "yrs", "decade", "decades"), "year"),
 }
 _DURATION_IDIOMS = {
     "half an hour": "30 min",
     "half hour": "30 min",
+    **dict.fromkeys(("half year", "half a year"), "6 months"),
+    **dict.fromkeys(("year and a half", "a year and a half"), "18 months"),
     "fortnight": "2 weeks",
     "a fortnight": "2 weeks",
 }
@@ -171,7 +174,8 @@ def match_duration(words: str) -> Duration | None:
     digits, count, unit = match.groups()
     if not (digits or count or unit in _UNIT_LENGTHS):
         return None
-    duration = Duration(float(digits or _COUNTS.get(count, 1)), _UNIT_SPELLINGS[unit])
+    amount = float(digits or _COUNTS.get(count, 1)) * (10 if unit.startswith("decade") else 1)
+    duration = Duration(amount, _UNIT_SPELLINGS[unit])
     return duration if timedelta() < duration.length <= _MAX_DURATION else None
 
 

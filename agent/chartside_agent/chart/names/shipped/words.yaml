@@ -36,6 +36,13 @@ relatives: >
   family fam fh fhx fmhx familienanamnese relative mother father mom mum dad parent sister brother sibling son daughter aunt uncle cousin
   niece nephew grandmother grandfather grandparent grandma grandpa maternal paternal wife husband spouse partner mutter vater schwester bruder
 
+# With one of these, the name of a problem or a procedure says where it is.
+body_sites: >
+  head scalp skull face facial forehead eye eyelid ear nose nasal lip mouth tongue jaw chin cheek neck cervical thoracic lumbar sacral sacrum
+  coccyx spine vertebra back chest rib clavicle breast abdomen abdominal flank groin inguinal pelvis pelvic buttock shoulder axilla arm humerus
+  elbow forearm radius ulna wrist hand finger thumb hip thigh femur femoral knee patella leg tibia fibula calf shin ankle foot feet heel toe
+  brain lung liver kidney bladder stomach esophagus colon rectum pancreas prostate ovary uterus thyroid
+
 # With these a result's name is still the same test.
 neutral: >
   calc calculated calculation computed measured total random spot repeat stat routine lab laboratory external outside reflex w quantitative

@@ -1,0 +1,56 @@
+"""Answers "was she given X?" from the prescriptions, in a chart that records no doses.
+
+A clinic prescribes a drug and never charts a dose of it. In a hospital stay, an order is no sign of a dose.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from chartside_agent.chart.caveats import CaveatCode
+from chartside_agent.chart.entries import Entry
+from chartside_agent.chart.kinds import KINDS
+from chartside_agent.chart.readers.medications import INPATIENT, SETTING
+from chartside_agent.query.name_filter import filter_by_name
+from chartside_agent.query.selection import Caveats, Exclusion, Selection, select_all
+from chartside_agent.query.syntax import Call
+
+_NEED_DOSES = ("sum", "mean", "per", "since_stopped")
+"""Of prescriptions, these would give a number that says nothing of what was taken."""
+_NOTICE = (
+    "The chart records no doses given, so this is what was prescribed. It doesn't show that it was taken."
+)
+
+
+async def prescriptions_instead(found: Selection, source: Call, calls: Sequence[Call]) -> Selection | None:
+    """Return the prescriptions of the drugs that `given()` named, if they can stand in for its doses."""
+    chart = found.chart
+    if source.name != "given" or any(step.name in _NEED_DOSES for step in calls):
+        return None
+    mentions = (item.entry for item in found.excluded if item.why is Exclusion.OTHER_KIND)
+    if not any(entry.kind == "orders" for entry in mentions):
+        return None
+    doses = await chart.entry_set("given")
+    if doses.entries or doses.gaps or doses.supplementary_gaps:
+        return None
+    orders = filter_by_name(await select_all(chart, KINDS["orders"]), [str(name) for name in source.args])
+    admissions = await chart.entry_set("admissions")
+    stays = [stay for stay in admissions.entries if not stay.left_out]
+    if not orders.entries or admissions.gaps or any(_may_be_in(stays, order) for order in orders.entries):
+        return None
+    singular, plural = (
+        words.replace("medication order", "prescription", 1) for words in (orders.singular, orders.plural)
+    )
+    prescriptions = replace(orders, singular=singular, plural=plural)
+    # A drug that was prescribed before a period may have been taken in it, so a "no" stays in doubt.
+    doubts = tuple(doubt for doubt in found.caveats.doubts if doubt.code is CaveatCode.NO_RECORDS)
+    return prescriptions.with_caveats(Caveats(doubts=doubts)).warn(CaveatCode.OTHER_KIND, _NOTICE)
+
+
+def _may_be_in(stays: Sequence[Entry], order: Entry) -> bool:
+    """Whether an order belongs to one of the stays, or its dates don't rule that out."""
+    return order.details.get(SETTING) == INPATIENT or any(
+        order.encounter == stay.reference
+        or not (order.time and stay.time)
+        or (stay.time.start < order.time.end and (not stay.end or order.time.start < stay.end.end))
+        for stay in stays
+    )
