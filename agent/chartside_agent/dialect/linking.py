@@ -46,6 +46,7 @@ _MAX_GAP_WORDS = 3
 _MAX_CANDIDATES = 24
 _CLAUSE_BREAK = re.compile(r"[?;:!\n]|\. ")
 _TAG = re.compile(r" \((?:disorder|finding|situation|procedure|regime/therapy|record artifact)\)$")
+_ASIDE = re.compile(r"\[[^][]*\]")
 _QUOTABLE = re.compile(r'[^"\\\n]{1,80}')
 _HEDGES = word_set("no not without family screening risk exposure suspected possible rule prophylaxis")
 
@@ -95,11 +96,12 @@ async def link_as_needed(
     """
     words, listed = _split(question), list(find_listed_names(question))
     links, names = listed, dict[str, Collection[Label]]()
-    if _has_unlinked_word(words, listed) or any(map(_may_be_filed_elsewhere, listed)):
+    if not all(word.asks for word in _unlinked(words, listed)) or any(map(_may_be_filed_elsewhere, listed)):
         names |= await read_names(_SMALL_KINDS)
         links = link_to_names(question, names, lexicon)
     # One word that a name happens to hold is no explanation.
-    if _has_unlinked_word(words, [*listed, *(link for link in links if len(link.places) > 1)]):
+    explained = [*listed, *(link for link in links if len(link.places) > 1)]
+    if any(word.is_specific for word in _unlinked(words, explained)):
         names |= await read_names(_LARGE_KINDS)
         links = link_to_names(question, names, lexicon)
     return links
@@ -158,9 +160,9 @@ async def _read_names(chart: Chart, deadline: float, kinds: Sequence[str]) -> Ch
     return names
 
 
-def _has_unlinked_word(words: Sequence[_Word], links: Sequence[Link]) -> bool:
+def _unlinked(words: Sequence[_Word], links: Sequence[Link]) -> list[_Word]:
     linked = {place for link in links for place in link.places}
-    return any(word.is_specific and word.place not in linked for word in words)
+    return [word for word in words if word.place not in linked]
 
 
 def _may_be_filed_elsewhere(link: Link) -> bool:
@@ -293,7 +295,7 @@ def _split(question: str, names: ChartNames | None = None) -> list[_Word]:
 
 @lru_cache(maxsize=20_000)
 def _words_of_name(text: str) -> frozenset[str]:
-    return word_set(text) - _load_words()["joining"]
+    return word_set(_ASIDE.sub("", text)) - _load_words()["joining"]
 
 
 @lru_cache(maxsize=20_000)

@@ -11,6 +11,7 @@ from typing import Literal
 
 from pydantic import BaseModel, JsonValue
 
+from chartside_agent.dialect.glossary import Link
 from chartside_agent.dialect.prompts import build_feedback, build_tuned_prompt
 from chartside_agent.errors import BadInput
 from chartside_agent.messages import Message
@@ -42,6 +43,8 @@ class TrainingExample:
     earlier_steps: tuple[EarlierStep, ...] = ()
     held_out: frozenset[str] = frozenset()
     """The ways in which it is held out of training, such as "wording". It is empty if it is not."""
+    links: Sequence[Link] | None = None
+    """What its glossary holds. With None, the names that the lexicon lists."""
 
     @property
     def case(self) -> Case:
@@ -53,7 +56,7 @@ class TrainingExample:
 
     def iter_conversations(self) -> Iterator[list[Message]]:
         """Yield a conversation for each step that is to be learned. That step is its last message."""
-        messages = build_tuned_prompt(self.question)
+        messages = build_tuned_prompt(self.question, self.links)
         for step in self.earlier_steps:
             messages = [*messages, Message("assistant", step.program)]
             if not step.mistaken:

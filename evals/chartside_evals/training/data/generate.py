@@ -18,6 +18,7 @@ from rich.progress import Progress
 from chartside_agent.access import Caller
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.profiles import Profile
+from chartside_agent.dialect.linking import LINKED_KINDS, list_labels
 from chartside_agent.errors import BadInput
 from chartside_agent.fhir.patient_lists import ListingSource, PatientList, draw_patients, list_patient_ids
 from chartside_agent.fhir.resources import Resource
@@ -29,8 +30,9 @@ from chartside_evals.agentbench.questions import load_cases
 from chartside_evals.dataset import Case, write_cases
 from chartside_evals.scoring import grade
 from chartside_evals.training.data.examples import EXAMPLES_FILE, TrainingExample, format_example_line
+from chartside_evals.training.data.glossaries import link_example
 from chartside_evals.training.data.grammar import Grammar
-from chartside_evals.training.data.holdouts import Holdouts, is_in_held_out_tenth
+from chartside_evals.training.data.holdouts import Holdouts
 from chartside_evals.training.data.programs import align_quotes
 from chartside_evals.training.data.sampler import ExampleSampler
 from chartside_evals.training.data.scenes import IndexedChart
@@ -45,10 +47,9 @@ _ENTRIES_PER_BATCH = 40_000
 _EXAMPLES_PER_BATCH = 2500
 _MAX_CONSECUTIVE_MISSES = 60
 
-_BENCHMARK_SHARE = 0.08
-"""The largest share of the training examples that may come from the benchmark's train split."""
-_HELD_OUT_BENCHMARK_SHARE = 0.15
-_MAX_HELD_OUT = 350
+_BENCHMARK_REPEATS = 2
+"""How many times each question of the benchmark's train split is among the examples."""
+_MAX_HELD_OUT = 500
 _MAX_REPEATS = 2
 """How many training examples may have exactly the same wording."""
 
@@ -76,8 +77,8 @@ async def write_examples(
 ) -> tuple[int, int]:
     """Write `count` shuffled examples to `out`, and held-out questions to `held_out` if it is given.
 
-    Returns how many of each were written. `questions` is FHIR-AgentBench's file, whose train split then
-    supplies some of both.
+    Returns how many of each were written. `questions` is FHIR-AgentBench's file, whose train split is then
+    added to the examples, as far as it is undisputed and about the source's patients.
     """
     _check_arguments(count, out, held_out)
     cases = load_cases(questions, "train") if questions else []
@@ -94,15 +95,10 @@ async def write_examples(
             async for batch in batches:
                 training_due = round(count * batch.fraction_done)
                 held_out_due = round(held_out_count * batch.fraction_done)
-                taken_ids = {example.case.id for example in (*training, *held_back)}
-                from_benchmark = await _draw_benchmark_examples(cases, batch, runner, taken_ids, random)
-                trainable = [example for example in from_benchmark if not example.held_out]
-                untrainable = [example for example in from_benchmark if "question" in example.held_out]
-                training += trainable[: round((training_due - len(training)) * _BENCHMARK_SHARE)]
-                held_back += untrainable[: round((held_out_due - len(held_back)) * _HELD_OUT_BENCHMARK_SHARE)]
                 await top_up(training, batch.sampler.draw_for_training, training_due, _MAX_REPEATS)
                 await top_up(held_back, batch.sampler.draw_held_out, held_out_due)
                 progress.update(task, completed=batch.fraction_done)
+        training += await _verify_benchmark(cases, source, profile, runner) * _BENCHMARK_REPEATS
     random.shuffle(training)
     lines = (format_example_line(e.case, messages) for e in training for messages in e.iter_conversations())
     EXAMPLES_FILE.write(lines, out)
@@ -194,33 +190,22 @@ def convert_benchmark_case(case: Case, patient: Resource) -> TrainingExample | N
     return TrainingExample(case.patient, question, aligned, case.gold) if aligned else None
 
 
-async def _verify_benchmark_case(
-    case: Case, chart: Chart, runner: ProgramRunner, holdouts: Holdouts
-) -> TrainingExample | None:
-    """Return the case as an example, if its program gives the gold on this chart."""
-    example = convert_benchmark_case(case, chart.records.patient)
-    if example is None:
-        return None
-    outcome = await runner.run(example.program, chart.for_question(case.question))
-    if grade(outcome.finding, case.gold) != "right":
-        return None
-    flags = holdouts.classify([example.program]) | ({"question"} if is_in_held_out_tenth(case.id) else set())
-    return replace(example, held_out=flags)
-
-
-async def _draw_benchmark_examples(
-    cases: Sequence[Case], batch: ChartBatch, runner: ProgramRunner, taken_ids: set[str], random: Random
+async def _verify_benchmark(
+    cases: Sequence[Case], source: ListingSource, profile: Profile | None, runner: ProgramRunner
 ) -> list[TrainingExample]:
-    """Return the benchmark's verified examples about this batch's charts, shuffled, less those taken."""
-    charts = {indexed.patient: indexed.chart for indexed in batch.charts}
-    found = [
-        example
-        for case in cases
-        if case.patient in charts
-        if (example := await _verify_benchmark_case(case, charts[case.patient], runner, batch.holdouts))
-        if example.case.id not in taken_ids
-    ]
-    return random.sample(found, len(found))
+    """Return the cases whose program gives the gold, as examples. One chart is in memory at a time."""
+    verified = []
+    listed = await list_patient_ids(source, _MAX_LISTED_PATIENTS) if cases else []
+    for patient in sorted({case.patient for case in cases}.intersection(listed)):
+        chart = await Chart.open(source, Caller("training", patient), profile)
+        names = {kind: list_labels(await chart.entries(kind)) for kind in LINKED_KINDS}
+        for case in (case for case in cases if case.patient == patient):
+            if example := convert_benchmark_case(case, chart.records.patient):
+                links = await link_example(example.question.text, names, chart.profile.names)
+                outcome = await runner.run(example.program, chart.for_question(case.question))
+                if grade(outcome.finding, case.gold) == "right":
+                    verified.append(replace(example, links=links))
+    return verified
 
 
 def _wording_key(example: TrainingExample) -> tuple[object, ...]:

@@ -2,10 +2,11 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from chartside_agent.dialect.glossary import Link
 from chartside_agent.guardrails.alignment import implied_words
 from chartside_agent.guardrails.program import ParsedProgram
 from chartside_agent.query.evaluate import SOURCES
@@ -17,6 +18,7 @@ _OPERATION_FAMILIES = {
     **dict.fromkeys(("before", "after"), "beside"),
 }
 """Groups operations so alike that a model which has seen one with a kind has seen them all."""
+_STATUS = re.compile(r'view\("med rec"[^()]*\)\.where\(status="([^"]*)"')
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,10 @@ def label_program(program: str) -> str:
 
 
 def find_quotes(program: str) -> list[str]:
-    """Return the names and time phrases that the program copies from its question."""
+    """Return the names and time phrases that the program copies: not a view's name, or a status in one."""
     parsed = ParsedProgram.parse(program)
-    return [quote.text for quote in parsed.quotes] if parsed else []
+    own_words = {*_STATUS.findall(program), *(parsed.views if parsed else ())}
+    return [quote.text for quote in parsed.quotes if quote.text not in own_words] if parsed else []
 
 
 def compile_words(words: str, flags: int = 0) -> re.Pattern[str]:
@@ -73,10 +76,13 @@ def compile_words(words: str, flags: int = 0) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w){re.escape(words)}(?=s?(?!\w))", flags)
 
 
-def align_quotes(program: str, question: Question) -> str | None:
-    """Return the program with its quotes in the question's letter case, or None if the question lacks one."""
+def align_quotes(program: str, question: Question, links: Sequence[Link] = ()) -> str | None:
+    """Return the program with its quotes in the question's letter case, or None if the question lacks one.
+
+    A link's name counts as said.
+    """
     sources = [question.text, question.context or "", *(turn.question for turn in question.follows)]
-    text = "\n".join([*sources, *implied_words()])
+    text = "\n".join([*sources, *(link.name for link in links), *implied_words()])
     for quote in find_quotes(program):
         match = compile_words(quote).search(text) or compile_words(quote, re.IGNORECASE).search(text)
         if match is None:

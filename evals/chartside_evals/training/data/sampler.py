@@ -9,6 +9,7 @@ from chartside_agent.chart.chart import Chart
 from chartside_agent.schema import Question
 from chartside_evals.scoring import gold_from_finding
 from chartside_evals.training.data.examples import EarlierStep, TrainingExample
+from chartside_evals.training.data.glossaries import follow_links, link_example, plant_names
 from chartside_evals.training.data.grammar import Draft, Grammar, fill_with_dummies
 from chartside_evals.training.data.holdouts import HELD_OUT_COMBINATIONS, Holdouts
 from chartside_evals.training.data.programs import align_quotes, find_combinations
@@ -19,15 +20,16 @@ from chartside_evals.training.data.typos import type_as_note, type_as_sentence
 _T = TypeVar("_T")
 
 _QUESTION_SHARES = {
-    "phrase": 45,
-    "shorthand": 21,
-    "composed": 11,
+    "phrase": 56,
+    "shorthand": 11,
+    "composed": 6,
     "sentence": 8,
-    "decline": 4,
-    "follow_up": 3.5,
+    "several": 6,
+    "decline": 2.5,
+    "follow_up": 8,
 }
 """The slots that are whole questions, and the relative share of each."""
-_TRAINING_SHARES = {**_QUESTION_SHARES, "stepwise": 1.5, "recovery": 4}
+_TRAINING_SHARES = {**_QUESTION_SHARES, "stepwise": 0.7, "recovery": 1}
 _RECOVERY_SHARES = {"phrase": 5, "shorthand": 2, "composed": 2, "sentence": 1}
 """The slots from which to draw an example that starts with a mistake."""
 _HELD_OUT_WEIGHT = 3
@@ -43,8 +45,6 @@ _MAX_DRAWS = 3000
 """The most drafts to draw in search of one that is held out in the wanted way."""
 _KEEP_EMPTY_CHANCE = 0.03
 """The chance of keeping an evaluation question whose answer is empty, and so proves little."""
-_KEEP_UNCHARTED_CHANCE = 0.6
-"""The chance of keeping a training example about something that no chart holds."""
 
 
 @dataclass(frozen=True)
@@ -59,11 +59,11 @@ class _Target:
 
 
 _HELD_OUT_SHARES = {
-    _Target("composed", frozenset({"combination"})): 30,
-    _Target("phrase", frozenset({"wording"})): 40,
-    _Target("shorthand", frozenset({"wording"})): 15,
-    _Target("decline", frozenset({"wording"})): 9,
-    _Target("shorthand", frozenset({"name"})): 4,
+    _Target("composed", frozenset({"combination"})): 8,
+    _Target("phrase", frozenset({"wording"})): 72,
+    _Target("shorthand", frozenset({"wording"})): 11,
+    _Target("decline", frozenset({"wording"})): 5,
+    _Target("shorthand", frozenset({"name"})): 2,
     _Target("composed", frozenset({"name"})): 2,
 }
 
@@ -93,9 +93,8 @@ class ExampleSampler:
         style = self._choose(_TRAINING_SHARES)
         for _ in range(_MAX_TRIES):
             slot = self._choose(_RECOVERY_SHARES) if style == "recovery" else style
-            scene = self._draw_scene(_Target(slot))
-            if scene and (scene.has_subject or self._random.random() < _KEEP_UNCHARTED_CHANCE):
-                example = await self._build_example(scene, slot, recovers=style == "recovery")
+            if scene := self._draw_scene(_Target(slot)):
+                example = await self._build_example(scene, slot, plants=True, recovers=style == "recovery")
                 if example and not example.held_out:
                     return example
         return None
@@ -139,37 +138,51 @@ class ExampleSampler:
                 return choose_scene(draft, self._charts, self._random)
         return None
 
-    async def _build_example(self, scene: Scene, slot: str, recovers: bool = False) -> TrainingExample | None:
-        """Run the scene's program to get its gold. With `recovers`, put a rejected first try before it."""
+    async def _build_example(
+        self, scene: Scene, slot: str, plants: bool = False, recovers: bool = False
+    ) -> TrainingExample | None:
+        """Run the scene's program to get its gold.
+
+        With `plants`, the glossary may have names that the chart lacks. With `recovers`, a first try that
+        fails comes before the program.
+        """
         chart = scene.chart.chart.at(scene.as_of)
-        if (written := await self._write_question(scene, slot, chart)) is None:
+        if (written := await self._write_draft(scene, slot, chart)) is None:
             return None
-        question, program, earlier = written
+        draft, earlier = written
+        question, names = self._add_context(draft, scene, slot), scene.chart.names
+        if plants:
+            names = plant_names(fill_with_dummies(scene.draft).code, names, self._random)
+        links = await link_example(question.text, names, chart.profile.names)
+        program = (
+            draft.code
+            if earlier
+            else align_quotes(follow_links(draft.code, question.text, links), question, links)
+        )
+        if program is None:
+            return None
         chart = replace(chart, question=question)
         outcome = await self._runner.run(program, chart)
         if recovers and outcome.finding:
-            earlier = await make_mistake(question, program, chart, self._runner, self._random)
+            earlier = await make_mistake(question, program, chart, self._runner)
         gold = gold_from_finding(outcome.finding) if outcome.finding else None
         if gold is None or (recovers and earlier is None):
             return None
         steps = (earlier,) if earlier else ()
-        programs = [program, *(step.program for step in steps)]
-        flags = self._classify(scene.draft) | self._holdouts.classify(programs)
-        return TrainingExample(scene.chart.patient, question, program, gold, steps, flags)
+        flags = self._classify(scene.draft) | self._holdouts.classify(step.program for step in steps)
+        return TrainingExample(scene.chart.patient, question, program, gold, steps, flags, links)
 
-    async def _write_question(
+    async def _write_draft(
         self, scene: Scene, slot: str, chart: Chart
-    ) -> tuple[Question, str, EarlierStep | None] | None:
-        """Return the question as it is typed, its program, and any step that looks at the chart first."""
-        if scene.draft.first:  # the step's output may quote the question, so it gets no typos
-            if (result := await run_first_step(scene.draft, chart, self._runner, self._random)) is None:
-                return None
-            draft, step = result
-            return self._add_context(replace(draft, text=f"{draft.text}?"), scene, slot), draft.code, step
-        draft = (type_as_sentence if slot == "sentence" else type_as_note)(scene.draft, self._random)
-        question = self._add_context(draft, scene, slot)
-        program = align_quotes(draft.code, question)
-        return (question, program, None) if program else None
+    ) -> tuple[Draft, EarlierStep | None] | None:
+        """Return the draft as it is typed, and any step that looks at the chart first."""
+        if not scene.draft.first:
+            return (type_as_sentence if slot == "sentence" else type_as_note)(scene.draft, self._random), None
+        # The step's output may quote the question, so it gets no typos.
+        if (result := await run_first_step(scene.draft, chart, self._runner, self._random)) is None:
+            return None
+        draft, step = result
+        return replace(draft, text=f"{draft.text}?"), step
 
     def _add_context(self, draft: Draft, scene: Scene, slot: str) -> Question:
         """Return the draft's question with its context, and sometimes with irrelevant guidance too."""

@@ -12,6 +12,7 @@ from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.kinds import KINDS
 from chartside_agent.chart.times import TimePhraseError, parse_time_phrase
+from chartside_agent.dialect.linking import LINKED_KINDS, ChartNames, list_labels
 from chartside_agent.query.name_search import match_term
 from chartside_evals.training.data.grammar import (
     Draft,
@@ -49,6 +50,7 @@ class IndexedChart:
     entries: dict[str, list[Entry]]
     by_name: dict[str, list[list[Entry]]]
     """For each kind, its entries grouped by label and specimen, so that a name matches a whole group."""
+    names: ChartNames
     last_time: datetime
     """The time of the chart's latest entry."""
     _found: dict[tuple[str, str], list[Entry]] = field(default_factory=dict)
@@ -62,8 +64,9 @@ class IndexedChart:
             for entry in listed:
                 groups[entry.label, entry.details.get("specimen")].append(entry)
             by_name[kind] = list(groups.values())
+        names = {kind: list_labels(entries[kind]) for kind in LINKED_KINDS}
         times = (listed[-1].time.start for listed in entries.values() if listed and listed[-1].time)
-        return cls(chart, entries, by_name, max(times, default=chart.clock.now))
+        return cls(chart, entries, by_name, names, max(times, default=chart.clock.now))
 
     @property
     def patient(self) -> str:

@@ -4,7 +4,7 @@ An example always shows the real output or error of a step, and never an invente
 """
 
 import re
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from random import Random
@@ -12,12 +12,10 @@ from typing import Self
 
 from chartside_agent.chart.chart import Chart
 from chartside_agent.episode import Episode
-from chartside_agent.guardrails.alignment import find_misreading
 from chartside_agent.schema import Question, StepOutcome
 from chartside_evals.training.data.examples import EarlierStep
 from chartside_evals.training.data.grammar import Draft, GrammarRule, fill_placeholders, make_placeholder
-from chartside_evals.training.data.programs import compile_words, find_quotes
-from chartside_evals.training.data.typos import add_typo
+from chartside_evals.training.data.programs import compile_words
 from chartside_sandbox.interface import Execution, Isolation, OnCall, Sandbox, Worker, WorkerCounts
 
 _PROGRAMS_PER_WORKER = 200
@@ -34,25 +32,6 @@ _MAX_OUTPUT_LENGTH = 260
 _NAME_AND_COUNT = re.compile(r'^([^"\\\n]+) \((\d+)\)$', re.MULTILINE)
 _TIME_ELEMENT = re.compile(r"'(\w+DateTime|authoredOn|recordedDate|created|whenHandedOver)'")
 _PERIOD = re.compile(r'\.during\("([^"]*)"\)')
-_MISREADINGS = (
-    (_PERIOD.pattern, ""),
-    (r"\.(above|below|at_least|at_most)\([\d.]+\)", ""),
-    (r"\.above\(", ".below("),
-    (r'\.without\("[^"]*"\)', ""),
-    (r"\.stopped\(\)", ".active()"),
-    (r"\.(abnormal|min|max|mean)\(\)", ".last()"),
-    (r"\.(first\(\)|nth\(-?\d\))", ".last()"),
-    (r'\.per\("\w+"\)', ""),
-    (r', "[^"]*"\)', ")"),
-    (r"\bheld\(", "given("),
-    (r"\breports\(", "procedures("),
-    (r"\bprocedures\(", "reports("),
-    (r"\borders\(", "given("),
-    (r"\.count\(\)", ".any()"),
-    (r"\.any\(\)", ".count()"),
-    (r"\.(last|first)\(\)\.time", ".any()"),
-)
-"""The mistakes that a small model makes: a pattern in the right program, and what replaces it."""
 
 
 class ProgramRunner:
@@ -114,17 +93,16 @@ async def run_first_step(
 
 
 async def make_mistake(
-    question: Question, program: str, chart: Chart, runner: ProgramRunner, random: Random
+    question: Question, program: str, chart: Chart, runner: ProgramRunner
 ) -> EarlierStep | None:
-    """Return a wrong first try at `program` that the library or the guardrails really reject, if any."""
-    if find_misreading(question, program):
+    """Return a first try whose time phrase runs one word too far, if the library really rejects that."""
+    period = _PERIOD.search(program)
+    match = period and compile_words(period[1]).search(question.text)
+    if not (period and match and (following := re.match(r" [A-Za-z]+", question.text[match.end() :]))):
         return None
-    candidates = [*_misread_program(program, random), *_overrun_time_phrase(program, question.text)]
-    random.shuffle(candidates)
-    for candidate in candidates:
-        if error := find_misreading(question, candidate) or (await runner.run(candidate, chart)).error:
-            return EarlierStep(candidate, error=error, mistaken=True)
-    return None
+    mistake = program.replace(period[0], f'.during("{period[1]}{following[0]}")')
+    error = (await runner.run(mistake, chart)).error
+    return EarlierStep(mistake, error=error, mistaken=True) if error else None
 
 
 class _SharedWorker:
@@ -153,21 +131,3 @@ def _read_placeholders(output: str, random: Random) -> dict[str, str]:
         at = random.choice(unique)
         words |= {"recalled": counts[at][0], "initials": prefixes[at]}
     return words
-
-
-def _misread_program(program: str, random: Random) -> Iterator[str]:
-    """Yield variants of the program that have one mistake each."""
-    for right, wrong in _MISREADINGS:
-        if (candidate := re.sub(right, wrong, program, count=1)) != program:
-            yield candidate
-    if long_quotes := [words for words in find_quotes(program) if len(words) > 5]:
-        words = random.choice(long_quotes)
-        yield program.replace(f'"{words}"', f'"{add_typo(words, random)}"')
-
-
-def _overrun_time_phrase(program: str, text: str) -> Iterator[str]:
-    """Yield the program with its time phrase extended by the question's next word, if there is one."""
-    period = _PERIOD.search(program)
-    match = period and compile_words(period[1]).search(text)
-    if period and match and (following := re.match(r" [A-Za-z]+", text[match.end() :])):
-        yield program.replace(period[0], f'.during("{period[1]}{following[0]}")')

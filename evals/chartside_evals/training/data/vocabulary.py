@@ -35,6 +35,8 @@ _KIND_BY_NAME_SLOT = {
     "vaccine": "vaccines",
     "device": "devices",
     "report": "reports",
+    "care_plan": "care_plans",
+    "visit": "visits",
     "ward": "wards",
     "infusion": "infusions",
 }
