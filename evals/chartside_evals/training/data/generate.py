@@ -30,7 +30,7 @@ from chartside_evals.agentbench.questions import load_cases
 from chartside_evals.dataset import Case, write_cases
 from chartside_evals.scoring import grade
 from chartside_evals.training.data.examples import EXAMPLES_FILE, TrainingExample, format_example_line
-from chartside_evals.training.data.glossaries import link_example
+from chartside_evals.training.data.glossaries import follow_links, link_example
 from chartside_evals.training.data.grammar import Grammar
 from chartside_evals.training.data.holdouts import Holdouts
 from chartside_evals.training.data.programs import align_quotes
@@ -202,9 +202,12 @@ async def _verify_benchmark(
         for case in (case for case in cases if case.patient == patient):
             if example := convert_benchmark_case(case, chart.records.patient):
                 links = await link_example(example.question.text, names, chart.profile.names)
-                outcome = await runner.run(example.program, chart.for_question(case.question))
-                if grade(outcome.finding, case.gold) == "right":
-                    verified.append(replace(example, links=links))
+                linked = follow_links(example.program, example.question.text, links)
+                for program in dict.fromkeys([linked, example.program]):
+                    outcome = await runner.run(program, chart.for_question(case.question))
+                    if grade(outcome.finding, case.gold) == "right":
+                        verified.append(replace(example, program=program, links=links))
+                        break
     return verified
 
 

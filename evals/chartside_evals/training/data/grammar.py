@@ -17,7 +17,8 @@ A slot whose name starts with `when` may be left out of the wording. It then goe
 end, or at one of the wording's `@` marks. A bare string is a rule with only a `say`.
 
 The files in `phrases/` are the phrasebook: whole questions, for the turns of phrase that no grammar would
-list. Each line is `question => program`, where `; ` stands for a line break in the program.
+list. Each line is `question => program`, where `; ` stands for a line break in the program. It may have
+choices and slots. In a file named `*_linked.txt`, a program quotes the chart's name for the question's words.
 """
 
 import re
@@ -43,6 +44,8 @@ _SLOT_AT_START_BELOW = 0.13
 _SLOT_AT_MARK_BELOW = 0.4
 """Thresholds on one random draw, which puts a time phrase at the start, at an `@` mark, or at the end."""
 
+_TEMPLATE_WEIGHT = 3
+"""How much oftener a phrasebook line with slots is drawn, since it is new each time."""
 _HELD_OUT_ONE_IN = 12
 """One in this many of the phrasebook's questions is held out, chosen by hash."""
 
@@ -229,4 +232,5 @@ def _parse_rule(source: str | dict[str, Any]) -> GrammarRule:
 def _parse_phrasebook_line(line: str) -> GrammarRule:
     question, program = line.split(" => ")
     held_out = zlib.crc32(question.casefold().encode()) % _HELD_OUT_ONE_IN == 0
-    return GrammarRule([question], program.replace("; ", "\n"), held_out=held_out)
+    weight = _TEMPLATE_WEIGHT if _SLOT.search(line) else 1
+    return GrammarRule([question], program.replace("; ", "\n"), weight, held_out=held_out)

@@ -50,7 +50,7 @@ def is_in_held_out_tenth(text: str) -> bool:
 
 def reject_eval_splits(cases: Iterable[Case], description: str) -> None:
     """Raise `BadInput` if any case is of the valid or test split. The error calls them `description`."""
-    if splits := {case.annotation.split for case in cases} & {"valid", "test"}:
+    if splits := {case.annotation.split for case in cases} & {"valid", "test", "diagnose", "report"}:
         raise BadInput(
             f"The {description} are of the {min(splits)} split, which measures nothing once it has been "
             "learned from. Use the train split, or questions of your own."
