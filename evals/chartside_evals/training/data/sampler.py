@@ -24,7 +24,7 @@ _QUESTION_SHARES = {
     "shorthand": 11,
     "composed": 6,
     "sentence": 8,
-    "several": 6,
+    "several_parts": 6,
     "decline": 2.5,
     "follow_up": 8,
 }
