@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from chartside_agent.chart.names import Domain
 from chartside_agent.chart.names.lexicon import shipped_lexicon
@@ -79,6 +80,7 @@ def find_listed_names(question: str) -> Iterator[Link]:
         index += 1
 
 
+@lru_cache(maxsize=4096)
 def _heading_for(name: str) -> str:
     """Return a name's heading, such as "labs" or "labs or drugs". It is empty for words that name nothing."""
     if is_everyday_word(name):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
@@ -78,6 +79,7 @@ def split_words(text: str) -> list[str]:
     return _WORD.findall(_PREFIX.sub(r"\1", text))
 
 
+@lru_cache(maxsize=4096)  # one name is looked up in every domain in turn
 def spelling_key(text: str) -> str:
     """Return a key that is the same for names that differ only in case, spacing and punctuation."""
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(split_words(text)))
