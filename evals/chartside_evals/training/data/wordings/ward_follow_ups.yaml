@@ -9,7 +9,7 @@ follow_up:
     say: (before that|prior|previous|and the previous|what was it before|the one before that|and before|prior to that|what was the prior one|up from what|down from)
     code: answer({short_measure}.nth(-2))
   - follows: *latest
-    say: (when|when was that|when was it (drawn|done|taken|checked)|what time|what date|from when|date|how old is that)
+    say: (when|when was that|when was it (drawn|done|taken|checked)|what time|what date|from when|date)
     code: answer({short_measure}.last().time)
   - follows: *latest
     say: (|and|and the|what was the|what about the) {aggregate} (||one|value)
@@ -63,7 +63,7 @@ follow_up:
   - {follows: *got, say: "(how much|how much in total|total dose)", code: 'answer(given("{medicine}"){when_recent}.dose.sum())', weight: 0.3}
   - {follows: *got, say: "(when|what time|when was the last one)", code: 'answer(given("{medicine}"){when_recent}.last().time)', weight: 0.3}
   - follows: &history {say: "(hx of|h/o|does {he} have) {condition}?", code: 'answer(conditions("{condition}").any())'}
-    say: (since when|when was it diagnosed|diagnosed when|when)
+    say: (since when|when was it diagnosed|diagnosed when|when did it start)
     code: answer(conditions("{condition}").first().time)
     weight: 0.4
   - {follows: *history, say: "(and|what about|or|how about) {condition2}", code: 'answer(conditions("{condition2}").any())', weight: 0.4}
