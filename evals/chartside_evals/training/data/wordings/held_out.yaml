@@ -77,7 +77,7 @@ note:
   - {held_out: true, code: 'answer(outputs("urine").during("yesterday").sum())', say: "add up yesterday's urine output"}
   - {held_out: true, code: 'answer(fluid_balance().during("yesterday").sum())', say: "where did the fluid balance finish yesterday"}
   - {held_out: true, code: 'answer(fluid_balance().during("past 48 hours").sum())', say: "ins minus outs for the past 48 hours"}
-  - {held_out: true, code: 'answer(vitals().last())', say: "a full set of the newest vitals"}
+  - {held_out: true, code: 'answer(view("vitals"))', say: "a full set of the newest vitals"}
   - held_out: true
     code: answer(orders().active())
     weight: 2
@@ -145,7 +145,7 @@ note:
   - {held_out: true, code: 'answer(conditions("prediabetes").first().time)', say: "prediabetes was first recorded on what date"}
   - {held_out: true, code: 'answer(conditions("sinusitis").count())', say: "how many separate times has she had sinusitis"}
   - {held_out: true, code: 'answer(conditions("anemia").active().any())', say: "is the anemia still an open problem"}
-  - {held_out: true, code: 'answer(procedures())', say: "what operations has he been through"}
+  - {held_out: true, code: 'answer(view("surgeries"))', say: "what operations has he been through"}
   - {held_out: true, code: 'answer(procedures("colonoscopy").any())', say: "has a colonoscopy ever been carried out"}
   - {held_out: true, code: 'answer(procedures("appendectomy").any())', say: "appendix out? any appendectomy on record"}
   - {held_out: true, code: 'answer(procedures("colonoscopy").last().time)', say: "her latest colonoscopy took place when"}
@@ -158,7 +158,7 @@ note:
   - {held_out: true, code: 'answer(social("cigarettes").last())', say: "is he on the cigarettes"}
   - {held_out: true, code: 'answer(social("smoking").last())', say: "what do we have down for smoking"}
   - {held_out: true, code: 'answer(code_status().last())', say: "if she arrests, what's the code status"}
-  - {held_out: true, code: 'answer(devices().active())', say: "what plastic does he still have in, lines and so on"}
+  - {held_out: true, code: 'answer(view("lines"))', say: "what plastic does he still have in, lines and so on"}
   - {held_out: true, code: 'answer(devices("foley").active().any())', say: "foley - has she still got it"}
   - {held_out: true, code: 'answer(devices("central line").last().time)', say: "the central line dates from when"}
   - {held_out: true, code: 'answer(care_plans().active())', say: "which care plans are running"}
@@ -168,8 +168,8 @@ note:
   - {held_out: true, code: 'answer(cultures("sputum").last().organism)', say: "name the organism in the sputum"}
   - {held_out: true, code: 'answer(cultures("blood").positive().any())', say: "have the blood cultures flagged positive at any point"}
   - {held_out: true, code: 'answer(cultures("blood").last().time)', say: "blood cultures were last taken on what day"}
-  - {held_out: true, code: 'answer(cultures("urine").positive().last().susceptibility)', say: "full susceptibility panel for the urine culture"}
-  - {held_out: true, code: 'answer(cultures("urine").positive().last().susceptibility.named("ciprofloxacin"))', say: "would ciprofloxacin hit the urine isolate per the sensitivities"}
+  - {held_out: true, code: 'answer(view("susceptibilities", "urine"))', say: "full susceptibility panel for the urine culture"}
+  - {held_out: true, code: 'answer(view("susceptibilities", "ciprofloxacin", "urine"))', say: "would ciprofloxacin hit the urine isolate per the sensitivities"}
   - {held_out: true, code: 'answer(reports("chest x-ray").last())', say: "radiology's take on the newest chest x-ray"}
   - {held_out: true, code: 'answer(reports("echo").last())', say: "bottom line of the echo"}
   - {held_out: true, code: 'answer(reports("ECG").last().time)', say: "the last ECG was recorded when"}
@@ -187,7 +187,7 @@ note:
   - {held_out: true, code: 'answer(wards().last().name)', say: "which ward do I find him on"}
   - {held_out: true, code: 'answer(visits().last().time)', say: "date we last laid eyes on her"}
   - {held_out: true, code: 'answer(summary())', say: "never met this patient, orient me"}
-  - {held_out: true, code: 'answer(chart().during("since yesterday"))', say: "fill me in on developments since yesterday"}
+  - {held_out: true, code: 'answer(view("new").during("since yesterday"))', say: "fill me in on developments since yesterday"}
 
 decline:
   - held_out: true

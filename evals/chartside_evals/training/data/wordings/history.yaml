@@ -69,11 +69,16 @@ note:
   - {code: 'answer(conditions("{condition}"))', say: "(what (kind|type|stage) of {condition} (|does {he} have)|(which|what) {condition} (dx|diagnosis|stage))", weight: 0.3}
 
   # Procedures and screening
-  - code: answer(procedures(){when_history})
-    weight: 1.4
+  - code: answer(view("surgeries"){when_history})
+    weight: 0.9
     say: |-
-      {list_all} (|his|her) (PSH|PSHx|surgical hx|past surgical history|prior surgeries|previous operations|procedures|procedure history|prior procedures)
-      (what|which) (surgeries|procedures|operations) (has {he} had|did {he} have|were done|have been done)
+      {list_all} (|his|her) (PSH|PSHx|surgical hx|past surgical history|prior surgeries|previous operations)
+      (what|which) (surgeries|operations) (has {he} had|did {he} have|were done|have been done)
+  - code: answer(procedures(){when_history})
+    weight: 0.6
+    say: |-
+      {list_all} (|his|her) (procedures|procedure history|prior procedures)
+      (what|which) procedures (has {he} had|did {he} have|were done|have been done)
   - {code: "answer(procedures(){when_recent})", say: "(|any|what) procedures (||done)", weight: 0.5}
   - {code: "answer(procedures().last().name)", say: "(|{whats} {his}) {newest} procedure", weight: 0.4}
   - {code: "answer(procedures(){when_short}.count())", say: "{how_many} procedures", weight: 0.25}
@@ -145,17 +150,19 @@ note:
   - {code: 'answer(care_plans("{condition}").first().time)', say: "when (was the {condition} (care|management) plan (started|created)|did the {condition} care plan start)", weight: 0.15}
 
   # Lines and devices
-  - {code: answer(devices().active()), say: "((|any|current|what) (lines/tubes|lines/drains|lines, tubes, drains|LDAs|access|IV access|hardware|implanted devices|tubes) (||in)|what (lines|access|devices|tubes|drains) (does {he} have|are in|are still in))", weight: 0.9}
+  - {code: answer(view("lines")), say: "((|any|current|what) (lines/tubes|lines/drains|lines, tubes, drains|LDAs|access|IV access|tubes) (||in)|what (lines|access|tubes|drains) (does {he} have|are in|are still in))", weight: 0.8}
+  - {code: answer(devices().active()), say: "((|any|current|what) (hardware|implanted devices) (||in)|what devices (does {he} have|are in|are still in))", weight: 0.25}
   - code: answer(devices("{device}").active().any())
     weight: 1.6
     say: |-
       (does {he} (|still) have|has {he} (|still) got|still has|is there|got|any) (a|an|the|) {device} (||in|in place)
       (|is the|is his|is her) {device} (still in|in place|in situ|still there|present)
-  - {code: 'answer(devices("{device}").active().count() == 0)', say: "(|is the) {device} (out|out yet|removed)", weight: 0.3}
+  - {code: 'answer(view("lines", "{tube}"))', say: "(|is the) {tube} (out|out yet|removed)", weight: 0.3}
   - {code: 'answer(devices("{device}").last().time)', say: "(when (did the {device} go in|was (the|his|her) {device} (put in|placed|inserted|implanted|sited))|{device} (insertion date|placed when|placement date))", weight: 0.7}
   - {code: 'answer(devices("{device}").last().end)', say: "when (was (the|his|her) {device} (removed|pulled|taken out|d/c'd)|did (the {device} come out|we pull the {device}))", weight: 0.6}
-  - {code: 'answer(devices("{device}").last().ago("days"))', say: "({device} (day|days|day #)|how old is (the|that) {device}|how (long|many days) has {he} had the {device})", weight: 0.5}
-  - {code: 'answer(devices("{device}").last().duration("days"))', say: "how (long|many days) was the {device} in (|for)", weight: 0.2}
+  - {code: 'answer(devices("{device}").last().ago("days"))', say: "how old is (the|that) {device}", weight: 0.15}
+  - {code: 'answer(devices("{device}").day())', say: "{device} (day|days|day #)", weight: 0.25}
+  - {code: 'answer(devices("{device}").last().duration("days"))', say: "how (long|many days) (was the {device} in (|for)|has {he} had the {device})", weight: 0.35}
   - {code: 'answer(devices("{device}").last().site)', say: "(where('s| is| was) (his|her|the) {device}|(which|what) (side|arm|site) is the {device} (|in|on)|{device} location)", weight: 0.3}
 
   # Who the patient is

@@ -94,7 +94,8 @@ note:
     weight: 1.2
     say: |-
       how (long|many days) (has {he} been on|on|has {he} been taking) (|the) {medicine}
-      (what day of {medicine} (is it|are we on|is {he} on)|{medicine} day (#|number|what)|days (on|of) {medicine} (|so far))
+      days (on|of) {medicine} (|so far)
+  - {code: 'answer(given("{medicine}").day())', say: "(what day of {medicine} (is it|are we on|is {he} on)|{medicine} day (#|number|what))", weight: 0.6}
   - code: answer(orders("{medicine}").stopped().last().end)
     weight: 1.2
     say: |-
@@ -114,7 +115,7 @@ note:
       ({medicine}(| -|,) last (given|dosed|administered) (|when|at)|last (dose of {medicine}|{medicine} dose)(| -|,) (when|what time|time|was when))
       (time of last ({medicine}|{medicine} dose|dose of {medicine})|last time {he} (got|had|received) {medicine})
       (when|what time) (was (|the) {medicine} (given|hung|last administered|last dosed)|did {he} get (the|his|her) {medicine})
-  - {code: 'answer(given("{prn_drug}").last().time)', say: "when was {his} last (|prn) {prn_drug}", weight: 0.4}
+  - {code: 'answer(given("{prn_drug}").last().time)', say: "when was {his} last {prn_drug}", weight: 0.4}
   - {code: 'answer(given("{medicine}").last())', say: "((latest|most recent|last) (dose of {medicine}|{medicine} dose|{medicine} admin)|{medicine}(| -|,) last dose)", weight: 1}
   - {code: 'answer(given("{drug}").last().dose)', say: "(how much {drug} (did {he} get|was given) (last|last time)|how (much|big) was the last (dose of {drug}|{drug} dose)|what dose of {drug} (was last given|did {he} last get))", weight: 0.6}
   - {code: 'answer(given("{medicine}"){when_here}.first().time)', say: "((when|what time) was the (first|1st) (dose of {medicine}|{medicine} dose) (|given)|when did {he} first (get|receive) {medicine}|time of first {medicine} (|dose)|{medicine} first given (|when))", weight: 1}
@@ -126,11 +127,11 @@ note:
       (was|has|were) (|the|any) {medicine} (|been|actually) (given|administered|hung) @ (||yet)
       ({medicine} (given|administered)|(got|received|gotten) (|any|his|her) {medicine}|did (we|they|the nurse|anyone) give (|the|any) {medicine}) @ (||yet)
       (any doses of {medicine}|(hasn't|has not) (gotten|received) (|any) {medicine}|no {medicine} given)
-  - {code: 'answer(given("{prn_drug}"){when_recent}.any())', say: "((did {he}|) (need|require|use)|needed|required|has {he} (had|needed)) (|any) (|prn) {prn_drug}", weight: 0.6}
+  - {code: 'answer(given("{prn_drug}"){when_recent}.any())', say: "((did {he}|) (need|require|use)|needed|required|has {he} (had|needed)) (|any) {prn_drug}", weight: 0.6}
   - code: answer(given("{medicine}"){when_short}.count())
     weight: 2.4
     say: |-
-      {how_many} (|prn) (doses of {medicine}|{medicine} doses) @ (||given|so far|has {he} (had|gotten|received)|did {he} (get|need|receive))
+      {how_many} (doses of {medicine}|{medicine} doses) @ (||given|so far|has {he} (had|gotten|received)|did {he} (get|need|receive))
       how (many times|often) (did {he} (get|need|receive)|has {he} (had|needed|gotten|received)|did we give) {medicine}
       ({medicine}(| -|,) (how many doses|# doses|dose count|number of doses)|how many times was {medicine} given)
   - code: answer(given("{drug}"){when_short}.dose.sum())
@@ -143,9 +144,9 @@ note:
   - {code: 'answer(given("{drug_class}"){when_short}.distinct())', say: "(what|which) {drug_class} (did {he} (get|receive)|has {he} (gotten|received|been given)|were given|was given)", weight: 1}
   - {code: "answer(given(){when_recent})", say: "(what (did {he} (get|receive)|has {he} (been given|gotten|received))|(what|which) {meds} (were|got) (given|administered)|{meds} (given|administered)|show the MAR)", weight: 0.9}
   - {code: "answer(given().last())", say: "(|what was the) last (med|drug|medication|thing) (given|administered|{he} got)", weight: 0.25}
-  - {code: 'answer(given("{blood_product}"){when_short}.any())', say: "(any|did {he} (get|need)|has {he} had (|any)) {blood_product}", weight: 0.3}
-  - {code: 'answer(given("transfused"){when_short}.any())', say: "(was {he}|has {he} been|) transfused", weight: 0.25}
-  - {code: 'answer(given("{blood_product}"){when_short}.count())', say: "{how_many} (units|bags) (of|) {blood_product}", weight: 0.3}
+  - {code: 'answer(transfusions("{blood_product}"){when_short}.any())', say: "(any|did {he} (get|need)|has {he} had (|any)) {blood_product}", weight: 0.3}
+  - {code: 'answer(transfusions(){when_short}.any())', say: "(was {he}|has {he} been|) transfused", weight: 0.25}
+  - {code: 'answer(transfusions("{blood_product}"){when_short}.sum())', say: "{how_many} (units|bags) (of|) {blood_product}", weight: 0.3}
   - code: answer(held(){when_short})
     weight: 1.2
     say: |-

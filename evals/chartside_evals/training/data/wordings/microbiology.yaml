@@ -36,18 +36,19 @@ note:
   - {code: 'answer(cultures("{swab}").last())', say: "(|{newest}) {swab} (result|result|back|results)", weight: 0.4}
   - {code: 'answer(cultures("{swab}"){when_seldom}.positive().any())', say: "(|was the|is the) {swab} (positive|pos)", weight: 0.3}
   - {code: 'answer(cultures().where(organism="{organism}"){when_seldom}.any())', say: "((has {he} (|ever) grown|ever grew|ever cultured|any (growth of|cx with|cultures growing)) {organism}|(|any) {organism} (in|on) (|any|prior) (cultures|cx)|{organism} ever isolated)", weight: 0.8}
-  - code: answer({cultured}.positive().last().susceptibility)
+  - code: answer(view("susceptibilities", "{culture_name}"))
     weight: 1
     say: |-
-      (|what are the) (sensitivities|sensis|sens|susceptibilities|suscepts|antibiogram) (on|for|from|of) (|the) {cultured}
-      ({cultured} (sensitivities|sensis|sens|susceptibilities)|what is the {cultured} (|bug|isolate) (sensitive|susceptible) to)
-  - {code: 'answer(cultures().where(organism="{organism}").last().susceptibility)', say: "({organism} (sensitivities|sensis|susceptibilities)|what('s| is) the {organism} (sensitive|susceptible) to|(sensitivities|susceptibilities) (for|on) the {organism})", weight: 0.6}
-  - {code: "answer(cultures().positive().last().susceptibility)", say: "(|any|culture|what are the) (sensitivities|sensis|susceptibilities) (||back)", weight: 0.3}
-  - {code: 'answer(cultures().where(organism="{organism}").last().susceptibility.named("{antibiotic}"))', say: "((|is the|was the) {organism} (sensitive|susceptible|resistant|S|R) to {antibiotic}|(|is the) {organism} {antibiotic}(-| )(sensitive|resistant))", weight: 0.8}
-  - {code: 'answer({cultured}.positive().last().susceptibility.named("{antibiotic}"))', say: "((|is the|was the) {cultured} (|bug|isolate|organism) (sensitive|susceptible|resistant) to {antibiotic}|{antibiotic} (sensitivity|susceptibility) (on|for) (|the) {cultured})", weight: 0.6}
-  - {code: 'answer(cultures().positive().last().susceptibility.named("{antibiotic}"))', say: "(|is it|is the bug|is the isolate) (sensitive|susceptible|resistant) to {antibiotic}", weight: 0.3}
-  - {code: 'answer({cultured}.positive().last().susceptibility.where(value="resistant"))', say: "what('s| is) the {cultured} (bug|isolate|organism) resistant to", weight: 0.2}
-  - {code: 'answer(cultures().where(organism="{organism}").last().susceptibility.where(value="resistant"))', say: "what('s| is) the {organism} resistant to", weight: 0.25}
+      (|what are the) (sensitivities|sensis|sens|susceptibilities|suscepts|antibiogram) (on|for|from|of) (|the) {culture_name}
+      ({culture_name} (sensitivities|sensis|sens|susceptibilities)|what is the {culture_name} (|bug|isolate) (sensitive|susceptible) to)
+  - {code: 'answer(view("susceptibilities", "{organism}"))', say: "({organism} (sensitivities|sensis|susceptibilities)|what('s| is) the {organism} (sensitive|susceptible) to|(sensitivities|susceptibilities) (for|on) the {organism})", weight: 0.6}
+  - {code: 'answer(view("susceptibilities"))', say: "(|any|culture|what are the) (sensitivities|sensis|susceptibilities) (||back)", weight: 0.3}
+  - {code: 'answer(view("susceptibilities", "{organism}", "{antibiotic}"))', say: "((|is the|was the) {organism} (sensitive|susceptible|resistant) to {antibiotic}|(|is the) {organism} {antibiotic}(-| )(sensitive|resistant))", weight: 0.8}
+  - {code: 'answer(view("susceptibilities", "{culture_name}", "{antibiotic}"))', say: "(|is the|was the) {culture_name} (|bug|isolate|organism) (sensitive|susceptible|resistant) to {antibiotic}", weight: 0.4}
+  - {code: 'answer(view("susceptibilities", "{antibiotic}", "{culture_name}"))', say: "{antibiotic} (sensitivity|susceptibility) (on|for) (|the) {culture_name}", weight: 0.2}
+  - {code: 'answer(view("susceptibilities", "{antibiotic}"))', say: "(|is it|is the bug|is the isolate) (sensitive|susceptible|resistant) to {antibiotic}", weight: 0.3}
+  - {code: 'answer(view("susceptibilities", "{culture_name}"))', say: "what('s| is) the {culture_name} (bug|isolate|organism) resistant to", weight: 0.2}
+  - {code: 'answer(view("susceptibilities", "{organism}"))', say: "what('s| is) the {organism} resistant to", weight: 0.25}
 
   # Imaging and other reports
   - code: answer(reports("{report}"){when_seldom}.last())
@@ -99,13 +100,19 @@ note:
     say: |-
       (|show me the|pull up the|open the|read me the) (|last|latest|most recent) {note_title}
       what (does|did) the (|last) {note_title} say
-  - {code: 'answer(notes("{service}").last())', say: "(what did {service} (say|recommend|think|write)|(|last|latest) {service} (note|recs|recommendations))", weight: 0.7}
+  - {code: 'answer(notes().where(service="{service}").last())', say: "(what did {service} (say|think|write)|(|last|latest) {service} note)", weight: 0.5}
+  - {code: 'answer(notes().where(service="{service}").last().section("{recs}"))', say: "(|last|latest) {service} {recs}", weight: 0.2}
+  - {code: 'answer(notes().where(service="{service}").last().section("recommend"))', say: "what did {service} recommend", weight: 0.1}
   - {code: answer(notes().last()), say: "(what (does|did) the {newest} note say|(pull up|read|open) the {newest} note)", weight: 0.3}
   - {code: "answer(notes(){when_recent})", say: "(|any|all|show) notes", weight: 0.3}
 
 cultured:
   - {code: 'cultures("{specimen}")', say: "{specimen} (cx|cx|culture|culture|cultures|cxs)", weight: 3}
   - {code: 'cultures("{culture}")', say: "{culture}"}
+culture_name:
+  - {code: "{specimen}", say: "{specimen} (cx|cx|culture|culture|cultures|cxs)", weight: 3}
+  - "{culture}"
 ordered_test: ["({ward_lab}|{panel}|{panel}|{report}|{report}|{screening})"]
 finding: ["(pneumothorax|PTX|effusion|consolidation|infiltrate|bleed|fracture|edema|hydronephrosis|ST changes|PE)"]
+recs: ["(recs|recommendations)"]
 service: ["(cardiology|nephrology|renal|neurology|GI|psych|ortho|palliative care|surgery|endocrine)"]

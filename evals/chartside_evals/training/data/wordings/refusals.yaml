@@ -154,4 +154,4 @@ risk_score:
   - "(NEWS2|MEWS|TIMI|GRACE|HEART|PERC|PESI|Padua|Caprini|RCRI|FRAX|QRISK|QRISK3|Framingham|Ranson|BISAP|Glasgow-Blatchford|APRI|4T|Centor|Charlson|STOP-BANG|Maddrey|Alvarado|LACE)"
 formula:
   - "(FeUrea|TTKG|corrected (phenytoin|retic count)|sodium deficit|bicarb deficit|osmolar gap|delta gap|A-a gradient)"
-  - "(oxygenation index|BUN/Cr ratio|AST/ALT ratio|lean body mass|shock index|MME|morphine equivalents|time in therapeutic range|SAAG|maintenance fluid rate|calorie needs)"
+  - "(oxygenation index|lean body mass|shock index|MME|morphine equivalents|time in therapeutic range|SAAG|maintenance fluid rate|calorie needs)"

@@ -43,7 +43,9 @@ note:
     say: |-
       (all|list all|show all|every|list) (|his|her) {short_measure} (values|results|readings) {on_file}
       ({short_measure} history|all {short_measure} {on_file})
-  - {code: "answer({serial}{when_recent})", say: "({list_all} {serial}|(how have|what have) {his} {serial} been (|running|like))", weight: 1.2}
+  - {code: "answer({serial}{when_recent})", say: "({list_all} {serial}|(how have|what have) {his} {serial} been (|like))", weight: 1.1}
+  - {code: 'answer(labs("{serial_lab}"){when_recent})', say: "(how have|what have) {his} {serial_lab} been running", weight: 0.15}
+  - {code: 'answer(view("vitals", "{serial_vital}"){when_recent})', say: "(how have|what have) {his} {serial_vital} been running", weight: 0.15}
   - code: answer({short_measure}{when_seldom}{some_last})
     weight: 2.2
     say: |-
@@ -271,16 +273,19 @@ note:
   - {code: 'answer(vitals("{ward_vital1}", "{ward_vital2}").last())', say: "(|{newest}|current) {ward_vital1}(/| and | & | + ){ward_vital2}", weight: 0.8}
   - {code: 'answer(labs("{ward_lab}").last(), vitals("{ward_vital}").last())', say: "(|{newest}) {ward_lab}( and|,| &) {ward_vital}", weight: 0.4}
   - {code: 'answer(vitals("{ward_vital}").last(), labs("{ward_lab}").last())', say: "(|{newest}) {ward_vital}( and|,| &) {ward_lab}", weight: 0.4}
-  - {code: "answer({all_of}.last())", say: "((|{whats} {his}) ({newest}|recent|last set of|latest set of) {all_of}|how (are|were) (his|her|the) {all_of})", weight: 1.6}
-  - {code: "answer({all_of}{when_recent})", say: "{list_all} {all_of}", weight: 1}
-  - {code: 'answer({all_of}.during("{day_of}"))', say: "{day_of}'s {all_of}", weight: 0.3}
+  - {code: 'answer(labs().last())', say: "((|{whats} {his}) ({newest}|recent|last set of|latest set of) {lab_work}|how (are|were) (his|her|the) {lab_work})", weight: 0.8}
+  - {code: 'answer(view("vitals"))', say: "((|{whats} {his}) ({newest}|recent|last set of|latest set of) {vital_set}|how (are|were) (his|her|the) {vital_set})", weight: 0.8}
+  - {code: 'answer(labs(){when_recent})', say: "{list_all} {lab_work}", weight: 0.5}
+  - {code: 'answer(view("vitals"){when_recent})', say: "{list_all} {vital_set}", weight: 0.5}
+  - {code: 'answer(labs().during("{day_of}"))', say: "{day_of}'s {lab_work}", weight: 0.15}
+  - {code: 'answer(view("vitals").during("{day_of}"))', say: "{day_of}'s {vital_set}", weight: 0.15}
   - {code: "answer(labs(){when_recent}.any())", say: "((were|any) (labs|bloods) (drawn|done|taken)|did {he} (get|have) (labs|bloods|bloodwork))", weight: 0.3}
   - {code: answer(labs().last().time), say: "({date_of} last (labs|bloods|bloodwork|blood draw)|when (were (labs|bloods) last (drawn|done)|did {he} last have (labs|bloods|blood work)))", weight: 0.4}
   - {code: 'answer(vitals("weigh").last())', say: "(how much|what) does {he} weigh", weight: 0.3}
   - {code: 'answer(vitals("tall").last())', say: "how tall (|is {he})", weight: 0.2}
   - {code: 'answer(vitals("weighed").last().time)', say: "(when was {he}|) last weighed", weight: 0.15}
   - {code: 'answer(vitals("satting").last())', say: "(what's|what is|how is) {he} satting (|at)", weight: 0.15}
-  - {code: 'answer(vitals("vent settings").last())', say: "(|current|what are the|{newest}) vent settings", weight: 0.25}
+  - {code: 'answer(view("oxygen"))', say: "(|current|what are the|{newest}) vent settings", weight: 0.25}
 
   # Fluids
   - code: answer(outputs("{urine}"){when_recent}.sum())
@@ -327,9 +332,8 @@ milestone:
   - {code: 'procedures("{procedure}").last()', say: "(the|his|her|) {procedure}", weight: 2}
   - {code: 'orders("{medicine}").first()', say: "(starting {medicine}|we started {medicine}|{medicine} was started|going on {medicine})", weight: 2}
   - {code: 'given("{ward_drug}").last()', say: "the last (dose of {ward_drug}|{ward_drug} dose)", weight: 0.5}
-all_of:
-  - {code: vitals(), say: "(vitals|vitals|vital signs|obs|VS)"}
-  - {code: labs(), say: "(labs|labs|bloods|bloodwork|lab results|blood tests|lab work)"}
+vital_set: ["(vitals|vitals|vital signs|obs|VS)"]
+lab_work: ["(labs|labs|bloods|bloodwork|lab results|blood tests|lab work)"]
 tmax: [{say: "(Tmax|T max|t-max|TMax)", weight: 0.5}]
 urine: ["(UOP|UO|uo|u/o)"]
 bowels: ["(BM|bm|bowel movement|stool)"]

@@ -50,8 +50,10 @@ note:
   - {code: 'answer(labs("{panel}"){when_short}.last())', say: "{latest} {panel}", weight: 1.2}
   - {code: 'answer(labs("{panel}").last())', say: "{panel}", weight: 0.4}
   - {code: "answer(labs(){when_short}.abnormal())", say: "(|any|which|show) abnormal (labs|results)"}
-  - {code: "answer({routine}{when_recent})", say: "(|show) {routine}"}
-  - {code: "answer({routine}.last())", say: "({latest}|{latest}|current|) {routine}"}
+  - {code: "answer(labs(){when_recent})", say: "(|show) labs", weight: 0.5}
+  - {code: 'answer(view("vitals"){when_recent})', say: "(|show) (vitals|vitals|vital signs)", weight: 0.5}
+  - {code: "answer(labs().last())", say: "({latest}|{latest}|current|) labs", weight: 0.5}
+  - {code: 'answer(view("vitals"))', say: "({latest}|{latest}|current|) (vitals|vitals|vital signs)", weight: 0.5}
   - {code: "answer({short_measure}{around}{extreme})", say: "{extreme} {short_measure} {around}", weight: 0.4}
   - {code: 'answer(outputs("{urine}"){when_recent}.sum())', say: "(|total) {urine}", weight: 0.5}
   - {code: "answer({volume}{when_recent}.sum())", say: "(|total|how much) {volume}", weight: 1.3}
@@ -69,7 +71,8 @@ note:
   - {code: 'answer(orders("{drug}").last().reason)', say: "(why is {patient} on {drug}|indication for {drug})", weight: 0.4}
   - {code: 'answer(orders("{medicine}"){when_short}.first().time)', say: "(when (was|were) {medicine} started|{medicine} start date|when did we start {medicine})", weight: 0.8}
   - {code: 'answer(orders("{drug}").stopped().last().end)', say: "when was {drug} (stopped|discontinued|d/c'd)", weight: 0.4}
-  - {code: 'answer(orders("{medicine}"){when_short}.first().ago("days"))', say: "(how many days (on|of) {medicine}|what day of {medicine})", weight: 0.4}
+  - {code: 'answer(orders("{medicine}"){when_short}.first().ago("days"))', say: "how many days (on|of) {medicine}", weight: 0.2}
+  - {code: 'answer(given("{medicine}").day())', say: "what day of {medicine}", weight: 0.2}
   - {code: "answer(orders(){when_short}.stopped())", say: "((stopped|discontinued) meds|what meds were (stopped|discontinued))", weight: 0.5}
   - {code: "answer(orders(){when_recent})", say: "(new (meds|med orders)|meds (started|ordered))", weight: 0.5}
   - {code: 'answer(orders("{drug_class}").without("{ward_drug}").active())', say: "(current|active) {drug_class} (other than|besides|except) {ward_drug}", weight: 0.3}
@@ -101,7 +104,8 @@ note:
   - {code: answer(conditions().stopped()), say: "resolved (problems|conditions)", weight: 0.2}
   - {code: 'answer(conditions("{condition}").any())', say: "((|any) (hx of|h/o|history of) {condition}|does {patient} have (|a history of) {condition}|known {condition})", weight: 2.2}
   - {code: 'answer(conditions("{condition}").first().time)', say: "when was {condition} diagnosed", weight: 0.5}
-  - {code: "answer(procedures(){when_short})", say: "(procedures|surgeries|surgical history|PSH|past surgeries)", weight: 0.7}
+  - {code: "answer(procedures(){when_short})", say: procedures, weight: 0.2}
+  - {code: 'answer(view("surgeries"){when_short})', say: "(surgeries|surgical history|PSH|past surgeries)", weight: 0.5}
   - {code: 'answer(procedures("{procedure}").any())', say: "((ever had|has {patient} had) (a|) {procedure}|(s/p|prior) {procedure})", weight: 0.7}
   - {code: 'answer(procedures("{procedure}").last().time)', say: "(when was (the|) (last|) {procedure}|date of (last|) {procedure})", weight: 0.7}
   - {code: 'answer(procedures("{procedure}").last().ago("days"))', say: "(how many days|days) (since|post|s/p) {procedure}", weight: 0.3}
@@ -113,10 +117,11 @@ note:
   - {code: 'answer(social("smoke").last())', say: "does {patient} smoke", weight: 0.2}
   - {code: answer(social()), say: "(social history|social hx|SHx)", weight: 0.3}
   - {code: answer(code_status().last()), say: "(code status|code status|{what} {whose} code status|is {patient} (DNR|full code)|DNR|full code)"}
-  - {code: answer(devices().active()), say: "((|current|what|any) (lines|devices|lines and tubes|implants)|what lines does {patient} have)", weight: 0.6}
+  - {code: answer(devices().active()), say: "(|current|what|any) (devices|implants)", weight: 0.2}
+  - {code: answer(view("lines")), say: "((|current|what|any) (lines|lines and tubes)|what lines does {patient} have)", weight: 0.4}
   - {code: 'answer(devices("{device}").active().any())', say: "(does {patient} (|still) have a {device}|{device} (|still) in place)", weight: 0.6}
   - {code: 'answer(devices("{device}").last().time)', say: "when was the {device} (placed|inserted)", weight: 0.4}
-  - {code: 'answer(devices("{device}").last().ago("days"))', say: "how (long|many days) has the {device} been in", weight: 0.3}
+  - {code: 'answer(devices("{device}").last().duration("days"))', say: "how (long|many days) has the {device} been in", weight: 0.3}
   - {code: 'answer(devices("{device}").last().site)', say: "(where is the {device}|{device} site)", weight: 0.2}
   - {code: answer(care_plans().active()), say: "((|current|active) care plan(|s)|what's the plan of care)", weight: 0.4}
   - {code: 'answer(demographics("{demographic}"))', say: "(|pt) {demographic}", weight: 0.6}
@@ -130,8 +135,8 @@ note:
   - {code: 'answer(cultures("{specimen}"){when_short}.positive().any())', say: "(any positive {specimen} (cultures|cx)|{specimen} (cultures|cx) positive)", weight: 0.7}
   - {code: 'answer(cultures("{specimen}").last().organism)', say: "what (grew|is growing) (in|from) (the|) {specimen} (|cx|culture)", weight: 0.7}
   - {code: 'answer(cultures().where(organism="{organism}"){when_short}.any())', say: "(ever grown|any cultures with|did {patient} grow) {organism}", weight: 0.4}
-  - {code: 'answer(cultures("{specimen}").positive().last().susceptibility)', say: "({specimen} (cx|culture) (sensitivities|susceptibilities)|sensitivities (on|for) the {specimen} culture)", weight: 0.6}
-  - {code: 'answer(cultures("{specimen}").positive().last().susceptibility.named("{antibiotic}"))', say: "is the {specimen} (isolate|culture|bug) (sensitive|susceptible|resistant) to {antibiotic}", weight: 0.6}
+  - {code: 'answer(view("susceptibilities", "{specimen}"))', say: "({specimen} (cx|culture) (sensitivities|susceptibilities)|sensitivities (on|for) the {specimen} culture)", weight: 0.6}
+  - {code: 'answer(view("susceptibilities", "{specimen}", "{antibiotic}"))', say: "is the {specimen} (isolate|culture|bug) (sensitive|susceptible|resistant) to {antibiotic}", weight: 0.6}
   - {code: 'answer(reports("{report}").last())', say: "({latest} {report} (|result|report|read)|what did the (|last) {report} show|{report} (results|findings))", weight: 1.8}
   - {code: 'answer(reports("{report}").last().time)', say: "when was (the|) last {report}", weight: 0.4}
   - {code: 'answer(reports("{report}"){when_recent}.any())', say: "(any {report} done|did {patient} get a {report})", weight: 0.4}
@@ -144,7 +149,8 @@ note:
   # Stays and the whole chart
   - {code: answer(admissions().last().time), say: "(admit date|admission date|when (was {patient}|) admitted)", weight: 0.7}
   - {code: answer(admissions().last().reason), say: "(why (was {patient}|) admitted|reason for admission|admitting diagnosis|why is {patient} here)", weight: 0.6}
-  - {code: 'answer(admissions().last().duration("days"))', say: "(LOS|length of stay|hospital day|how long has {patient} been (here|admitted|in hospital))", weight: 0.7}
+  - {code: 'answer(admissions().last().duration("days"))', say: "(LOS|length of stay|how long has {patient} been (here|admitted|in hospital))", weight: 0.6}
+  - {code: answer(admissions().day()), say: hospital day, weight: 0.15}
   - {code: 'answer(icu_stays().last().duration("days"))', say: "(ICU (LOS|day)|how long in (the|) ICU)", weight: 0.3}
   - {code: answer(admissions().last().end), say: "(last discharge|discharge date|when was {patient} discharged)", weight: 0.4}
   - {code: "answer({stay_kind}{when_long}.count())", say: "(how many|# of|number of) {stay_kind}s", weight: 0.6}
@@ -154,10 +160,9 @@ note:
   - {code: answer(wards().last().name), say: "((what|which) (unit|ward|floor) is {patient} on|current (unit|ward))", weight: 0.3}
   - {code: answer(summary()), say: "(summary|one-liner|(summarize|summarise) (the chart|this patient|{them})|(give me|) (a summary|an overview|a rundown)|tell me about {them}|catch me up|who is this patient)", weight: 1.8}
   - {code: 'answer(summary().during("{short_stay}"))', say: "(summarize|summarise|summary of|recap) {short_stay}", weight: 0.7}
-  - {code: "answer(chart(){when_recent})", say: "(what's new|anything new|what happened|what changed|any updates|events)", weight: 1.8}
+  - {code: 'answer(view("new"){when_recent})', say: "(what's new|anything new|what happened|what changed|any updates|events)", weight: 1.8}
   - {code: "answer(observations(){when_recent})", say: "all observations", weight: 0.1}
 
-routine: [{code: vitals(), say: "(vitals|vitals|vital signs)"}, {code: labs(), say: labs}]
 medicine: [{say: "{ward_drug}", weight: 2}, "{drug}", {say: "{drug_class}", weight: 1.5}]
 test: ["({ward_lab}|{report})"]
 tmax: ["(tmax|Tmax)"]

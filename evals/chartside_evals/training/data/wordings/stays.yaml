@@ -25,7 +25,9 @@ note:
     say: |-
       (|{whats} {his}) (|current) (LOS|los|length of stay) (||so far|in days|this admission)
       how (long|many days) (has {he} been (in|here|admitted|inpatient|in the hospital|in house|with us)|in hospital|admitted|inpatient) (||now|so far)
-      (what hospital day (|is it|is this|is {he} on)|hospital day (#|number)|HD#|days (in hospital|admitted|since admission|inpatient))
+      days (in hospital|admitted|since admission|inpatient)
+  - {code: answer(admissions().day()), say: "(what hospital day (|is it|is this|is {he} on)|hospital day (#|number)|HD#)", weight: 0.5}
+  - {code: answer(icu_stays().day()), say: "ICU day #", weight: 0.1}
   - code: answer({stay_of}{end}.duration("days"))
     weight: 0.8
     say: ((how long|how many days) was {his} {end} {stay_of}|(LOS|length|duration) (of|for) {his} {end} {stay_of})
@@ -33,7 +35,7 @@ note:
     weight: 0.9
     say: |-
       how (long|many days) (was {he}|has {he} been|did {he} (spend|stay)|) in (the|) (ICU|icu|unit|ITU|intensive care)
-      (ICU (length of stay|days|los|day #)|(days|time|LOS) in (the|) ICU)
+      (ICU (length of stay|days|los)|(days|time|LOS) in (the|) ICU)
   - code: answer(admissions().last().end)
     weight: 0.9
     say: |-
@@ -92,12 +94,13 @@ note:
       (bring me up to speed|brief me|fill me in|what do I need to know|give me the gist|what's the story|what's the deal|the basics|tl;dr|sum up) (|on {him}|with {him})
       (who is (this|he|she)|one liner|SBAR|handoff|signout|handover summary|summarize|summarise|overview|pt at a glance|what's going on with {him})
   - {code: 'answer(summary().during("{short_stay}"))', say: "((hospital course|course|overview|rundown|summary) (|for|of) {short_stay}|(sum up|walk me through) {short_stay})", weight: 0.5}
-  - code: answer(chart(){when_recent})
+  - code: answer(view("new"){when_recent})
     weight: 2
     say: |-
-      (what's|whats|what has|anything) (new|changed|happened|been going on|different)
-      (|any) (events|updates|changes|new results|developments|interval events|acute events|news)
-      (what did I miss|did anything happen|anything happen|what went on|how did {he} do)
+      (what's|whats|what has|anything) (new|changed|happened|been going on)
+      (|any) (events|updates|changes|new results|developments|interval events|acute events)
+      (what did I miss|did anything happen|anything happen)
+  - {code: "answer(chart(){when_recent})", say: "(what went on|how did {he} do|any news|what's different)", weight: 0.3}
 
 admission: ["(admission|admission|admit|hospitalization|hospitalisation|hospital stay|inpatient stay)"]
 emergency: ["(ED|ED|ER|ER|ed|er|A&E|emergency room|emergency department)"]

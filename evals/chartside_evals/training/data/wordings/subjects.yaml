@@ -64,7 +64,7 @@ standing:  # a plural
   - {code: orders(), say: "(meds|medications|drugs|prescriptions|med orders)", weight: 4}
   - {code: 'orders("{medicines}")', say: "{medicines}", weight: 1.5}
   - {code: conditions(), say: "(problems|conditions|diagnoses)", weight: 3}
-  - {code: devices(), say: "(lines|devices|lines and tubes)"}
+  - {code: devices(), say: devices, weight: 0.5}
   - {code: infusions(), say: "(drips|infusions|gtts)"}
   - {code: care_plans(), say: care plans}
   - {code: home_meds(), say: "home (meds|medications)", weight: 0.7}
@@ -94,7 +94,7 @@ all_but:
   - {code: 'procedures().without("{procedure}")', say: "procedures {other_than} {procedure}", weight: 0.7}
   - {code: 'vaccines().without("{vaccine}")', say: "(vaccines|shots) {other_than} {vaccine}", weight: 0.7}
   - {code: 'labs().without("{ward_lab}").abnormal()', say: "abnormal labs {other_than} {ward_lab}", weight: 0.7}
-  - {code: 'devices().without("{device}").active()', say: "current (lines|devices) {other_than} (the|) {device}", weight: 0.5}
+  - {code: 'devices().without("{device}").active()', say: "current devices {other_than} (the|) {device}", weight: 0.5}
   - {code: 'infusions().without("{infusion}").active()', say: "current drips {other_than} {infusion}", weight: 0.5}
 listed:
   - {code: allergies(), say: "(allergies|known allergies|listed allergies)"}
