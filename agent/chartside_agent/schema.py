@@ -38,6 +38,8 @@ class Question:
     """The earlier turns of the conversation, oldest first."""
     fresh: bool = False
     """Whether to read the chart again, whatever the cache holds."""
+    program: str | None = None
+    """The program of a reading that the clinician picked. It is run in place of asking the model."""
 
 
 class _Frozen(BaseModel):

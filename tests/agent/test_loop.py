@@ -35,7 +35,7 @@ LAST = 'answer(labs("K").last())'
 
 
 class ScriptedModel:
-    name, calibration = "scripted", None
+    name, calibration, others = "scripted", None, ()
 
     def __init__(self, replies, tuned=True):
         self.replies, self.tuned, self.heard = list(replies), tuned, []
@@ -49,11 +49,16 @@ class ScriptedModel:
             await asyncio.Event().wait()
         return reply if isinstance(reply, Reply) else Reply(reply, 30, 10, probability=0.9)
 
+    async def alternatives(self, messages, max_tokens):
+        self.was_asked_for_others = True
+        return [Reply(code, 0, 10, probability=probability) for code, probability in self.others]
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("chart")
     chart = [PATIENT, *RESULTS, STRANGERS, *GOALS, *PEOPLE, vital("Body weight", 70, at(3), "kg")]
+    chart.append(vital("Zorbic index", 2, at(3), "1"))
     (folder / "chart.ndjson").write_bytes(b"\n".join(map(orjson.dumps, chart)))
     with serve_files(folder, tmp_path_factory.mktemp("cache")) as url:
         yield url
@@ -66,8 +71,11 @@ async def asking(server):
         async def ask(*replies, question="last K?", tuned=True, follows=(), context=None, **budget):
             ask.model = ScriptedModel(replies, tuned)
             ask.model.calibration = budget.pop("calibration", None)
+            ask.model.others, program = budget.pop("others", ()), budget.pop("program", None)
             agent = Agent(ask.model, sandbox, source, budget=Budget(**budget))
-            return await agent.ask(Caller("test", "p"), Question(question, NOW, context, follows))
+            return await agent.ask(
+                Caller("test", "p"), Question(question, NOW, context, follows, program=program)
+            )
 
         yield ask
 
@@ -247,14 +255,14 @@ async def test_an_untuned_model_is_given_the_reference_and_its_examples_all_run(
 
 
 async def test_a_program_that_drops_part_of_the_question_is_sent_back(ask):
-    answer = await ask(LAST, 'answer(labs("K").max())', question="highest K?")
+    answer = await ask(LAST, 'answer(labs("K").max())', question="highest K?", tuned=False)
     assert answer.value == 5.5
     assert answer.steps[0].output == 'Error: The program leaves out "highest".'
 
 
 @pytest.mark.parametrize("then", [LAST, 'decline("unclear")', "print(1)"])
 async def test_a_failed_retry_is_declined_with_what_was_understood_and_no_value(ask, then):
-    answer = await ask(LAST, then, question="highest K?", steps=2)
+    answer = await ask(LAST, then, question="highest K?", steps=2, tuned=False)
     assert (answer.status, answer.reason, answer.value, answer.evidence) == ("declined", "misread", None, [])
     assert answer.reading == "Latest laboratory result named Potassium"
     assert answer.reading in answer.text
@@ -263,24 +271,55 @@ async def test_a_failed_retry_is_declined_with_what_was_understood_and_no_value(
 
 
 async def test_a_variable_carries_the_errors_and_the_doubt_of_the_step_that_set_it(ask):
-    misread = await ask('q = labs("K").last()\nanswer(q)', "answer(q)", question="highest K?")
+    misread = await ask('q = labs("K").last()\nanswer(q)', "answer(q)", question="highest K?", tuned=False)
     assert (misread.status, misread.reason) == ("declined", "misread")
     unsure = await ask(Reply('q = labs("K").last()', probability=0.1), Reply("answer(q)", probability=0.9))
     assert unsure.confidence == pytest.approx(0.09)
 
 
-async def test_confidence_is_calibrated_and_a_doubtful_answer_is_retried_then_declined(ask):
-    # Odds of 9 to 1 become 3 to 1, and after a retry 3 to 2.
-    weights = (0, 0.5, -math.log(2), 0)
-    calibration = Calibration(weights=weights, decline_below=0.55, questions=100)
-    sure, doubtful = Reply(LAST, probability=0.9), Reply(LAST, probability=0.1)
-    another = Reply(LAST.replace("last()", "nth(-2)"), probability=1)
-    assert (await ask(sure, calibration=calibration)).confidence == pytest.approx(0.75)
-    assert (await ask(doubtful, another, calibration=calibration)).confidence == pytest.approx(0.6)
-    answer = await ask(
-        doubtful, Reply(LAST.replace("()", "().value"), probability=1), calibration=calibration
+FLOOR = Calibration(weights=(0, 1, 0, 0), decline_below=0.7, questions=100)
+BEFORE_LAST = LAST.replace("last()", "nth(-2)")
+
+
+async def test_confidence_is_calibrated_and_a_sure_program_runs_alone(ask):
+    calibration = Calibration(weights=(0, 0.5, -math.log(2), 0), decline_below=0.55, questions=100)
+    answer = await ask(Reply(LAST, probability=0.9), calibration=calibration)
+    assert answer.confidence == pytest.approx(0.75)  # odds of 9 to 1 become 3 to 1
+    assert not hasattr(ask.model, "was_asked_for_others")
+
+
+async def test_programs_that_agree_pool_their_probability_and_a_repeat_counts_once(ask):
+    others = [(LAST, 0.5), (LAST.replace("()", "().value"), 0.3), (BEFORE_LAST, 0.1), ("answer(", 0.05)]
+    answer = await ask(Reply(LAST, probability=0.5), others=others * 2, calibration=FLOOR)
+    assert (answer.value, answer.confidence, len(answer.steps)) == (4.1, pytest.approx(0.8), 1)
+
+
+async def test_readings_that_compete_are_offered_and_the_one_that_is_picked_is_run(ask):
+    answer = await ask(Reply(LAST, probability=0.5), others=[(BEFORE_LAST, 0.4)], question="K?")
+    assert (answer.status, answer.reason, answer.value, answer.confidence) == (
+        "declined",
+        "unsure",
+        None,
+        None,
     )
-    assert (answer.reason, answer.value, answer.confidence, len(answer.steps)) == ("unsure", None, None, 2)
+    assert [choice.program for choice in answer.choices] == [LAST, BEFORE_LAST]
+    assert "4.1" not in answer.model_dump_json(include={"text", "steps", "choices"})
+    picked = await ask(question="K?", program=answer.choices[1].program)
+    assert (picked.value, picked.reading, ask.model.heard) == (5.5, answer.choices[1].reading, [])
+
+
+async def test_a_rejected_program_gives_way_to_one_with_most_of_the_remaining_probability(ask):
+    first, highest = Reply(LAST, probability=0.8), 'answer(labs("K").max())'
+    answer = await ask(first, others=[(highest, 0.18)], question="highest K?", calibration=FLOOR)
+    assert (answer.value, answer.confidence) == (5.5, pytest.approx(0.9))
+    assert [step.code for step in answer.steps] == [LAST, highest]
+    answer = await ask(first, others=[(highest, 0.05)], question="highest K?")
+    assert (answer.reason, answer.choices[0].program) == ("misread", highest)
+
+
+async def test_the_model_is_told_where_the_chart_files_a_name_that_the_lexicon_lacks(ask):
+    await ask('decline("unclear")', question="what is the zorbic index?")
+    assert ask.model.heard[0][-1].content == "what is the zorbic index?\nvitals: zorbic index"
 
 
 async def test_any_model_that_looks_up_another_test_is_sent_back_and_then_declined(ask):

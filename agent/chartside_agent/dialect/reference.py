@@ -13,6 +13,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from chartside_agent.chart.profiles import WorkedExample
 from chartside_agent.dialect.declines import PROGRAM_DECLINE_REASONS
+from chartside_agent.dialect.glossary import Link, find_listed_names, format_glossary
 from chartside_agent.dialect.prompts import build_feedback, build_turns
 from chartside_agent.messages import Message
 from chartside_agent.query.evaluate import SOURCES
@@ -42,12 +43,19 @@ class ReferenceExample(WorkedExample):
         return [*messages, Message("assistant", self.program)]
 
 
-def build_untuned_prompt(question: Question, site_examples: Iterable[WorkedExample]) -> list[Message]:
-    """Return the messages that put a question to an untuned model, after the site's own examples."""
+def build_untuned_prompt(
+    question: Question, site_examples: Iterable[WorkedExample], links: Iterable[Link] = ()
+) -> list[Message]:
+    """Return the messages that put a question to an untuned model, after the site's own examples.
+
+    It knows what the lexicon does, so it is told only of the links that the chart adds.
+    """
+    listed = set(find_listed_names(question.text))
+    notes = [f"In this chart, {line}" for line in format_glossary(k for k in links if k not in listed)]
     site_turns = [
         message for example in site_examples for message in ReferenceExample(**dict(example)).messages()
     ]
-    return [*build_untuned_prefix(), *site_turns, *build_turns(question)]
+    return [*build_untuned_prefix(), *site_turns, *build_turns(question, notes)]
 
 
 @cache

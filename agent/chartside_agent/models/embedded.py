@@ -21,10 +21,11 @@ from chartside_agent.models.manifest import WEIGHTS_FILE, AdapterManifest, sha25
 from chartside_agent.models.text import add_string_spaces, strip_string_spaces
 
 SHIPPED_ADAPTER = Path(__file__).parent / "adapter"
+_BEAMS = 5
 
 
 class EmbeddedModel:
-    """A `Model` on CTranslate2. It decodes greedily, so the same conversation always gets the same reply."""
+    """A `Model` on CTranslate2. It never samples, so the same conversation always gets the same reply."""
 
     def __init__(
         self,
@@ -78,18 +79,27 @@ class EmbeddedModel:
         return cls(name.rpartition("/")[2], manifest, generator, template, window, provenance)
 
     async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
-        abandoned = threading.Event()
-        try:
-            return await asyncio.get_running_loop().run_in_executor(
-                self._thread, self._generate, messages, max_tokens, abandoned
-            )
-        finally:
-            abandoned.set()  # a caller that ran out of time must not keep the next one waiting
+        return (await self._queue(messages, max_tokens, beams=1))[0]
+
+    async def alternatives(self, messages: Sequence[Message], max_tokens: int) -> list[Reply]:
+        """Return the likeliest replies that a beam search finds."""
+        return await self._queue(messages, max_tokens, _BEAMS)
 
     async def check(self) -> None:
         """Do nothing: a loaded model is always ready."""
 
-    def _generate(self, messages: Sequence[Message], max_tokens: int, abandoned: threading.Event) -> Reply:
+    async def _queue(self, messages: Sequence[Message], max_tokens: int, beams: int) -> list[Reply]:
+        abandoned = threading.Event()
+        try:
+            return await asyncio.get_running_loop().run_in_executor(
+                self._thread, self._generate, messages, max_tokens, beams, abandoned
+            )
+        finally:
+            abandoned.set()  # a caller that ran out of time must not keep the next one waiting
+
+    def _generate(
+        self, messages: Sequence[Message], max_tokens: int, beams: int, abandoned: threading.Event
+    ) -> list[Reply]:
         prompt = self._template.prompt(add_string_spaces(messages) if self.tuned else messages)
         if len(prompt) >= self._window:
             raise PromptTooLong(f"The prompt has {len(prompt)} tokens, and the window holds {self._window}.")
@@ -97,19 +107,26 @@ class EmbeddedModel:
             [result] = self._generator.generate_batch(
                 [prompt],
                 max_length=min(max_tokens, self._window - len(prompt)),
+                beam_size=beams,
+                num_hypotheses=beams,
                 include_prompt_in_result=False,
                 return_end_token=True,
                 return_scores=True,
                 length_penalty=0,  # so that the score is the plain sum of log probabilities
-                callback=lambda _: abandoned.is_set(),
+                callback=lambda _: abandoned.is_set(),  # a beam search ignores it
             )
         except (RuntimeError, MemoryError) as error:
             raise BadUpstreamResponse("model", f"The embedded model failed: {error}") from error
-        text = self._template.text(result.sequences_ids[0])
-        return Reply(
-            text=strip_string_spaces(text) if self.tuned else text,
-            prompt_tokens=len(prompt),
-            completion_tokens=len(result.sequences[0]),
-            cut_off=result.sequences[0][-1:] != [END],
-            probability=math.exp(result.scores[0]),
-        )
+        texts = map(self._template.text, result.sequences_ids)
+        return [
+            Reply(
+                text=strip_string_spaces(text) if self.tuned else text,
+                prompt_tokens=0 if rank else len(prompt),
+                completion_tokens=len(tokens),
+                cut_off=tokens[-1:] != [END],
+                probability=math.exp(score),
+            )
+            for rank, (text, tokens, score) in enumerate(
+                zip(texts, result.sequences, result.scores, strict=True)
+            )
+        ]

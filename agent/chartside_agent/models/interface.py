@@ -18,9 +18,9 @@ class ConfidenceSignals:
     """What is known of an answer's reliability when it is given."""
 
     probability: float
-    """The model's own probability for the program."""
+    """The model's own probability for the programs that give the answer."""
     retried: bool
-    """Whether an earlier program failed, or was sent back."""
+    """Whether an earlier program failed, or was set aside."""
     empty: bool
     """Whether the value is nothing, no or 0, which is also what most mistaken programs find."""
 
@@ -30,7 +30,7 @@ class ConfidenceSignals:
 
 
 class Calibration(BaseModel):
-    """Turns a model's probability for its program into the chance that the answer is right.
+    """Turns a model's probability for an answer into the chance that the answer is right.
 
     It is a logistic regression, fitted on questions that the adapter was not trained on.
     """
@@ -73,6 +73,14 @@ class Model(Protocol):
 
     async def check(self) -> None:
         """Raise `UpstreamError` unless the model is ready."""
+
+
+@runtime_checkable
+class HasAlternatives(Protocol):
+    """A model that can give several of its likelier replies."""
+
+    async def alternatives(self, messages: Sequence[Message], max_tokens: int) -> list[Reply]:
+        """Return a few replies with their probabilities, in any order and perhaps with repeats."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ silently ignored `guided_json`, and constrained output can land in the thinking.
 import math
 import re
 import ssl
+from dataclasses import replace
 from typing import Annotated, Any, TypeVar
 
 import httpx
@@ -80,7 +81,6 @@ class _ResponseMessage(BaseModel):
     reasoning: str | None = None
     reasoning_content: str | None = None
     """Older releases of vLLM use this name for `reasoning`."""
-    """The name of `reasoning` in older versions of vLLM."""
 
 
 class _Token(BaseModel):
@@ -114,18 +114,11 @@ class Completion(BaseModel):
         logprobs = self.choices[0].logprobs
         return any(token.logprob is not None for token in (logprobs and logprobs.content) or ())
 
-    def reply(self) -> Reply:
-        choice, usage = self.choices[0], self.usage or _Usage()
-        # Content is null when thinking used up the tokens. A draft in the thinking is never run.
-        text = strip_thinking(choice.message.content or "")
-        return Reply(
-            text=text,
-            prompt_tokens=usage.prompt_tokens,
-            completion_tokens=usage.completion_tokens,
-            cut_off=choice.finish_reason in _UNFINISHED,
-            probability=_text_probability(choice) if text else None,
-            calls=tuple(ToolCall(call.id, **dict(call.function)) for call in choice.message.tool_calls or ()),
-        )
+    def replies(self) -> list[Reply]:
+        """Return a reply for each choice. The first is given the tokens of them all."""
+        first, *others = map(_to_reply, self.choices)
+        usage = self.usage or _Usage()
+        return [replace(first, **dict(usage)), *others]
 
 
 class OpenAIClient:
@@ -233,6 +226,17 @@ def tool_to_json(tool: Tool) -> dict[str, Any]:
     }
     described = {"name": tool.name, "description": tool.description, "parameters": parameters}
     return {"type": "function", "function": described}
+
+
+def _to_reply(choice: _Choice) -> Reply:
+    # Content is null when thinking used up the tokens. A draft in the thinking is never run.
+    text = strip_thinking(choice.message.content or "")
+    return Reply(
+        text=text,
+        cut_off=choice.finish_reason in _UNFINISHED,
+        probability=_text_probability(choice) if text else None,
+        calls=tuple(ToolCall(call.id, **dict(call.function)) for call in choice.message.tool_calls or ()),
+    )
 
 
 def _text_probability(choice: _Choice) -> float | None:

@@ -17,6 +17,8 @@ _THINKING_SAMPLING = {"temperature": 0.6, "top_p": 0.95, "top_k": 20, "min_p": 0
 _DIRECT_SAMPLING = {"temperature": 0.7, "top_p": 0.8, "top_k": 20, "min_p": 0}
 # A tuned model's short program can't loop for long, and a sampled one is only ever a less likely reading.
 _TUNED_SAMPLING = {"temperature": 0}
+# At 1 and with no cut-off, a server reports the same probabilities whether or not it scales them first.
+_ALTERNATIVES_SAMPLING = {"temperature": 1, "top_p": 1, "n": 8, "seed": 0}
 
 _LIST_SECONDS = 10
 _PROBE = Message("user", "Hello")
@@ -86,16 +88,24 @@ class RemoteModel:
         reply = await self.act(add_string_spaces(messages), (), max_tokens)
         return replace(reply, text=strip_string_spaces(reply.text))
 
+    async def alternatives(self, messages: Sequence[Message], max_tokens: int) -> list[Reply]:
+        """Return some samples. The API has no beam search, and vLLM reports the model's own probabilities."""
+        if self._greedy:
+            return []
+        request = self._build_request(add_string_spaces(messages)) | _ALTERNATIVES_SAMPLING
+        replies = await self._complete(request | {"max_tokens": max_tokens})
+        return [replace(reply, text=strip_string_spaces(reply.text)) for reply in replies]
+
     async def act(self, messages: Sequence[Message], tools: Sequence[Tool], max_tokens: int) -> Reply:
         """Return a reply that may call some of `tools`. The messages are sent without added spaces."""
         if not self._checked:
             await self.check()
         request = self._build_request(messages, tools)
         try:
-            return await self._complete(request | {"max_tokens": max_tokens})
+            return (await self._complete(request | {"max_tokens": max_tokens}))[0]
         except PromptTooLong:
             # The prompt may still fit. Without a limit the reply gets the rest of the window, which is less.
-            return await self._complete(request)
+            return (await self._complete(request))[0]
 
     def _build_request(self, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> dict[str, object]:
         return {
@@ -105,16 +115,16 @@ class RemoteModel:
             **self._sampling_params(),
         }
 
-    async def _complete(self, request: dict[str, object]) -> Reply:
+    async def _complete(self, request: dict[str, object]) -> list[Reply]:
         try:
             completion = await self._client.call("chat/completions", Completion, self._timeout, request)
-            reply = completion.reply()
+            reply, *others = completion.replies()
             if self._confidence_floor and reply.text and not reply.cut_off and reply.probability is None:
                 raise self._no_logprobs_error()
         except UpstreamError:
             self._reset_check()
             raise
-        return reply
+        return [reply, *others]
 
     async def check(self) -> None:
         """Raise `UpstreamError` unless the server has the model, and all that its adapter needs."""

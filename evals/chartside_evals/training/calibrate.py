@@ -105,7 +105,7 @@ def format_report(samples: Sequence[CalibrationSample], calibration: Calibration
     return "\n".join([
         *lines,
         f"Brier score: {before:.4f} uncalibrated, {after:.4f} calibrated.",
-        f"Below {calibration.decline_below:.2f} an answer is retried, then declined: here "
+        f"Below {calibration.decline_below:.2f} an answer is withheld: here "
         f"{below.count(False)} of {wrong} wrong ones, and {sum(below)} of {len(samples) - wrong} right ones.",
     ])  # fmt: skip
 

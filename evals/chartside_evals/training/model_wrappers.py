@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from chartside_agent.messages import Message, Reply
-from chartside_agent.models.interface import Calibration, Model
+from chartside_agent.models.interface import Calibration, HasAlternatives, Model
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,10 @@ class ModelWrapper:
     async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
         return await self.model.reply(messages, max_tokens)
 
+    async def alternatives(self, messages: Sequence[Message], max_tokens: int) -> list[Reply]:
+        model = self.model
+        return await model.alternatives(messages, max_tokens) if isinstance(model, HasAlternatives) else []
+
     async def check(self) -> None:
         await self.model.check()
 
@@ -48,8 +52,14 @@ class CachedModel(ModelWrapper):
     """
 
     _replies: dict[tuple[Message, ...], Reply] = field(default_factory=dict)
+    _alternatives: dict[tuple[Message, ...], list[Reply]] = field(default_factory=dict)
 
     async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
         if (key := tuple(messages)) not in self._replies:
             self._replies[key] = await self.model.reply(messages, max_tokens)
         return self._replies[key]
+
+    async def alternatives(self, messages: Sequence[Message], max_tokens: int) -> list[Reply]:
+        if (key := tuple(messages)) not in self._alternatives:
+            self._alternatives[key] = await super().alternatives(messages, max_tokens)
+        return self._alternatives[key]

@@ -57,6 +57,8 @@ _SLOT_BY_RESULT_KIND = {"labs": "lab", "vitals": "vital", "scores": "score"}
 _DECLINED_NAMES = {"creatinine clearance"}
 """Names to leave out even when charted, because declines.yaml uses them in requests to calculate."""
 
+_STAY = re.compile("admission|emergency|hospital|inpatient", re.IGNORECASE)
+
 _MAX_NAME_LENGTH = 75
 _CHART_WEIGHT = 3
 _FEW_SPELLINGS = 20
@@ -130,6 +132,8 @@ def _means_another_kind(name: str, slot: str, lexicon: Lexicon) -> bool:
 
     A blood gas has a "Temperature", yet "last temperature?" must always be read as a vital sign.
     """
+    if slot == "visit":
+        return _STAY.search(name) is not None
     if slot == "report":  # labs and cultures come in reports too
         return "culture" in name.casefold() or lexicon.concept(name, "results") is not None
     concept = lexicon.concept(name, "results") if slot in _SLOT_BY_RESULT_KIND.values() else None
