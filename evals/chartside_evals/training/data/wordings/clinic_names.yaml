@@ -1,8 +1,14 @@
-# Names in the long forms that primary-care records use, and the patient as a full sentence names them.
+# Names in the long forms that primary-care records use, and the subjects of full sentences about them.
 # Model-written; grammar.py describes the format.
 
 person: [{say: the patient, weight: 5}, {say: "(this patient|he|she)", weight: 4}, "(patient|patient|my patient|our patient)"]
 persons: [{say: "the patient's", weight: 4}, {say: "(his|her|the|this patient's)", weight: 5}, "(their|patient's)"]
+
+tracked:  # a measurement that is followed over years
+  - {code: 'labs("{lab}")', say: "{lab}", weight: 7}
+  - {code: 'vitals("{vital}")', say: "{vital}", weight: 3}
+  - {code: 'scores("{score}")', say: "{score}", weight: 0.5}
+lab_unit: ["(mg/dL|mg/dL|mg/dl|mmol/L|g/dL|%|U/L|kU/L|ng/mL|mg/g|fL|mL/min|mEq/L|pg/mL)"]
 
 care_plan:
   - "(fracture care|wound care|burn care|postoperative care|antenatal care|routine antenatal care|postnatal care|palliative care|hospice care|terminal care)"
