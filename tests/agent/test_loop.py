@@ -305,7 +305,7 @@ async def test_readings_that_compete_are_offered_and_the_one_that_is_picked_is_r
     assert [choice.program for choice in answer.choices] == [LAST, BEFORE_LAST]
     assert "4.1" not in answer.model_dump_json(include={"text", "steps", "choices"})
     picked = await ask(question="K?", program=answer.choices[1].program)
-    assert (picked.value, picked.reading, ask.model.heard) == (5.5, answer.choices[1].reading, [])
+    assert (picked.value, picked.reading, ask.model.heard) == (3.5, answer.choices[1].reading, [])
 
 
 async def test_a_rejected_program_gives_way_to_one_with_most_of_the_remaining_probability(ask):

@@ -85,8 +85,7 @@ def test_every_time_phrase_reads(drafts):
 def test_the_wordings_teach_every_kind_and_call(grammar):
     rules = [rule for rules in grammar.slots.values() for rule in rules]
     code = " ".join(f"{rule.first} {rule.code}" for rule in rules)
-    newer_than_the_adapter = {"percent_change", "since_stopped"}
-    assert {*KINDS, *METHODS} - set(re.findall(r"\w+", code)) - {"kinds"} == newer_than_the_adapter
+    assert {*KINDS, *METHODS} - set(re.findall(r"\w+", code)) == {"kinds"}
 
 
 def test_both_halves_of_a_held_out_combination_are_taught_apart(drafts):

@@ -148,7 +148,6 @@ follow_up:
   - {follows: *drug, say: "(was it (|actually) given|did {he} (|actually) (get|receive) it|has {he} (had|received) any|has it been given) {when_seldom}", code: 'answer(given("{drug}"){when_seldom}.any())', weight: 1.5}
   - {follows: *dose, say: "(was (it|that) given|did {he} get (it|that)|has it been (given|administered)) {when_short}", code: 'answer(given("{drug}"){when_short}.any())'}
   - {follows: *dose, say: "(when (was it last given|did {he} last (get|have) it|was the last dose)|last given (|when))", code: 'answer(given("{drug}").last().time)'}
-  - {follows: *dose, say: "(who (ordered|prescribed|wrote for) (it|that)|who ordered|ordered by whom|who's the prescriber)", code: 'answer(orders("{drug}").last().author)', weight: 0.6}
   - {follows: *dose, say: "(why|why is {he} on (it|that)|what's (it|that) for|what is the indication|for what)", code: 'answer(orders("{drug}").last().reason)'}
   - {follows: *dose, say: "(how often|how many times a day|and the frequency|how often does {he} take it)", code: 'answer(orders("{drug}").last().frequency)', weight: 0.7}
   - {follows: *dose, say: "(what route|which route|by what route|how is it given|and the route)", code: 'answer(orders("{drug}").last().route)', weight: 0.5}
@@ -162,7 +161,6 @@ follow_up:
     code: answer(orders("{medicine}").last().end)
     weight: 1.2
   - {follows: *started, say: "(is {he} still (on|taking) it|still on it|is it still (active|ordered))", code: 'answer(orders("{medicine}").active().any())', weight: 0.7}
-  - {follows: *started, say: "(who (ordered|started|prescribed) it|by whom|who was the prescriber)", code: 'answer(orders("{medicine}").first().author)', weight: 0.3}
   - follows: &last_given {say: "when (was {medicine} last given|did {he} last (get|have) {medicine})?", code: 'answer(given("{medicine}").last().time)'}
     say: "(how much|what dose|how much did {he} get|how much was (it|that)|and the dose)"
     code: answer(given("{medicine}").last().dose)

@@ -152,7 +152,7 @@ terse_part:
   - {code: 'labs("{panel}").last()', say: "{newest} {panel}", weight: 1.5}
   - {code: 'labs("{ward_lab}", "{ward_lab2}").last()', say: "{newest} {ward_lab}(/| and ){ward_lab2}", weight: 0.7}
   - {code: "labs(){when_part}.abnormal()", say: "(|any) abnormal labs {when_part}", weight: 0.7}
-  - {code: vitals().last(), say: "({newest}|current) (vitals|vital signs|obs)"}
+  - {code: 'view("vitals")', say: "({newest}|current) (vitals|vital signs|obs)"}
   - {code: 'vitals("{tmax}"){when_part}.max()', say: "{tmax} {when_part}"}
   - {code: 'outputs("{output}"){when_part}.sum()', say: "(|total) {output} output {when_part}", weight: 1.5}
   - {code: 'outputs("{urine}"){when_part}.sum()', say: "{urine} {when_part}", weight: 0.7}
@@ -225,7 +225,7 @@ full_part:
   - {code: "{short_measure}{some_last}", say: "what were (his|her|the) {some_last} {short_measure} (values|results)", weight: 0.6}
   - {code: 'labs("{panel}").last()', say: "what did (his|her|the) {newest} {panel} (show|look like)", weight: 0.8}
   - {code: "labs(){when_part}.abnormal()", say: "(which|what) labs were abnormal {when_part}", weight: 0.5}
-  - {code: vitals().last(), say: "what (are|were) (his|her|the) {newest} (vitals|vital signs)", weight: 0.7}
+  - {code: 'view("vitals")', say: "what (are|were) (his|her|the) {newest} (vitals|vital signs)", weight: 0.7}
   - {code: 'outputs("{output}"){when_part}.sum()', say: "(how much {output} output (was there|did {he} have)|what was the total {output} output) {when_part}", weight: 1.2}
   - {code: "fluid_balance(){when_part}.sum()", say: "what (is|was) (his|her|the) (fluid balance|net balance) {when_part}", weight: 0.7}
   - {code: 'calculate("{calculated}")', say: "(what's|what is) (his|her|the) {calculated}", weight: 1.8}
