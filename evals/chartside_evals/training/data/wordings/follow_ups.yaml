@@ -32,9 +32,9 @@ follow_up:
     say: (how many times|how often)
     code: answer({treated}{when}.count())
     weight: 0.6
-  - follows: {say: "Has {patient} had a {event} {when}", code: "answer({event}{when}.any())"}
+  - follows: {say: "Has {patient} had a {dated_thing} {when}", code: "answer({dated_thing}{when}.any())"}
     say: when was the {pick} (one|)
-    code: answer({event}{when}{pick}.time)
+    code: answer({dated_thing}{when}{pick}.time)
     weight: 0.6
   - follows: {say: "(is {patient}|) on {medicine}?", code: 'answer(orders("{medicine}").active().any())'}
     say: (what dose|dose|how much)

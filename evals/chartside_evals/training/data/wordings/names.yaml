@@ -74,7 +74,7 @@ volume:
   - {code: 'intake("{intake}")', say: "{intake} (intake|input)", weight: 2}
   - {code: intake(), say: "(intake|input|fluid intake)", weight: 1.5}
 
-event:  # a noun that takes an s
+dated_thing:  # a noun that takes an s
   - {code: 'labs("{lab}")', say: "{lab} (lab test|lab test|test|laboratory test)", weight: 5}
   - {code: 'procedures("{procedure}")', say: "{procedure} procedure", weight: 3}
   - {code: 'cultures("{specimen}")', say: "{specimen} {microbiology}", weight: 3}

@@ -2,35 +2,35 @@
 
 sentence:
   # Any kind of event
-  - code: answer({event}{when}.any())
+  - code: answer({dated_thing}{when}.any())
     weight: 5
     say: |-
-      has {patient} @ (had|had|received|undergone|gotten) (a|any|any) {event}
-      did {patient} @ {have} (a|any) {event}(|s)
-      (was|is) there (a|any) {event} @ (for|on record for|recorded for) {them}
-      (have|were) (any|) {event}s (been|) {done} @ (for|on) {them}
-      (has there been|does the chart show) (a|any) {event} (result|) {of_them}
-      (can you tell me|do you know|check) (if|whether) {patient} {had} (a|any) {event}
-  - code: answer({event}{when}.count())
+      has {patient} @ (had|had|received|undergone|gotten) (a|any|any) {dated_thing}
+      did {patient} @ {have} (a|any) {dated_thing}(|s)
+      (was|is) there (a|any) {dated_thing} @ (for|on record for|recorded for) {them}
+      (have|were) (any|) {dated_thing}s (been|) {done} @ (for|on) {them}
+      (has there been|does the chart show) (a|any) {dated_thing} (result|) {of_them}
+      (can you tell me|do you know|check) (if|whether) {patient} {had} (a|any) {dated_thing}
+  - code: answer({dated_thing}{when}.count())
     weight: 7
     say: |-
-      how many {event}s @ (did {patient} {have}|has {patient} had|were {done} for {them})
-      how (many times|many times|often) @ (did {patient} {have}|has {patient} had|has {patient} received) (a|the|) {event}
-      {count_of} times @ (that|) {patient} {had} (a|the|) {event}
-      {count_of} {event}s @ ({of_them}|that {patient} {had}|{patient} has had)
-      how many times was (a|the) {event} {done} @ (for|on) {them}
-  - code: answer({event}{when}{pick}.time)
+      how many {dated_thing}s @ (did {patient} {have}|has {patient} had|were {done} for {them})
+      how (many times|many times|often) @ (did {patient} {have}|has {patient} had|has {patient} received) (a|the|) {dated_thing}
+      {count_of} times @ (that|) {patient} {had} (a|the|) {dated_thing}
+      {count_of} {dated_thing}s @ ({of_them}|that {patient} {had}|{patient} has had)
+      how many times was (a|the) {dated_thing} {done} @ (for|on) {them}
+  - code: answer({dated_thing}{when}{pick}.time)
     weight: 6
     say: |-
-      when @ was {whose} {pick} {event}
-      {at_what_time} was the {pick} {event} {of_them} (|{done})
-      (when|when|what) was the {pick} time @ (that|) {patient} {had} (a|a|the|any) {event}
-      {at_what_time} @ did {patient} {have} (a|the|any) {event} @ for the {pick} time
-      {at_what_time} did {patient} {have} (the|their) {pick} {event}
-      {what} the (time|date|date and time) of {whose} {pick} {event}
-  - code: answer({event}{when}{end}.time)
+      when @ was {whose} {pick} {dated_thing}
+      {at_what_time} was the {pick} {dated_thing} {of_them} (|{done})
+      (when|when|what) was the {pick} time @ (that|) {patient} {had} (a|a|the|any) {dated_thing}
+      {at_what_time} @ did {patient} {have} (a|the|any) {dated_thing} @ for the {pick} time
+      {at_what_time} did {patient} {have} (the|their) {pick} {dated_thing}
+      {what} the (time|date|date and time) of {whose} {pick} {dated_thing}
+  - code: answer({dated_thing}{when}{end}.time)
     weight: 2
-    say: "{at_what_time} @ did {patient} {end} {have} (a|the|any) {event}"
+    say: "{at_what_time} @ did {patient} {end} {have} (a|the|any) {dated_thing}"
   - code: answer({any_event}{when}{pick}.name)
     weight: 7
     say: |-
@@ -50,21 +50,21 @@ sentence:
     say: |-
       how many (different|distinct|unique|kinds of) {any_event}s did {patient} {have}
       {count_of} (different|distinct|unique) {any_event}s {of_them}
-  - code: answer({event}{when_now}{end}.ago({unit}))
+  - code: answer({dated_thing}{when_now}{end}.ago({unit}))
     weight: 4
     say: |-
-      how many {unit} {passed} @ since {patient} (|has) {end} {had} (a|the) {event}
-      how many {unit} {passed} since the {end} time @ (that|) {patient} {had} (a|the) {event}
-      how many {unit} {passed} since {whose} {end} {event}
-      how many {unit} {passed} since {patient} {had} (a|the) {event} @ for the {end} time
-      {what} the number of {unit} since the {end} {event} {of_them}
-  - code: answer({event}{end}.ago({unit}))
+      how many {unit} {passed} @ since {patient} (|has) {end} {had} (a|the) {dated_thing}
+      how many {unit} {passed} since the {end} time @ (that|) {patient} {had} (a|the) {dated_thing}
+      how many {unit} {passed} since {whose} {end} {dated_thing}
+      how many {unit} {passed} since {patient} {had} (a|the) {dated_thing} @ for the {end} time
+      {what} the number of {unit} since the {end} {dated_thing} {of_them}
+  - code: answer({dated_thing}{end}.ago({unit}))
     say: |-
-      how many {unit} (ago was|since|{passed} since) {whose} {end} {event}
-      how long ago, in {unit}, did {patient} {end} {have} a {event}
-  - code: answer({event}{when_series}{per}.count())
+      how many {unit} (ago was|since|{passed} since) {whose} {end} {dated_thing}
+      how long ago, in {unit}, did {patient} {end} {have} a {dated_thing}
+  - code: answer({dated_thing}{when_series}{per}.count())
     weight: 0.5
-    say: how many {event}s did {patient} {have} {per}
+    say: how many {dated_thing}s did {patient} {have} {per}
   - code: answer({treated}{when}.any())
     weight: 4
     say: |-
@@ -212,9 +212,9 @@ sentence:
   - code: answer({measure}{around}{aggregate})
     weight: 0.5
     say: "{what} {whose} {aggregate} {measure} {around}"
-  - code: answer({event}{when_long}{around}.any())
+  - code: answer({dated_thing}{when_long}{around}.any())
     weight: 0.6
-    say: did {patient} {have} (a|any) {event} {around}
+    say: did {patient} {have} (a|any) {dated_thing} {around}
 
   # Intake and output
   - code: answer({volume}{when}.sum())
@@ -467,9 +467,9 @@ sentence:
       how many {unit} {passed} since the {end} time @ (that|) {patient} stayed @ in (the|) {ward_word} {ward}
       how many {unit} {passed} since ({whose} {end} stay|the {end} stay of {them}) in (the|) {ward_word} {ward}
       how many {unit} {passed} since {patient} stayed in (the|) {ward_word} {ward} @ for the {end} time
-  - code: answer(admissions().last().until({event}.during("{this_stay}").first(), {unit}))
+  - code: answer(admissions().last().until({dated_thing}.during("{this_stay}").first(), {unit}))
     weight: 0.3
-    say: how many {unit} (passed from|were there from) admission (to|until) the first {event} (in|during) {this_stay}
+    say: how many {unit} (passed from|were there from) admission (to|until) the first {dated_thing} (in|during) {this_stay}
 
   # Demographics
   - code: answer(demographics("{demographic}"))
