@@ -191,7 +191,7 @@ def _resolve(term: str, kind: str, names: ChartNames, lexicon: Lexicon) -> froze
 def _find_overlaps(words: Sequence[_Word], kind: str, labels: Iterable[Label]) -> Iterator[_Overlap]:
     said = frozenset[str]().union(*(word.stems for word in words if not word.asks))
     for label in labels:
-        if said.isdisjoint(stems := _stems_of_name(label.text)):
+        if said.isdisjoint(stems := stems_of(label.text)):
             continue
         shared = [word for word in words if word.stems and word.stems <= stems]
         for run in _split_at_gaps(shared, words):
@@ -286,7 +286,7 @@ def _split(question: str, names: ChartNames | None = None) -> list[_Word]:
             known = frozenset[str]().union(*(_words_of_name(n.text) for some in names.values() for n in some))
             text = correct_typos(text, known) or text
         joins = text.casefold() in _load_words()["joining"]
-        stems = frozenset() if joins else _stems_of_name(text)
+        stems = frozenset() if joins else stems_of(text)
         telling = [stem for stem in stems - _unspecific_stems() if stem[0].isalpha() and len(stem) > 1]
         asks = stems <= _asking_stems() or all(stem[0].isdigit() for stem in stems)
         words.append(_Word(place, found, stems, joins, asks, bool(telling)))
@@ -299,18 +299,19 @@ def _words_of_name(text: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=20_000)
-def _stems_of_name(text: str) -> frozenset[str]:
+def stems_of(text: str) -> frozenset[str]:
+    """Return the stems of the words that carry a name's meaning."""
     return frozenset(snowballstemmer.stemmer("english").stemWords(_words_of_name(text)))
 
 
 @cache
 def _asking_stems() -> frozenset[str]:
-    return _stems_of_name(" ".join(_load_words()["asking"]))
+    return stems_of(" ".join(_load_words()["asking"]))
 
 
 @cache
 def _unspecific_stems() -> frozenset[str]:
-    return _asking_stems() | _stems_of_name(" ".join(word_list("vague")))
+    return _asking_stems() | stems_of(" ".join(word_list("vague")))
 
 
 @cache

@@ -12,7 +12,7 @@ from chartside_agent.chart.kinds import MEDICATIONS
 from chartside_agent.chart.names import Label, Lexicon
 from chartside_agent.chart.names.words import word_set
 from chartside_agent.dialect.glossary import Link, find_listed_names
-from chartside_agent.dialect.linking import LINKED_KINDS, ChartNames, heading_of, link_as_needed
+from chartside_agent.dialect.linking import LINKED_KINDS, ChartNames, heading_of, link_as_needed, stems_of
 from chartside_evals.training.data.programs import compile_words, parse_chains
 
 _PLANT_CHANCE = 0.85
@@ -42,10 +42,11 @@ async def link_example(question: str, names: ChartNames, lexicon: Lexicon) -> li
 
 def follow_links(program: str, question: str, links: Sequence[Link]) -> str:
     """Return the program with each name as the chart's link gives it, and under the link's kind."""
-    charted = set(links).difference(find_listed_names(question))
+    listed = set(find_listed_names(question))
+    charted = [link for link in links if link not in listed]
     for chain in parse_chains(program):
         for name in chain.names:
-            link = next((link for link in links if link in charted and _stands_for(link, name)), None)
+            link = next((link for link in charted if _stands_for(link, name, question)), None)
             if link is None:
                 continue
             headings = link.heading.split(" or ")
@@ -56,7 +57,10 @@ def follow_links(program: str, question: str, links: Sequence[Link]) -> str:
     return program
 
 
-def _stands_for(link: Link, name: str) -> bool:
-    return word_set(name) == word_set(link.name) or any(
-        compile_words(name, re.IGNORECASE).search(text) for text in (link.name, " ".join(link.words))
-    )
+def _stands_for(link: Link, name: str, question: str) -> bool:
+    """Whether a link holds all that the question says of a name."""
+    if compile_words(name, re.IGNORECASE).search(question):
+        texts = (link.name, " ".join(link.words))
+        return any(compile_words(name, re.IGNORECASE).search(text) for text in texts)
+    said = stems_of(question) & stems_of(name)
+    return word_set(name) == word_set(link.name) or (bool(said) and said <= stems_of(" ".join(link.words)))
