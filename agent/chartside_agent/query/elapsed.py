@@ -34,7 +34,9 @@ _PRESENT = ("today", "now", "right now", "this morning", "this am")
 def day(selection: Selection) -> Selection:
     """Which day it is today of a stay, a line or a drug's course, or after a procedure (its own day is 0)."""
     _check_has_entries(selection, "day")
-    if selection.kind.name == "procedures":
+    # A procedure that is under way, such as ventilation, is counted as a line is.
+    is_under_way = any(entry.active and entry.series for entry in selection.entries[-1:])
+    if selection.kind.name == "procedures" and not is_under_way:
         return _days_after(selection)
     if selection.kind is COURSES:
         return _day_of_treatment(selection)

@@ -19,6 +19,7 @@ from chartside_agent.query.clinical.medications import (
 )
 from chartside_agent.query.clinical.prescriptions import prescriptions_instead
 from chartside_agent.query.fields import FIELDS
+from chartside_agent.query.in_place import account_for_use
 from chartside_agent.query.name_filter import select_by_name
 from chartside_agent.query.notes.reports import add_reports_unasked
 from chartside_agent.query.notes.search import redirect_to_notes, search_notes
@@ -102,6 +103,7 @@ async def evaluate(query: RecordedQuery, chart: Chart) -> Selection:
         return await evaluate_calculation(source, calls, chart, _apply_operations)
     found = await _evaluate_source(source, chart, wording.medication_sources(source, calls))
     found = await prescriptions_instead(found, source, calls) or found
+    found = await account_for_use(found, source, calls)
     if calculated := await calculate_instead(found, source, calls, _apply_operations):
         return calculated
     selection = await warn_if_outdated(await _apply_operations(found, calls), source)

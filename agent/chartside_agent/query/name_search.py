@@ -34,6 +34,9 @@ _PLAN_WORDS = (
 )
 """What a clinician adds to a care plan's name: "plan", or "care plan"."""
 _VISIT_WORDS = (re.compile(r"\b(?:visit|appointment|appt|encounter)s?(?: for\b| about\b|$)"),)
+_DRIP_WORDS = (re.compile(r"\b(?:drip|gtt|infusion)s?$"),)
+_MEDICINES = r"(?:med|medication|medicine|drug|pill)s?"
+_FOR_A_PROBLEM = re.compile(rf"(.+) {_MEDICINES}|{_MEDICINES} for (.+)")
 _VISIT_KINDS = ("visits", "admissions", "ed_visits")
 _TIERS = ("exact", "words", "near", "none")
 """How well a term can match, best first."""
@@ -86,6 +89,16 @@ def match_term(term: str, entries: Sequence[Entry], kind: Kind, lexicon: Lexicon
     attempts = [_match_names(term, entries, kind.domain, lexicon)]
     if kind.name in ("reports", "tests"):
         attempts.append(_match_names(term, entries, "results", lexicon))
+    if kind.name == "intake":  # a feed or a fluid is charted by its product's name
+        attempts.append(_match_names(term, entries, "drugs", lexicon))
+    if kind.name == "infusions" and not attempts[0].entries:
+        return replace(_match_names(_shortened(term, _DRIP_WORDS)[-1], entries, "drugs", lexicon), term=term)
+    if (
+        kind.domain == "drugs"
+        and not attempts[0].entries
+        and (treats := _FOR_A_PROBLEM.fullmatch(fold(term)))
+    ):
+        return _with_indication(attempts[0], treats[1] or treats[2], entries, lexicon)
     if kind.name == "care_plans":
         return _match_plans(term, entries, lexicon)
     if kind.name in _VISIT_KINDS:
@@ -230,6 +243,19 @@ def _match_visits(term: str, visits: Sequence[Entry], kind: Kind, lexicon: Lexic
     return TermMatch(term, replace(by_reason.match, is_class=True), *sets)
 
 
+def _with_indication(hits: TermMatch, problem: str, drugs: Sequence[Entry], lexicon: Lexicon) -> TermMatch:
+    """Match "gout meds" by the drugs' recorded reasons, if it is no class that the lexicon has."""
+    by_reason = _match_reasons(problem, drugs, lexicon)
+    if hits.match.is_class or not by_reason.match.concept:
+        return hits
+    if not by_reason.entries:  # a terminology may have a brand that is named after the problem
+        return replace(hits, match=replace(hits.match, concept=None, understood=False))
+    unexplained = (*by_reason.undecided, *(entry for entry in drugs if "reason" not in entry.details))
+    return replace(
+        by_reason, term=hits.term, match=replace(by_reason.match, is_class=True), undecided=unexplained
+    )
+
+
 def _shortened(term: str, patterns: Sequence[re.Pattern[str]]) -> list[str]:
     """Return the term, and then what is left of it without each pattern."""
     rests = (pattern.sub("", fold(term)).strip() for pattern in patterns)
@@ -324,7 +350,10 @@ def _match_exactly(
             match_term(term, entries, other, lexicon),
             _match_names(term, entries, kind.domain, lexicon),
         ]
-    return next((hits for hits in attempts if hits.match.tier == "exact" and hits.entries), None)
+    # A laboratory names a microbiology test by its method too: "C. difficile PCR".
+    is_test = kind.name == "labs" and other.name == "cultures" and not lexicon.concept(term, "results")
+    tiers = ("exact", "words") if is_test else ("exact",)
+    return next((hits for hits in attempts if hits.match.tier in tiers and hits.entries), None)
 
 
 def _drop_same_events(entries: Sequence[Entry], known: Sequence[Entry]) -> Iterator[Entry]:

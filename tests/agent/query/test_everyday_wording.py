@@ -39,6 +39,10 @@ def visit(name, day, reason=None, setting="AMB"):
         ('conditions("dislocated shoulder")', condition("Dislocation of shoulder")),
         ('conditions("hypothyroidism caused by amiodarone")', condition("Hypothyroidism due to amiodarone")),
         ('conditions("H. pylori gastritis")', condition("Helicobacter pylori gastritis")),
+        ('conditions("broke his kneecap")', condition("Fracture of patella")),
+        ('conditions("tailbone bruise")', condition("Contusion of coccyx")),
+        ('conditions("thyroid trouble")', condition("Hypothyroidism")),
+        ('procedures("TB screening")', done("Tuberculosis blood test")),
         ('procedures("abscess incised")', done("Abscess incision")),
         ('procedures("removal of her pessary")', done("Removal of pessary")),
         ('care_plans("burn care plan")', plan("Burn care")),
@@ -139,3 +143,28 @@ def test_an_earlier_prescription_gives_no_plain_no():
     assert (
         find('given("cephalexin").during("today").any()', order("Cephalexin", at(2))).status == "none_found"
     )
+
+
+def test_an_infusion_may_be_called_a_drip():
+    running = dose("Heparin", at(11), dosage={"rateQuantity": {"value": 900, "unit": "U/h"}})
+    assert find('infusions("heparin drip").last()', running).value == 900
+
+
+def test_a_microbiology_test_is_found_among_the_labs_by_part_of_its_name():
+    test = observation("Legionella pneumophila antibody", "Negative", at(3), category="microbiology")
+    assert cited(find('labs("legionella serology").last()', test, potassium(4, at(1)))) == {ref(test)}
+
+
+def test_a_typo_is_read_as_the_whole_name_and_not_as_part_of_another():
+    found = find('labs("creatiine").last()', observation("Creatinine", 1.1, at(3), "mg/dL"))
+    assert found.value == 1.1 and "was read as Creatinine" in found.text
+
+
+def test_drugs_for_a_problem_are_found_by_their_reasons():
+    chart = [
+        order("Colchicine", at(2), reasonCode=[named("Gout")]),
+        order("Senna", at(3), reasonCode=[named("Constipation")]),
+    ]
+    assert find('orders("ADHD drugs").any()', order("Guanfacine", at(2))).status == "none_found"
+    assert cited(find('orders("gout medicines").count()', *chart)) == {ref(chart[0])}
+    assert find('orders("gout medicines").count()', *chart, order("Naproxen", at(4))).status == "incomplete"

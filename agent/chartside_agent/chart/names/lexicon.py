@@ -19,7 +19,12 @@ from chartside_agent.chart.names.drug_names import DrugVocabulary
 from chartside_agent.chart.names.matching import Match, resolve_term
 from chartside_agent.chart.names.problem_names import ProblemVocabulary
 from chartside_agent.chart.names.result_names import ResultVocabulary
-from chartside_agent.chart.names.rewordings import in_chart_words, with_organisms_in_full, without_grammar
+from chartside_agent.chart.names.rewordings import (
+    in_chart_words,
+    in_clinical_words,
+    with_synonyms,
+    without_grammar,
+)
 from chartside_agent.chart.names.vocabulary import Vocabulary
 from chartside_agent.chart.names.word_lists import word_list
 from chartside_agent.chart.names.words import fold, spelling_key, word_set
@@ -34,6 +39,13 @@ _CODED_IN: Mapping[str, tuple[Domain, ...]] = {
     "icd9": ("problems", "procedures"),
 }
 """The domains in which each system's codes mean something."""
+_NAMED_WITHIN: Mapping[Domain, tuple[Domain, ...]] = {
+    "problems": ("organisms",),
+    "specimens": ("organisms",),
+    "results": ("organisms",),
+    "procedures": ("organisms", "problems"),
+}
+"""For a domain, those whose names are often part of its own, as in a test for HIV."""
 _NARROWING = word_set("ionized corrected direct indirect venous free")
 
 
@@ -97,13 +109,20 @@ class Lexicon:
     def resolve(self, term: str, labels: Collection[Label], domain: Domain) -> Match:
         """Find which of a chart's labels a clinician's term means, as it was typed or else reworded."""
         vocabulary = self._vocabulary(domain)
-        match = resolve_term(in_chart_words(term) if domain == "problems" else term, labels, vocabulary)
+        asked = in_chart_words(term) if domain == "problems" else term
+        match = resolve_term(asked, labels, vocabulary)
         if match.labels or match.concept:
             return match
+        others = (resolve_term(other, labels, vocabulary) for other in self._rewordings(asked, domain))
+        return next((other for other in others if other.labels and other.tier != "near"), match)
+
+    def _rewordings(self, term: str, domain: Domain) -> list[str]:
+        """Return the other ways in which a chart may put a term, the closest first."""
         plain = without_grammar(term)
-        others = [plain] if plain != fold(term) else []
-        others += with_organisms_in_full(plain, self._vocabulary("organisms")) if domain == "problems" else ()
-        return next((m for other in others if (m := resolve_term(other, labels, vocabulary)).labels), match)
+        forms = [plain, in_clinical_words(plain)]
+        for other in _NAMED_WITHIN.get(domain, ()):
+            forms += [each for form in forms[:2] for each in with_synonyms(form, self._vocabulary(other))]
+        return [form for form in dict.fromkeys(forms) if form != fold(term)]
 
     def _narrowed_by_loinc(self, label: Label) -> Label:
         """Rename a "Creatinine" that is coded as urine's, so that it is never taken for the blood test."""

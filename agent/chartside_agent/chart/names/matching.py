@@ -74,6 +74,11 @@ def resolve_term(term: str, labels: Collection[Label], vocabulary: Vocabulary) -
     if not match.understood:
         # The lexicon's words compete with the chart's, so "hydralazin" is never taken for hydroxyzine.
         corrected = correct_typos(term, vocabulary.known_words.union(*(parsed.all_words for parsed in chart)))
+        # A lone word that is as near to a whole name as to a part of one is the whole name.
+        if not corrected and len(word_set(term) - vocabulary.known_words) == len(word_set(term)) == 1:
+            corrected = correct_typos(
+                term, vocabulary.one_word_names.union(*(parsed.all_words for parsed in chart))
+            )
         if corrected and (near := _match_as_spelled(corrected, chart, vocabulary)).labels:
             return replace(near, tier="near")
     if match.labels:

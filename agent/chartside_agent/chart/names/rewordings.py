@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator
 
 from chartside_agent.chart.names.vocabulary import Vocabulary
+from chartside_agent.chart.names.word_lists import load_everyday_names
 from chartside_agent.chart.names.words import Words, affirmed_words, fold, word_set
 
 # "A" is an article only at the start: elsewhere it is the A of "hepatitis A".
 _DETERMINER = re.compile(r"^an? (?=\w{4})|\b(?:any|some|his|her|their|(?:patient|pt)'?s) ")
 _BECAUSE = re.compile(r"\b(?:because of|caused by|secondary to|owing to|resulting from|2/2)\b")
 _BROKEN_BONE = re.compile(
-    r"(?:break|broke|broken|fractured?) (?:his|her|their|an?|the) (?P<bone>(?:left |right )?[a-z]+)", re.I
+    r"(?:break|broke|broken|fractured?) (?:his|her|their|an?|the) "
+    r"(?P<bone>(?:left |right )?[a-z]+(?: ?bone)?)",
+    re.I,
 )
 _ENDING = re.compile(r"(?<=\w{4})(?:at(?:ion|ed|ing|e|ic)|ion|ive|ing|ed|ic|ia|ity|e|y|a)$")
 """The endings that only change a word's part of speech. "-itis" and "-osis" change its meaning."""
@@ -27,12 +30,21 @@ def without_grammar(term: str) -> str:
     return _BECAUSE.sub("due to", _DETERMINER.sub("", fold(term)))
 
 
-def with_organisms_in_full(term: str, organisms: Vocabulary) -> Iterator[str]:
-    """Yield the term with an organism's short name written out, as in "H. pylori gastritis"."""
+def in_clinical_words(term: str) -> str:
+    """Return a term with the chart's word for each everyday one: "kneecap" as "patella"."""
+    words = load_everyday_names()
+    return re.sub(rf"\b({'|'.join(words)})s?\b", lambda said: words[said[1]], term)
+
+
+def with_synonyms(term: str, vocabulary: Vocabulary) -> Iterator[str]:
+    """Yield the term with each other spelling of a name in it: the organism of "H. pylori gastritis"."""
     words = word_set(term)
-    for spelling, organism in organisms.spellings_in(words).items():
-        if spelling != word_set(organism.name):
-            yield " ".join((organism.name, *sorted(words - spelling)))
+    if words != affirmed_words(term):
+        return
+    for spelling, concept in vocabulary.spellings_in(words).items():
+        for other in (concept.name, *concept.also):
+            if word_set(other) != spelling and not vocabulary.is_short(word_set(other)):
+                yield " ".join((other, *sorted(words - spelling)))
 
 
 def with_endings_of(term: str, known: Words) -> str | None:

@@ -106,6 +106,7 @@ class Vocabulary:
         for spelling in self._by_words:
             self._by_word[min(spelling)].append(spelling)
         self.known_words: Words = self.fillers.union(*self._by_words)
+        self.one_word_names: Words = frozenset(min(words) for words in self._by_words if len(words) == 1)
         self._unlike = {c: [word_set(phrase) for phrase in c.unlike] for c in concepts}
         # A site's charts share their labels, and each query meets hundreds of them.
         self.parse = lru_cache(maxsize=_CACHE_SIZE)(self._parse)

@@ -55,6 +55,12 @@ def load_translations() -> Mapping[str, str]:
     }
 
 
+@cache
+def load_everyday_names() -> Mapping[str, str]:
+    """Return a chart's word for each everyday word or phrase that says the same."""
+    return {other: word for word, others in _load_lists()["everyday_names"].items() for other in others}
+
+
 def is_readable(text: str, known: Words) -> bool:
     """Whether a name has more informative words than words that no list has."""
     name_words = word_set(text)

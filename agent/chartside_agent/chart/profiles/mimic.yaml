@@ -292,9 +292,11 @@ lexicon:
     - {name: continuous renal replacement therapy, also: [Dialysis - CRRT], unlike: [filter]}
     - {name: chest tube placement, also: [Chest Tube Placed]}
     - {name: plasmapheresis, also: [Plasma Pheresis.]}
+    - {name: self-extubation, also: [Unplanned Extubation (patient-initiated)]}
     - {name: OR Sent}
   devices:
-    - {name: central line, includes: [Multi Lumen, MAC, AVA]}
+    - {name: central line, includes: [Multi Lumen, MAC, AVA, Trauma line, Pheresis Catheter]}
+    - {name: pulmonary artery catheter, also: [CCO PAC]}
     - {name: peripheral IV, includes: [14 Gauge, 16 Gauge, 18 Gauge, 20 Gauge, 22 Gauge]}
     - {name: urinary catheter, also: [Foley Cath]}
   organisms:

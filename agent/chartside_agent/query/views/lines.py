@@ -33,7 +33,7 @@ _OTHER_DEVICE_WORDS = re.compile(
     r"meter|monitor|implant|prosthe|chair|\bbed\b|cane|crutch|walker|brace|glasses|lens|denture|dental|nebuli"
     r"|concentrator|humidifier|mask|strip|pump|appliance|stimulator|stent|pacemaker|defibrillator|unit\b"
 )
-_PLACEMENTS = {
+PLACEMENTS = {
     "central line placement": "central line", "arterial line placement": "arterial line",
     "chest tube placement": "chest tube", "intubation": "endotracheal tube",
     "urinary catheterization": "urinary catheter",
@@ -56,10 +56,14 @@ async def show_lines(request: ViewRequest) -> Selection:
         [device_line(entry, request.chart.clock) for entry in newest_first(devices.entries)],
     )
     if not request.names and not request.window and request.is_listing:
-        signs = [await _unmatched_placements(devices), await _recent_drain_outputs(devices)]
-        signs = list(map(gaps_as_undecided, signs))
+        signs = list(map(gaps_as_undecided, await find_signs(devices)))
         parts, lines = parts + signs, [*lines, *(line for part in signs for line in part.entries)]
     return assemble(parts, lines, (IN_PLACE, _UNKNOWN, _SIGNS, _REMOVED))
+
+
+async def find_signs(devices: Selection) -> list[Selection]:
+    """Return the lines for the recent placements and outputs that these devices don't account for."""
+    return [await _unmatched_placements(devices), await _recent_drain_outputs(devices)]
 
 
 def keep_lines(devices: Selection) -> Selection:
@@ -111,10 +115,10 @@ async def _unmatched_placements(devices: Selection) -> Selection:
     """List the latest recent placement of each sort, if the chart has neither its device nor its removal."""
     chart = devices.chart
     recent = _keep_recent(await select_all(chart, KINDS["procedures"]), _RECENT_PLACEMENT)
-    placed = filter_by_name(recent, [*_PLACEMENTS, "extubation"])
+    placed = filter_by_name(recent, [*PLACEMENTS, "extubation"])
     latest = {entry.series: entry for entry in placed.entries}
     lines = []
-    for name, device in _PLACEMENTS.items():
+    for name, device in PLACEMENTS.items():
         if (placement := latest.get(name)) and placement.time:
             removal = [latest["extubation"]] if name == "intubation" and "extubation" in latest else []
             since = placement.time.start

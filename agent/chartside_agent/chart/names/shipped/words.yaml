@@ -43,6 +43,29 @@ body_sites: >
   elbow forearm radius ulna wrist hand finger thumb hip thigh femur femoral knee patella leg tibia fibula calf shin ankle foot feet heel toe
   brain lung liver kidney bladder stomach esophagus colon rectum pancreas prostate ovary uterus thyroid
 
+# A chart's word, and what people say for it. These are tried only on a term that matched nothing.
+everyday_names:
+  clavicle: [collarbone, collar bone]
+  patella: [kneecap, knee cap]
+  scapula: [shoulder blade]
+  sternum: [breastbone, breast bone]
+  coccyx: [tailbone, tail bone]
+  femur: [thighbone, thigh bone]
+  tibia: [shinbone, shin bone]
+  uterus: [womb]
+  abdominal: [belly, tummy]
+  fracture: [broken]
+  laceration: [cut, gash]
+  contusion: [bruise]
+  rupture: [burst]
+  suture: [stitches, stitched, stitching]
+  urine: [pee]
+  stool: [poop, poo]
+  antibody: [serology, serologies]
+  test: [testing, screening]
+  disease: [problem, issue, trouble]
+  medication: [pill]
+
 # With these a result's name is still the same test.
 neutral: >
   calc calculated calculation computed measured total random spot repeat stat routine lab laboratory external outside reflex w quantitative

@@ -99,3 +99,5 @@
 - {name: dextrose solution, includes: [D5NS, D5LR, D10W, D20W]}
 - {name: dialysate, includes: [PrismaSate, PrismaSol, Phoxillum, Dianeal]}
 - {name: artificial saliva, includes: [Caphosol, Biotene]}
+- {name: enteral formula, also: [tube feed formula, tube feeding formula, feeding formula]}
+- {name: contraceptive, also: [birth control pill, contraceptive pill]}

@@ -64,3 +64,9 @@
 - {name: contact dermatitis, also: [contact eczema], includes: [allergic contact dermatitis, irritant contact dermatitis],
    codes: {snomed: [40275004], icd10: [L23, L24, L25]}}
 - {name: eczema, akin: [contact dermatitis]}
+- {name: eye disease, also: [eye problem, eye condition], includes: [retinopathy, glaucoma, cataract, macular degeneration, macular edema],
+   akin: [eye, ocular, vision, visual, retinal, conjunctivitis, keratitis, uveitis]}
+- {name: miscarriage, also: [miscarried]}
+- {name: neuropathy, also: [nerve damage]}
+- {name: preeclampsia, also: [toxemia of pregnancy]}
+- {name: ectopic pregnancy, also: [tubal pregnancy]}

@@ -9,3 +9,14 @@
 - {name: splenectomy, also: [removal of spleen]}
 - {name: tonsillectomy, also: [removal of tonsils]}
 - {name: wound care, also: [wound management, wound dressing, dressing change]}
+- {name: self-extubation, also: [self-extubate, self-extubated], akin: [unplanned extubation, accidental extubation]}
+- {name: extubation, also: [extubated], includes: [self-extubation]}
+- {name: intubation, also: [tubed]}
+- {name: mechanical ventilation, also: [breathing machine, respirator, vented]}
+- {name: childbirth, also: [gave birth, given birth]}
+- {name: induced abortion, also: [abortion, termination of pregnancy, induced termination of pregnancy],
+   unlike: [counseling, following, care, spontaneous, missed]}
+- {name: tubal ligation, also: [tubes tied]}
+- {name: polypectomy, also: [polyp removal, polyp removed]}
+- {name: anti-D immunoglobulin, also: [RhoGAM, RhD passive immunization, Rh immune globulin]}
+- {name: spirometry, also: [breathing test]}

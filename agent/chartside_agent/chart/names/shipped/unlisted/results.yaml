@@ -102,3 +102,5 @@
 - {name: suprapubic output, also: [suprapubic, suprapubic catheter output], kind: outputs}
 - {name: urostomy output, also: [urostomy, ileoconduit, ileal conduit output], kind: outputs}
 - {name: ureteral stent output, also: [R ureteral stent, L ureteral stent], kind: outputs}
+- {name: urine albumin/creatinine ratio, also: [microalbumin ratio, urine microalbumin ratio, urine albumin ratio]}
+- {name: renal function, also: [kidney numbers, kidney labs, renal labs]}
