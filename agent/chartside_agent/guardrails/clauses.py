@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from chartside_agent.chart.names import fold
 from chartside_agent.dialect.glossary import build_glossary
+from chartside_agent.guardrails.vocabulary import find_senses, is_verb_or_adverb, split_tokens
 
 _JOINING_WORD = r"(?:and|also|as well as|plus|&|\+)"
 _BREAK = re.compile(
@@ -84,12 +85,18 @@ class Clause:
     def kinds(self) -> frozenset[str]:
         """The kinds of entry that answer a word such as "allergies"."""
         topics = _load_wordings().topics
-        return frozenset(kind for words, kinds in topics.items() if self._says(words) for kind in kinds)
+        senses = (sense for word in split_tokens(self._folded) for sense in find_senses(word))
+        return frozenset().union(
+            *(sense.uses for sense in senses if sense.role == "kinds"),
+            *(kinds for words, kinds in topics.items() if self._says(words)),
+        )
 
     @cached_property
     def has_subject(self) -> bool:
-        """Whether it names a kind of entry, or anything that the lexicon knows."""
-        return self.says_something_new and bool(self.kinds or build_glossary(self.text))
+        """Whether it names a kind of entry, anything that the lexicon knows, or perhaps a mistyped name."""
+        words = filter(str.isalpha, split_tokens(self._folded))
+        unknown = (len(word) > 3 and not find_senses(word) and not is_verb_or_adverb(word) for word in words)
+        return self.says_something_new and bool(self.kinds or any(unknown) or build_glossary(self.text))
 
     @property
     def says_something_new(self) -> bool:

@@ -19,22 +19,13 @@ not_a_lookup: "should (?:i|we|s?he|it|they|that)|^(?:can|may|could|shall) (?:i|w
   |^(?:does|will) (?:s?he|it) need|^will (?:s?he|they|it)|prognosis\
   |^(?:please |pls )?(?:order (?:an?|another|some|more)|(?:write|draft) (?:an?|the|his|her|me)|(?:replete|repeat|stop|hold|start|increase|decrease) it)"
 
-# Words that ask for a kind of entry without naming one, and the kinds and views that answer them.
+# Phrases that ask for a kind of entry, and the kinds and views that answer them. vocabulary.yaml has single words.
 topics:
-  "allerg(?:y|ies|ic)|nkda": [allergies, tolerance]
-  "code status|dnr|dni|full code": [code_status]
-  "diet": [orders, tests, care_plans, notes]
-  "meds|medications?|med list": [orders, given, held, dispensed, home_meds, infusions, med rec, antibiotics, prn]
-  "drips|infusions|gtts": [infusions, orders, given]
-  "vitals|vital signs": [vitals, observations]
-  "labs": [labs, tests, observations, critical]
-  "cultures|cx|micro": [cultures, susceptibilities]
+  "code status|full code": [code_status]
+  "vital signs": [vitals, observations]
   "i/os?|i&os?|ins and outs|fluid balance": [fluid_balance, intake, outputs]
-  "problems|problem list|diagnoses|pmh": [conditions, admissions]
-  "vaccines|immuni[sz]ations": [vaccines]
-  "lines|drains|tubes": [devices, outputs, lines]
+  "problem list": [conditions, admissions]
   "vent(?:ilat(?:or|ed))?|oxygen|o2|fio2|peep": [oxygen, observations, vitals, devices, procedures, labs]
-  "imaging": [reports, procedures, tests]
   "how old|age|dob|date of birth": [demographics]
   "admitted|discharged|length of stay": [admissions, icu_stays, ed_visits, visits, wards]
 

@@ -14,6 +14,7 @@ from chartside_agent.guardrails.clauses import Clause, split_clauses
 from chartside_agent.guardrails.paraphrases import SiteContext, find_paraphrase
 from chartside_agent.guardrails.program import ParsedProgram, Quote, split_parts
 from chartside_agent.query.evaluate import SOURCES
+from chartside_agent.query.views.table import VIEWS
 from chartside_agent.schema import Question
 
 _WHOLE_CHART_SOURCES = frozenset({"summary", "chart", "new"})
@@ -34,6 +35,12 @@ class _ProgramPart:
         return "decline" in self.parsed.uses
 
     @property
+    def reads(self) -> frozenset[str]:
+        """What it calls, with its views and the main kind of each."""
+        views = self.parsed.views
+        return self.parsed.uses | views | {VIEWS[name].kinds[0] for name in views if name in VIEWS}
+
+    @property
     def names(self) -> list[Quote]:
         return [quote for quote in self.parsed.quotes if quote.call != "during"]
 
@@ -42,7 +49,7 @@ class _ProgramPart:
         if self.is_decline:
             return any(occurs_in(q.text, clause.text) or occurs_in(clause.text, q.text) for q in self.names)
         return clause.is_lookup and (
-            not clause.kinds.isdisjoint(self.parsed.uses | self.parsed.views)
+            not clause.kinds.isdisjoint(self.reads)
             or any(
                 occurs_in(q.text, clause.text) or find_paraphrase(q, clause.text, site) for q in self.names
             )
@@ -121,9 +128,7 @@ class Coverage:
 
     def _open_clauses(self) -> list[Clause]:
         """Return the clauses that need a part of their own, and that none takes up in so many words."""
-        reads_everything = any(
-            (part.parsed.uses | part.parsed.views) & _WHOLE_CHART_SOURCES for part in self.parts
-        )
+        reads_everything = any(part.reads & _WHOLE_CHART_SOURCES for part in self.parts)
         needy = [
             clause
             for clause, takers in self.asked

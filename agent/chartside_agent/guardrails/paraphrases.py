@@ -21,7 +21,7 @@ from chartside_agent.chart.times import (
     parse_time_phrase,
 )
 from chartside_agent.dialect.glossary import Link
-from chartside_agent.guardrails.program import Quote
+from chartside_agent.guardrails.program import Quote, quote_pattern
 from chartside_agent.query.calculators.source import find_calculator, name_key
 
 _MAX_RUN_WORDS = 9
@@ -41,8 +41,19 @@ class SiteContext:
     """What the question's words were linked to. A program may quote a link's name in place of its words."""
 
 
+def find_linked_words(quote: Quote, text: str, site: SiteContext) -> list[str]:
+    """Return the words of `text` that a quote stands for, if it is a name that the model was offered."""
+    links = (link for link in site.links if quote.call != "during" and fold(link.name) == fold(quote.text))
+    said = (
+        link.words for link in links if all(quote_pattern(word).search(fold(text)) for word in link.words)
+    )
+    return [word for words in said for word in words]
+
+
 def find_paraphrase(quote: Quote, text: str, site: SiteContext) -> str | None:
     """Return the words of `text` that mean what the quote does, if it has any."""
+    if linked := find_linked_words(quote, text, site):
+        return " ".join(linked)
     runs = list(_candidate_runs(text))
     if quote.call == "during":
         phrases = _find_time_phrases(runs, site.clock)

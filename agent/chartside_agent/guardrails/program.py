@@ -1,9 +1,11 @@
 """Reads from a program's text what it calls, quotes and answers with, without running it."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from chartside_agent.chart.names import fold
 from chartside_agent.query.evaluate import SOURCES
 from chartside_agent.query.operations import METHODS
 from chartside_agent.schema import Step
@@ -80,6 +82,11 @@ class ParsedProgram:
             ),
             result=_final_operation(answers[0].args[0]) if answers_one_query else None,
         )
+
+
+def quote_pattern(text: str) -> re.Pattern[str]:
+    """Return a pattern that finds a quote as whole words in folded text, in the plural too."""
+    return re.compile(rf"(?<![^\W_]){re.escape(fold(text)) or '$^'}(?:'?s|es)?(?![^\W_])")
 
 
 def parse_python(program: str) -> ast.Module | None:

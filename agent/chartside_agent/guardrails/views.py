@@ -13,7 +13,8 @@ from chartside_agent.query.views.table import VIEWS
 from chartside_agent.schema import Question
 
 _NOT_ORDERED = (
-    r"(?:not|\w+n'?t|never) (?:\w+ ){0,3}?(?:(?:re-?)?ordered|continued|resumed|restarted|started|getting|on)"
+    r"(?:not|(?:is|are|was|were|ha(?:s|ve|d)|do|does|did)n'?t|never) "
+    r"(?:\w+ ){0,3}?(?:(?:re-?)?ordered|continued|resumed|restarted|started|getting|on)"
     r"|missing|omitted|unordered|left off|yet to be \w+|still needs? \w+"
 )
 _HELD = r"on hold|held|holding"

@@ -1,0 +1,292 @@
+"""Finds the words of a question that its program does not account for.
+
+In the clauses that ask, a word must be quoted, explained by something that the program does, or neutral. The
+words are in vocabulary.yaml, and the phrases that say more than their words do are in cues.yaml. The patterns
+in this file are model-written.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache, cached_property
+from importlib.resources import files
+from itertools import groupby, pairwise
+from zoneinfo import ZoneInfo
+
+import yaml
+from pydantic import BaseModel, Field
+
+from chartside_agent.chart.kinds import KINDS, STAYS
+from chartside_agent.chart.names import Domain, fold
+from chartside_agent.chart.names.lexicon import shipped_lexicon
+from chartside_agent.chart.names.word_lists import is_everyday_word
+from chartside_agent.chart.names.words import word_runs, word_set
+from chartside_agent.chart.times import Clock, TimePhraseError, parse_time_phrase
+from chartside_agent.guardrails.program import ParsedProgram, Quote, quote_pattern
+from chartside_agent.guardrails.vocabulary import (
+    find_senses,
+    is_english,
+    is_verb_or_adverb,
+    read_number,
+    split_tokens,
+)
+from chartside_agent.query.fields import FIELDS
+
+ANY_CLOCK = Clock(datetime(2100, 6, 15, 12, tzinfo=UTC), ZoneInfo("UTC"))
+"""Any clock will do to tell whether words are a time phrase."""
+
+_NAME_MARK, _PERIOD_MARK = "\N{OBJECT REPLACEMENT CHARACTER}", "\N{HOURGLASS}"
+"""The characters that stand for a quoted name and a quoted time phrase, here and in cues.yaml."""
+
+_CLAUSE_BREAK = re.compile(
+    r"[;?!()\n]|(?<!\d):|:(?!\d)|(?<!\d),|,(?! ?\d{3})|(?<!\bvs|\bdr)(?<!\b[a-z])\.(?= |$)| [-\u2013\u2014]+ "
+    r"| (?=(?:because|bc|b/c|as s?he|since s?he|given (?:his|her|that)|in (?:a|this) (?:pt|patient))\b)"
+    r"| (?=(?:whats?|when|how (?:many|much))\b)"
+)
+_QUESTION_OPENING = re.compile(r"(?:what|whats|when|which|how|did|does|has|have|is|are|any|show|list|tell)\b")
+_BARE_PICK = re.compile(r"(?:the )?(?:highest|lowest|peak|nadir|max|min|average|avg|first|earliest)(?: one)?")
+_TIME_HINT = re.compile(
+    r"\d\d|\d ?[hdwmy/]|day|night|o/n|week|month|year|hour|morning|afternoon|evening|\bam\b|admi|stay|visit"
+    r"|hospitali|encounter|discharge|shift|\bop\b|\b(?:jan|feb|march|apr|jun|jul|aug|sep|oct|nov|december)"
+    r"|yest|arriv|\b(?:wk|yr|mon|tues?|wed|thu|fri)\b"
+)
+_THRESHOLD_UNIT = re.compile(
+    r"((?:[<>\u2264\u2265]=?|\b(?:above|below|over|under|than|least|most|exceeds?|exceeded)) ?\d[\d.,]*)"
+    r"(?: ?[x\u00d7*] ?10[\^*e]?(?:\d\d?|[\u00b3\u2076\u2079])| (?:k|[mnpu\u03bc]?c?g|ml|mmol|meq)\b)"
+    r"(?:(?: ?/ ?| per )(?:[dmu\u03bc]?l|mcl|mm3|kg|g|min|hr?|1\.73 ?m2|lit(?:er|re))\b)*"
+)
+"""Matches a threshold's unit, whose K and mg are not tests. The host reads it, so no program quotes it."""
+_SECOND_QUESTION = re.compile(
+    r" (?:and|&|\+|plus|also|as well as) | (?=what (?:is|was|are|were)\b)"
+    r"|(?<!why)(?<!when|dose)(?<!often|route) "
+    r"(?=(?:is|was|has|did|does) (?:s?he|there|(?:the )?(?:pt|patient))\b)"
+)
+_NUMBER = re.compile(r"[\d,]*\.?\d+")
+_STAY_WORD = re.compile(r"admi|stay|visit|hospital|encounter|discharge")
+_WHICH_DAY = re.compile(r"\b(?:what|which) day of\b")
+_MAX_PHRASE_WORDS = 7
+_MAX_NAME_WORDS = 4
+_MAX_CLAUSE_WORDS = 80
+_NAMED_DOMAINS: tuple[Domain, ...] = ("results", "drugs", "problems", "vaccines", "allergens")
+_STARTS_ASKING = frozenset(
+    {"what", "whats", "which", "when", "how", "has", "did", "does", "any", "ever", "know", "want", "need"}
+    | {"asking", "last", "latest", "recent", "current", "highest", "lowest", "min", "max", "his", "her"}
+)
+_MEASUREMENTS = frozenset({"labs", "vitals", "observations", "scores", "calculate", "tests"})
+_SHOWN_WHOLE = frozenset({"reports", "report", "notes", "summary", "chart", "view", "control", "tolerance"})
+"""What gives a text or an overview, in which the asker finds the detail that they asked about."""
+
+
+class _PhraseCue(BaseModel):
+    """A phrase that calls for one of some operations. cues.yaml describes the fields."""
+
+    say: str
+    uses: frozenset[str]
+    beside: frozenset[str] = frozenset({"answer"})
+    unless: re.Pattern[str] | None = None
+
+
+class _ResultCue(BaseModel):
+    """Opening words that rule out some sorts of result."""
+
+    say: str
+    wants: str
+    never: frozenset[str] = Field(alias="not")
+
+
+class _Cues(BaseModel):
+    needs: list[_PhraseCue]
+    results: list[_ResultCue]
+    idle: re.Pattern[str]
+    statement: re.Pattern[str]
+    implied: list[str]
+
+
+@cache
+def load_cues() -> _Cues:
+    """Return the contents of cues.yaml."""
+    return _Cues.model_validate(yaml.safe_load((files(__package__) / "cues.yaml").read_bytes()))
+
+
+@dataclass(frozen=True)
+class UnquotedWords:
+    """The words of a question that its program does not quote, less any clauses that are only background."""
+
+    clauses: tuple[str, ...]
+    """In lower case, with a mark in place of each quote."""
+
+    @classmethod
+    def parse(cls, question: str, quotes: Sequence[Quote]) -> "UnquotedWords":
+        text = fold(question.replace("\n", "; ")).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+        for quote in sorted(quotes, key=lambda quote: -len(quote.text)):
+            mark = _PERIOD_MARK if quote.call == "during" else _NAME_MARK
+            text = quote_pattern(quote.text).sub(mark, text)
+        text = _THRESHOLD_UNIT.sub(r"\1", text)
+        clauses = [clause.strip() for clause in _CLAUSE_BREAK.split(text) if clause.strip()]
+        # The day is background in "fell yesterday, last INR?", and not in "yesterday, INR?".
+        asking = [c for c in clauses if _NAME_MARK in c or _PERIOD_MARK in c or _QUESTION_OPENING.match(c)]
+        if not asking and len(clauses) == 1:
+            asking = clauses
+        kept: list[str] = []
+        for before, clause in pairwise(["", *clauses]):
+            continues_list = before in kept and _is_listed_name(clause)  # the Mg of "last K, Mg"
+            if clause in asking or continues_list or _is_time_phrase(clause) or _BARE_PICK.fullmatch(clause):
+                kept.append(clause)
+        return cls(tuple(kept))
+
+    def search(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return next(filter(None, map(pattern.search, self.clauses)), None)
+
+    def time_phrases(self) -> Iterator[str]:
+        """Yield each time phrase, the longest first."""
+        for length in range(_MAX_PHRASE_WORDS, 0, -1):
+            for clause in self.clauses:
+                yield from filter(_is_time_phrase, word_runs(clause.split()[:_MAX_CLAUSE_WORDS], length))
+
+
+@dataclass(frozen=True)
+class WordAccount:
+    """Holds a question's unquoted words against what its program does."""
+
+    unquoted: UnquotedWords
+    parsed: ParsedProgram
+    granted: frozenset[str]
+    """Words that are accounted for in some other way, as `word_set` gives them."""
+    borrows_period: bool
+    """Whether a time phrase comes from outside the question, and so may stand for its "before" or "after"."""
+    borrows_any_name: bool
+    """Whether a name comes from outside the question, and could stand for any of its words."""
+
+    def find_omission(self) -> str | None:
+        """Return the first words that the program leaves out, or None if it accounts for them all."""
+        words = (words for clause, asks in self._split_questions() for words in self._left_out(clause, asks))
+        return self._omitted_time_phrase() or self._omitted_phrase() or next(words, None)
+
+    @cached_property
+    def _uses(self) -> frozenset[str]:
+        shows_rows = self.parsed.result not in (*FIELDS, "any", "count", "compare")
+        extra = {"rows": shows_rows, "before": self.borrows_period, "after": self.borrows_period}
+        return self.parsed.uses | {use for use, holds in extra.items() if holds}
+
+    def _omitted_time_phrase(self) -> str | None:
+        # "How long was the last admission" picks a stay, and "meds before admission" are the home ones.
+        about_stays = not self._uses.isdisjoint((*STAYS, "home_meds", "retrieve"))
+        for phrase in self.unquoted.time_phrases():
+            numbers = {float(number) for number in _NUMBER.findall(phrase.replace(",", ""))}
+            is_a_limit = numbers & self.parsed.limits and not re.search(r"\d ?[hdwmy/]", phrase)
+            is_a_frequency = "frequency" in self._uses and phrase.startswith("a ")
+            # "What day of it is today?" asks about no period.
+            if phrase == "today" and ("day" in self._uses or self.unquoted.search(_WHICH_DAY)):
+                continue
+            if "day" in self._uses and about_stays:
+                continue
+            if not is_a_limit and not is_a_frequency and not (about_stays and _STAY_WORD.search(phrase)):
+                return phrase
+        return None
+
+    def _omitted_phrase(self) -> str | None:
+        """Return a phrase whose operation the program lacks, such as "over 5" with no `.above()`."""
+        if "cite" in self._uses:  # free Python has too many ways to say each of these
+            return None
+        for cue in load_cues().needs:
+            missing = cue.uses.isdisjoint(self._uses) and not cue.beside.isdisjoint(self._uses)
+            missing = missing and not (cue.unless and self.unquoted.search(cue.unless))
+            if missing and (said := self.unquoted.search(re.compile(rf"(?<!\w)(?:{cue.say})(?!\w)"))):
+                words = said[0].strip(f" {_NAME_MARK}{_PERIOD_MARK}")
+                if not (word_set(words) and word_set(words) <= self.granted):
+                    return words
+        return None
+
+    def _split_questions(self) -> Iterator[tuple[list[str], bool]]:
+        """Yield the words of each thing that is asked, and whether the program takes it up.
+
+        `Coverage` names the others as not answered.
+        """
+        pieces = [piece for clause in self.unquoted.clauses for piece in _SECOND_QUESTION.split(clause)]
+        clauses = [split_tokens(load_cues().idle.sub(" , ", piece))[:_MAX_CLAUSE_WORDS] for piece in pieces]
+        taken_up = [
+            any(map(self._is_subject, words)) and not load_cues().statement.match(piece)
+            for piece, words in zip(pieces, clauses, strict=True)
+        ]
+        for at, words in enumerate(clauses):
+            yield words, taken_up[at] or len(clauses) == 1
+
+    def _left_out(self, words: list[str], is_taken_up: bool) -> Iterator[str]:
+        """Yield a second name of the program's own sort, and then each run of words that nothing explains."""
+        if not self.borrows_any_name:
+            runs = (run for length in range(_MAX_NAME_WORDS, 0, -1) for run in word_runs(words, length))
+            yield from filter(self._is_second_name, runs)
+        for is_explained, run in groupby(
+            range(len(words)), lambda at: self._explains(words, at, is_taken_up)
+        ):
+            if not is_explained:
+                yield " ".join(words[at] for at in run)
+
+    def _is_second_name(self, run: str) -> bool:
+        """Whether words are the Mg of "K and Mg", or the "blood pressure" that two common words make."""
+        if _NAME_MARK in run or _PERIOD_MARK in run or is_everyday_word(run) or word_set(run) <= self.granted:
+            return False
+        is_named = any(quote.call != "during" for quote in self.parsed.quotes)
+        senses = find_senses(run, as_spelled=True)
+        if any(
+            s.role == "neutral" or (s.uses & self._uses and (is_named or s.role == "kinds")) for s in senses
+        ):
+            return False
+        domains = {KINDS[use].domain for use in self._uses if use in KINDS}.intersection(_NAMED_DOMAINS)
+        return any(shipped_lexicon().lists(run, domain) for domain in domains)
+
+    def _explains(self, words: list[str], at: int, is_taken_up: bool) -> bool:
+        word = words[at]
+        if word in (_NAME_MARK, _PERIOD_MARK):
+            return True
+        if (number := read_number(word)) is not None:
+            used = {*self.parsed.numbers, *(limit / 1000 for limit in self.parsed.limits), 1}
+            return number in used or self.borrows_any_name or word in self.granted
+        qualifies = at + 1 < len(words) and self._is_subject(words[at + 1])
+        # A "standing weight" is not the "stand" of "where does the weight stand".
+        senses = find_senses(word, qualifies and is_english(word) and not word.endswith(("ed", "s")))
+        if "cite" in self._uses or any(s.role == "neutral" or s.uses & self._uses for s in senses):
+            return True
+        if word in self._uses or word_set(word) <= self.granted:
+            return True
+        if any(sense.role == "operations" for sense in senses):
+            return False
+        if not is_taken_up or self.borrows_any_name or (not qualifies and self._is_aside(words, at)):
+            return True
+        if "rows" in self._uses and self._uses & _SHOWN_WHOLE:
+            return not qualifies
+        if senses or qualifies or shipped_lexicon().knows(word):
+            return False
+        # A plain yes would be taken to affirm the "doubled" of "was the lasix doubled".
+        if self.parsed.result == "any" and not self.parsed.limits:
+            return is_verb_or_adverb(word) and words[at - 1 : at] != [_NAME_MARK]
+        # With no name, the word may be all that narrows a list: "which meds are nephrotoxic".
+        return is_english(word) if _NAME_MARK in words else is_verb_or_adverb(word)
+
+    def _is_aside(self, words: Sequence[str], at: int) -> bool:
+        """Whether a word leads up to the question, or says what a measurement is wanted for."""
+        subject = next((place for place, word in enumerate(words) if self._is_subject(word)), len(words))
+        if at < subject:
+            return not _STARTS_ASKING.isdisjoint(words[at + 1 : subject]) and _STARTS_ASKING.isdisjoint(
+                words[:at]
+            )
+        return not {"for", "b4"}.isdisjoint(words[subject:at]) and not self._uses.isdisjoint(_MEASUREMENTS)
+
+    def _is_subject(self, word: str) -> bool:
+        """Whether a word is a quoted name, or asks for a kind of entry that the program reads."""
+        return word == _NAME_MARK or any(s.role == "kinds" and s.uses & self._uses for s in find_senses(word))
+
+
+def _is_listed_name(words: str) -> bool:
+    return any(shipped_lexicon().lists(words, domain) for domain in ("results", "drugs", "vaccines"))
+
+
+def _is_time_phrase(words: str) -> bool:
+    if not _TIME_HINT.search(words):
+        return False
+    try:
+        parse_time_phrase(words, ANY_CLOCK)
+    except TimePhraseError:
+        return False
+    return True

@@ -1,0 +1,77 @@
+"""Every word of a question is accounted for. The questions are model-written."""
+
+import pytest
+
+from chartside_agent.chart.names.lexicon import shipped_lexicon
+from chartside_agent.dialect.glossary import Link
+from chartside_agent.guardrails.alignment import find_misreading
+from chartside_agent.guardrails.coverage import Coverage
+from chartside_agent.guardrails.omissions import ANY_CLOCK
+from chartside_agent.guardrails.paraphrases import SiteContext
+from chartside_agent.schema import Question
+
+SITE = SiteContext(shipped_lexicon(), ANY_CLOCK)
+
+
+def objection(question, query, **keywords):
+    return find_misreading(Question(question), f"answer({query})", **keywords)
+
+
+@pytest.mark.parametrize(
+    ("question", "query", "left_out"),
+    [
+        ("what is her dry weight", 'vitals("weight").last()', "dry"),
+        ("last standing BP", 'vitals("BP").last()', "standing"),
+        ("direct bili today", 'labs("bili").during("today").last()', "direct"),
+        ("does he have adrenal cancer", 'conditions("cancer").any()', "adrenal"),
+        ("is her diabetes controlled", 'conditions("diabetes").any()', "controlled"),
+        ("is his lymphoma in remission", 'conditions("lymphoma").any()', "remission"),
+        ("was the lasix doubled", 'orders("lasix").any()', "doubled"),
+        ("prescription time of warfarin", 'orders("warfarin").last().name', "time"),
+        ("which meds are nephrotoxic", "orders().active()", "nephrotoxic"),
+        ("how many admissions for asthma", "admissions().count()", "asthma"),
+        ("hihgest K", 'labs("K").last()', "hihgest"),
+        ("last three K", 'labs("K").last()', "three"),
+        ("sat on room air", 'vitals("sat").last()', "air"),
+    ],
+)
+def test_a_word_that_nothing_accounts_for_is_named(question, query, left_out):
+    assert left_out in objection(question, query).removeprefix("The program leaves out")
+
+
+@pytest.mark.parametrize(
+    ("question", "query"),
+    [
+        ("is her diabetes controlled", 'control("diabetes")'),
+        ("prescription time of warfarin", 'orders("warfarin").last().time'),
+        ("waht was the hihgest K", 'labs("K").max()'),
+        ("could you dig out the last three K", 'labs("K").last(3)'),
+        ("has the lactate plateaued", 'labs("lactate").trend()'),
+        ("nephrology wants to know the last K", 'labs("K").last()'),
+        ("last INR for the paracentesis", 'labs("INR").last()'),
+        ("on vanc for cellulitis, when was the last vanc dose", 'given("vanc").last().time'),
+        ("did the CT show an abscess", 'reports("CT").last()'),
+    ],
+)
+def test_explained_neutral_and_background_words_pass(question, query):
+    assert objection(question, query) is None
+
+
+@pytest.mark.parametrize("half", ["alergies", "magnesum"])
+def test_a_misspelt_half_of_a_question_is_not_answered(half):
+    coverage = Coverage.of(Question(f"last K and {half}"), 'answer(labs("K").last())', SITE)
+    assert [clause.text for clause in coverage.find_unanswered()] == [half]
+
+
+def test_a_word_that_every_matched_row_holds_is_accounted_for():
+    asked = ("does he have adrenal cancer", 'conditions("cancer").any()')
+    assert objection(*asked, matched=["Cancer of adrenal gland"]) is None
+    assert objection(*asked, matched=["Cancer of adrenal gland", "Skin cancer"])
+
+
+def test_a_linked_name_is_no_invention_and_uses_only_its_own_words():
+    link = Link("conditions", "Dislocation of shoulder", ("shoulder", "dislocated"))
+    site, query = SiteContext(SITE.lexicon, SITE.clock, [link]), 'conditions("Dislocation of shoulder").any()'
+    assert objection("was her shoulder dislocated", query, site=site) is None
+    assert "is not in the question" in objection("was her shoulder dislocated", query)
+    assert '"prosthetic"' in objection("was her prosthetic shoulder dislocated", query, site=site)
