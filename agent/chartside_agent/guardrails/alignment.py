@@ -133,6 +133,11 @@ def _find_omission(
     borrowed = [quote for quote in parsed.quotes if not occurs_in(quote.text, question.text)]
     names = [quote.text for quote in borrowed if quote.call != "during"]
     sought = [words for name in names for words in find_search_terms(name, question.text, site.lexicon)]
+    for quote in parsed.quotes:
+        if quote.call == "calculate":  # it may be named twice: "creatinine clearance by Cockcroft-Gault"
+            sought += [
+                find_paraphrase(quote, quote_pattern(quote.text).sub(",", fold(question.text)), site) or ""
+            ]
     context, earlier = question.context or "", [turn.question for turn in question.follows]
     is_hinted = any(occurs_in(quote.text, context) for quote in parsed.quotes if quote.call != "during")
     # Free Python may look for a name among the rows for itself.

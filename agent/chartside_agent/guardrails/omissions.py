@@ -73,6 +73,7 @@ _STARTS_ASKING = frozenset(
     {"what", "whats", "which", "when", "how", "has", "did", "does", "any", "ever", "know", "want", "need"}
     | {"asking", "last", "latest", "recent", "current", "highest", "lowest", "min", "max", "his", "her"}
 )
+_BEFORE_A_VERB = frozenset({"i", "you", "he", "she", "we", "they", "patient", "pt", "been", "ever", "still"})
 _MEASUREMENTS = frozenset({"labs", "vitals", "observations", "scores", "calculate", "tests"})
 _SHOWN_WHOLE = frozenset({"reports", "report", "notes", "summary", "chart", "view", "control", "tolerance"})
 """What gives a text or an overview, in which the asker finds the detail that they asked about."""
@@ -210,7 +211,7 @@ class WordAccount:
             for piece, words in zip(pieces, clauses, strict=True)
         ]
         for at, words in enumerate(clauses):
-            yield words, taken_up[at] or len(clauses) == 1
+            yield words, (taken_up[at] or len(clauses) == 1) and "retrieve" not in self._uses
 
     def _left_out(self, words: list[str], is_taken_up: bool) -> Iterator[str]:
         """Yield a second name of the program's own sort, and then each run of words that nothing explains."""
@@ -256,6 +257,8 @@ class WordAccount:
             return True
         if "rows" in self._uses and self._uses & _SHOWN_WHOLE:
             return not qualifies
+        if not senses and at and words[at - 1] in _BEFORE_A_VERB and is_verb_or_adverb(word):
+            return True
         if senses or qualifies or shipped_lexicon().knows(word):
             return False
         # A plain yes would be taken to affirm the "doubled" of "was the lasix doubled".

@@ -69,7 +69,7 @@ details:
   code_status: cpr
   frequency count rows: frequency freq
   reason rows: why reason indication rationale
-  reaction severity allergies tolerance: reaction rxn react severity
+  reaction severity allergies tolerance: reaction rxn react severity criticality
   allergies tolerance abnormal rows: severe serious mild
   labs observations cultures vitals transfusions: blood bloods serum plasma body panel
   labs observations cultures vitals scores social procedures reports tests: screened screening tested
@@ -81,14 +81,23 @@ details:
   vaccines: shot jab booster baby childhood school mom
   conditions: chronic disease illness disorder
   procedures: surgery surgical operation surg op psh pshx
-  devices: device implant lda ldas access plastic hardware
+  devices: device implant lda ldas vascular indwelling access plastic hardware
   social: intake consumption habit smoke smoker drink drinker housing
-  demographics: age sex gender male female birth born dob birthdate birthday language speak interpreter race ethnicity marital married preferred primary
+  demographics: age sex gender male female birth born dob birthdate birthday language speak interpreter race ethnicity dead death die died deceased alive marital married preferred primary
   admissions icu_stays ed_visits visits wards: emergency emergent ed er ae destination intensive itu los dispo disposition snf elective urgent
   home_meds admissions social dispensed orders: home pta outpatient
   control: controlled uncontrolled control goal target
   trend minus percent_change compare control rows: rising falling dropping improving worsening worse better increasing decreasing climbing
     uptrending downtrending trend trajectory stable
+  trend minus percent_change compare: doubled halved reduced weaned tapered responded
+  tolerance allergies: tolerate
+  stopped held end: failed denied cancelled canceled switched
+  stopped end duration: recovery recovered resolution cleared free better healed
+  active: persist unresolved considered
+  site: area bone joint limb body region organ
+  observations: supplemental nasal flow mask
+  susceptibility: pan
+  author: dr
   transfusions: transfusion transfused
 
 # Words that ask for nothing of their own.
@@ -111,7 +120,7 @@ neutral: >
   patient pt pts guy lady gentleman gent man woman fellow person kid kiddo child mr mrs ms sir
   tell say said show shown see saw seen look looking find finding found get getting got gotten give giving gave given take taking took taken make making made
   go going goes went gone come coming came put putting pull pulling bring brought let know known knew need needing want wanting like wish wonder wondering curious interested
-  think thought believe suppose guess remember remind recall forget forgot ask asking check checking recheck confirm verify double review search fetch grab
+  think thought believe suppose guess timeline description complaint brief remember remind recall forget forgot ask asking check checking recheck confirm verify double review dig search fetch grab
   display print list listing provide retrieve report inform share indicate identify determine specify state mention mentioning describe explain clarify
   calculate calc compute count counting tally sum add figure work help summarize summarise summary recap rundown overview snapshot tldr update plot graph curve chart charted
   receive receiving undergo undergoing underwent undergone perform conduct carry occur happen experience suffer develop involve include including contain showing
@@ -125,10 +134,10 @@ neutral: >
   value level lvl result number num no amount quantity figure score scale rate unit units measurement data info information detail name kind type sort form
   entry item thing stuff event episode instance occasion occurrence incident case point moment period span interval course series serial history historical hx ho
   lifetime life status situation story picture idea chance way side part place location site source system ehr emr record medical clinical health care
-  hospital inpatient clinic office ward floor room department careunit service team nurse rn doctor doc provider encounter appointment appt trip presentation
+  hospital inpatient clinic office ward floor department careunit service team nurse rn doctor doc provider encounter appointment appt trip presentation
   problem condition issue procedure study exam examination assessment observation investigation sample scan lab vital evidence mean means
   length duration day days week month year hour minute min mins hrs yr yrs wk wks today night morning times
   high higher low lower greater fewer big small top bottom good bad fine alright normal wnl elevated raised limit reference distinct unique separate individual
   told x q sp fu tx rec recd bal prob background session situ miss regular live living feature direction nature estimate preceding opening
-  ov sec handoff bpm mmhg percent degrees handover signout band news exposure exposed
+  ov sec handoff lengthy bpm mmhg percent degrees handover signout band news exposure exposed
   administration admin placement onset
