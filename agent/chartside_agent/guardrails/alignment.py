@@ -66,7 +66,9 @@ def find_misreading(
     all_steps = credit_views(ParsedProgram.parse(with_earlier) or parsed, question)
     parsed, all_steps = (_restore_askers_words(each, question.text, site) for each in (parsed, all_steps))
     unquoted = UnquotedWords.parse(question.text, all_steps.quotes)
-    return _find_omission(question, unquoted, parsed, site, matched) or _find_wrong_result(unquoted, parsed)
+    return _find_omission(question, unquoted, parsed, site, seen, matched) or _find_wrong_result(
+        unquoted, parsed
+    )
 
 
 def occurs_in(quote: str, *texts: str) -> bool:
@@ -126,6 +128,7 @@ def _find_omission(
     unquoted: UnquotedWords,
     parsed: ParsedProgram,
     site: SiteContext,
+    seen: str,
     matched: Sequence[str],
 ) -> str | None:
     """Object to something that the question says and the program leaves out."""
@@ -141,11 +144,12 @@ def _find_omission(
     context, earlier = question.context or "", [turn.question for turn in question.follows]
     is_hinted = any(occurs_in(quote.text, context) for quote in parsed.quotes if quote.call != "during")
     # Free Python may look for a name among the rows for itself.
-    granted = word_set(" , ".join([*names, *sought, *parsed.compared, context if is_hinted else ""]))
+    granted = word_set(" , ".join([*names, *sought, *parsed.literals, context if is_hinted else ""]))
     account = WordAccount(
         unquoted,
         parsed,
         granted | _find_shared_words(matched, parsed),
+        chooses_name=any(occurs_in(name, seen) for name in names),
         borrows_period=len(names) < len(borrowed),
         borrows_any_name=any(
             occurs_in(name, context) or not (is_known_name(name, site.lexicon) or occurs_in(name, *earlier))

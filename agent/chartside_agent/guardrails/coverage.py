@@ -13,6 +13,7 @@ from chartside_agent.guardrails.alignment import find_misreading, occurs_in
 from chartside_agent.guardrails.clauses import Clause, split_clauses
 from chartside_agent.guardrails.paraphrases import SiteContext, find_paraphrase
 from chartside_agent.guardrails.program import ParsedProgram, Quote, split_parts
+from chartside_agent.guardrails.views import find_unasked_view
 from chartside_agent.query.evaluate import SOURCES
 from chartside_agent.query.views.table import VIEWS
 from chartside_agent.schema import Question
@@ -50,6 +51,7 @@ class _ProgramPart:
             return any(occurs_in(q.text, clause.text) or occurs_in(clause.text, q.text) for q in self.names)
         return clause.is_lookup and (
             not clause.kinds.isdisjoint(self.reads)
+            or (bool(self.parsed.views) and not find_unasked_view(Question(clause.text), self.parsed))
             or any(
                 occurs_in(q.text, clause.text) or find_paraphrase(q, clause.text, site) for q in self.names
             )
@@ -101,7 +103,8 @@ class Coverage:
                     return describe_omission(clause.text)
                 pooled += takers
             if len(self.parts) > 1:
-                alone, code = replace(self.question, text=clause.text), "\n".join(p.code for p in takers)
+                alone = replace(self.question, text=clause.text)
+                code = "\n".join(part.code for part in takers if not find_unasked_view(alone, part.parsed))
                 if objection := find_misreading(alone, code, said, site=self.site):
                     return objection
         # If a part may answer either of two clauses, the answer can't say which was left out.

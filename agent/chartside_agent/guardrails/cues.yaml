@@ -28,7 +28,7 @@ needs:
   - {say: "most recent", uses: [last, nth, summary, active]}
   - {say: "last ￼$", uses: [last, nth], beside: [first, min, max]}
   - {say: "past(?= ￼)|former|previously", uses: [stopped], beside: [active]}
-  - {say: "dates(?! from| back)", uses: [], beside: [last, first], unless: "last|first|latest|recent"}
+  - {say: "dates(?! from| back)", uses: [], beside: [last, first], unless: "last|first|latest|recent|start and end"}
   # Arithmetic
   - {say: "ratio|divided by", uses: [divided_by], beside: [minus, percent_change]}
   - {say: "(?:percent(?:age)?|pct|%) (?:change|drop|fall|rise|increase|decrease|loss|gain)|(?:what|in|as a) percent(?:age)?", uses: [percent_change], beside: [minus, divided_by]}
@@ -72,9 +72,12 @@ results:
 # Words that no program needs.
 idle: "^(?:his |her |the )?(?:⌛ )?￼ (?:⌛ )?(?:was|is) \\d+(?:\\.\\d+)?\
   |\\d+ ?(?:yo|y/o|y\\.o|(?:years?|yr)[- ]old|[mf]\\b)|(?:bed|room|pod|day|#|patient|pt) ?\\d+\
-  |(?<=\\d)/\\d{2,3}\\b|\\bany stage\\b|\\bfinal time\\b|\\bvital signs\\b|\\bchief complaint\\b|\\bd\\.o\\.b\\b|(?<=[+-])ve\\b|\\bq ?\\d+ ?h?\\b\
+  |(?<=\\d)/\\d{2,3}\\b|\\bup to speed\\b|\\btime before\\b|\\bany stage\\b|\\bfinal time\\b|\\bvital signs\\b|\\bchief complaint\\b|\\bd\\.o\\.b\\b|(?<=[+-])ve\\b|\\bq ?\\d+ ?h?\\b\
   |\\b(?:last|most recent|this|that|any|each|every|over) time\\b|\\bup to date\\b|\\bto date\\b\
   |\\bfor (?:his |her )?(?:pain|bp|blood pressure|htn|hypertension|diabetes|cholesterol|nausea|sleep|seizures|depression)\\b"
+
+# The time parser reads these, though in a question they seldom limit it to a period.
+not_periods: "(?:over |in )?the years|a year|(?:as of|before) today|as of"
 
 # A clause that opens so tells, and does not ask, though it may hold a name that the program quotes.
 statement: "(?:s?he|pt|patient|they)(?:'s| is| was| has| had)\\b|(?:on|started|with|s/p|hx of|h/o|known|here|admitted) |￼ (?:was|is) "

@@ -63,7 +63,7 @@ _SECOND_QUESTION = re.compile(
     r"(?=(?:is|was|has|did|does) (?:s?he|there|(?:the )?(?:pt|patient))\b)"
 )
 _NUMBER = re.compile(r"[\d,]*\.?\d+")
-_STAY_WORD = re.compile(r"admi|stay|visit|hospital|encounter|discharge")
+_STAY_WORD = re.compile(r"admi|stay|visit|hospital|encounter|discharge|arriv")
 _WHICH_DAY = re.compile(r"\b(?:what|which) day of\b")
 _MAX_PHRASE_WORDS = 7
 _MAX_NAME_WORDS = 4
@@ -71,10 +71,26 @@ _MAX_CLAUSE_WORDS = 80
 _NAMED_DOMAINS: tuple[Domain, ...] = ("results", "drugs", "problems", "vaccines", "allergens")
 _STARTS_ASKING = frozenset(
     {"what", "whats", "which", "when", "how", "has", "did", "does", "any", "ever", "know", "want", "need"}
-    | {"asking", "last", "latest", "recent", "current", "highest", "lowest", "min", "max", "his", "her"}
+    | {
+        "wants",
+        "needs",
+        "asking",
+        "last",
+        "latest",
+        "recent",
+        "current",
+        "highest",
+        "lowest",
+        "min",
+        "max",
+        "his",
+        "her",
+    }
 )
 _BEFORE_A_VERB = frozenset({"i", "you", "he", "she", "we", "they", "patient", "pt", "been", "ever", "still"})
+_PREPOSITIONS = frozenset({"for", "with", "on", "in", "from", "of"})
 _MEASUREMENTS = frozenset({"labs", "vitals", "observations", "scores", "calculate", "tests"})
+_NAMING_DOMAINS: tuple[Domain, ...] = (*_NAMED_DOMAINS, "procedures", "devices", "organisms", "specimens")
 _SHOWN_WHOLE = frozenset({"reports", "report", "notes", "summary", "chart", "view", "control", "tolerance"})
 """What gives a text or an overview, in which the asker finds the detail that they asked about."""
 
@@ -100,6 +116,7 @@ class _Cues(BaseModel):
     needs: list[_PhraseCue]
     results: list[_ResultCue]
     idle: re.Pattern[str]
+    not_periods: re.Pattern[str]
     statement: re.Pattern[str]
     implied: list[str]
 
@@ -123,6 +140,7 @@ class UnquotedWords:
         for quote in sorted(quotes, key=lambda quote: -len(quote.text)):
             mark = _PERIOD_MARK if quote.call == "during" else _NAME_MARK
             text = quote_pattern(quote.text).sub(mark, text)
+        text = re.sub(r"\bam i\b", "", text)  # no time of day
         text = _THRESHOLD_UNIT.sub(r"\1", text)
         clauses = [clause.strip() for clause in _CLAUSE_BREAK.split(text) if clause.strip()]
         # The day is background in "fell yesterday, last INR?", and not in "yesterday, INR?".
@@ -158,6 +176,8 @@ class WordAccount:
     """Whether a time phrase comes from outside the question, and so may stand for its "before" or "after"."""
     borrows_any_name: bool
     """Whether a name comes from outside the question, and could stand for any of its words."""
+    chooses_name: bool
+    """Whether a name comes from an earlier step's output, and so may be what the question only describes."""
 
     def find_omission(self) -> str | None:
         """Return the first words that the program leaves out, or None if it accounts for them all."""
@@ -180,7 +200,7 @@ class WordAccount:
             # "What day of it is today?" asks about no period.
             if phrase == "today" and ("day" in self._uses or self.unquoted.search(_WHICH_DAY)):
                 continue
-            if "day" in self._uses and about_stays:
+            if ("day" in self._uses and about_stays) or load_cues().not_periods.fullmatch(phrase):
                 continue
             if not is_a_limit and not is_a_frequency and not (about_stays and _STAY_WORD.search(phrase)):
                 return phrase
@@ -210,8 +230,9 @@ class WordAccount:
             any(map(self._is_subject, words)) and not load_cues().statement.match(piece)
             for piece, words in zip(pieces, clauses, strict=True)
         ]
+        may_use_any_word = self.borrows_any_name or self.chooses_name or "retrieve" in self._uses
         for at, words in enumerate(clauses):
-            yield words, (taken_up[at] or len(clauses) == 1) and "retrieve" not in self._uses
+            yield words, (taken_up[at] or len(clauses) == 1) and not may_use_any_word
 
     def _left_out(self, words: list[str], is_taken_up: bool) -> Iterator[str]:
         """Yield a second name of the program's own sort, and then each run of words that nothing explains."""
@@ -253,19 +274,38 @@ class WordAccount:
             return True
         if any(sense.role == "operations" for sense in senses):
             return False
-        if not is_taken_up or self.borrows_any_name or (not qualifies and self._is_aside(words, at)):
+        if not is_taken_up or (not qualifies and self._is_aside(words, at)):
             return True
         if "rows" in self._uses and self._uses & _SHOWN_WHOLE:
             return not qualifies
-        if not senses and at and words[at - 1] in _BEFORE_A_VERB and is_verb_or_adverb(word):
+        return not any(sense.role in ("kinds", "details") for sense in senses) and self._is_harmless(
+            words, at
+        )
+
+    def _is_harmless(self, words: list[str], at: int) -> bool:
+        """Whether a word that no list explains is plain English, in a place where it narrows nothing.
+
+        People word things more freely than any list can hold.
+        """
+        word, before = words[at], words[at - 1] if at else ""
+        if before in _BEFORE_A_VERB and is_verb_or_adverb(word):
             return True
-        if senses or qualifies or shipped_lexicon().knows(word):
+        if not (is_english(word) or find_senses(word)) or any(map(self._is_subject, words[at + 1 : at + 2])):
             return False
-        # A plain yes would be taken to affirm the "doubled" of "was the lasix doubled".
-        if self.parsed.result == "any" and not self.parsed.limits:
-            return is_verb_or_adverb(word) and words[at - 1 : at] != [_NAME_MARK]
-        # With no name, the word may be all that narrows a list: "which meds are nephrotoxic".
-        return is_english(word) if _NAME_MARK in words else is_verb_or_adverb(word)
+        is_a_name = any(shipped_lexicon().lists(word, domain) for domain in _NAMING_DOMAINS)
+        if is_a_name and "calculate" not in self._uses:  # a formula's inputs may be named
+            return False
+        is_clinical = shipped_lexicon().knows(word)
+        if before in _PREPOSITIONS:  # "admissions for chest pain", "is his lymphoma in remission"
+            return not is_clinical and self.parsed.result not in ("any", "count")
+        earlier = [
+            other for other in words[:at] if other not in ("is", "are", "was", "were", "that", "still")
+        ]
+        if not earlier or not self._is_subject(earlier[-1]):
+            return True
+        # It is said of the subject. A value speaks for itself, but a yes or a list would be taken to affirm it.
+        is_affirmed = earlier[-1] != _NAME_MARK or (self.parsed.result == "any" and not self.parsed.limits)
+        return not is_affirmed and (not is_clinical or is_verb_or_adverb(word))
 
     def _is_aside(self, words: Sequence[str], at: int) -> bool:
         """Whether a word leads up to the question, or says what a measurement is wanted for."""

@@ -39,8 +39,8 @@ class ParsedProgram:
     quotes: tuple[Quote, ...]
     views: frozenset[str]
     """The names of the views that it calls for."""
-    compared: frozenset[str]
-    """The strings in its own comparisons, as in `row.name == "Sodium"`."""
+    literals: frozenset[str]
+    """The strings that are no quotes: in `row.name == "Sodium"`, or in `demographics("age")`."""
     numbers: frozenset[float]
     """All of its numbers, without their signs."""
     limits: frozenset[float]
@@ -69,13 +69,7 @@ class ParsedProgram:
                 if _name_of(call) == "view" and call.args
                 for text in _texts_of(call.args[0], bindings)
             ),
-            compared=frozenset(
-                text
-                for node in nodes
-                if isinstance(node, ast.Compare)
-                for side in (node.left, *node.comparators)
-                for text in _texts_of(side, bindings)
-            ),
+            literals=frozenset(text for node in nodes for text in _find_literals(node, bindings)),
             numbers=frozenset(_find_numbers(nodes)),
             limits=frozenset(
                 _find_numbers([part for call in thresholds for arg in call.args for part in _split_pair(arg)])
@@ -217,6 +211,15 @@ def _find_quotes(call: ast.Call, bindings: _Bindings) -> Iterator[Quote]:
     elif (name in SOURCES or name in METHODS) and name not in _FIXED_ARGUMENT_CALLS:
         for argument in (*call.args, *(keyword.value for keyword in call.keywords)):
             yield from (Quote(name, text) for text in _texts_of(argument, bindings))
+
+
+def _find_literals(node: ast.AST, bindings: _Bindings) -> list[str]:
+    match node:
+        case ast.Compare(left=left, comparators=others):
+            return [text for side in (left, *others) for text in _texts_of(side, bindings)]
+        case ast.Call(args=arguments) if _name_of(node) in _FIXED_ARGUMENT_CALLS:
+            return [text for argument in arguments for text in _texts_of(argument, bindings)]
+    return []
 
 
 def _find_bindings(nodes: list[ast.AST]) -> _Bindings:

@@ -30,7 +30,7 @@ _VERB_ENDING = re.compile(r"\w{3}(?:ing|ed|ly)$")
 class Sense:
     """One thing that a word may ask for."""
 
-    role: Literal["operations", "kinds", "details", "neutral"]
+    role: Literal["operations", "kinds", "details", "companions", "neutral"]
     """The part of vocabulary.yaml that lists it."""
     uses: frozenset[str] = frozenset()
     """What accounts for it. A program needs any one of these."""
@@ -40,11 +40,12 @@ class _VocabularyFile(BaseModel):
     operations: dict[str, str]
     kinds: dict[str, str]
     details: dict[str, str]
+    companions: dict[str, str]
     neutral: str
 
     def iter_senses(self) -> Iterator[tuple[str, Sense]]:
         yield from ((word, Sense("neutral")) for word in self.neutral.split())
-        for role in ("operations", "kinds", "details"):
+        for role in ("operations", "kinds", "details", "companions"):
             for uses, words in getattr(self, role).items():
                 yield from ((word, Sense(role, frozenset(uses.split()))) for word in words.split())
 

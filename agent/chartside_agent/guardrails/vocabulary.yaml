@@ -13,7 +13,7 @@ operations:
   first nth: first earliest initial 1st
   nth: second 2nd third 3rd fourth 4th fifth 5th penultimate
   last nth summary active: latest newest
-  stopped status: inactive resolved
+  stopped status end: inactive resolved
   since_stopped stopped active end status held: anymore discontinued dcd dced stopped ceased
   without: without except excluding besides
   any compare: never
@@ -44,37 +44,48 @@ kinds:
   devices outputs: lines drains tubes
   reports procedures tests: imaging radiology
 
-# Words that are at home with some programs, and say something more beside any other.
+# Words that ask for a detail, wherever they stand in a clause that the program takes up.
 details:
   time end ago duration until day since_stopped count any compare rows: time date timestamp timing
   dose given held infusions dispensed vaccines rows: dose dosage strength
   dose rate infusions: mg mcg milligrams gram
-  max: tmax
-  orders given held dispensed home_meds infusions: dosing tablet tab pill capsule regimen sig rx rxd script refill
-    fill pharmacy therapy mar emar puff bolus push bag injection shot
   route source where rows: route
-  route: iv po oral orally im sc sq subq subcut sl pr ng mouth intravenous intravenously topical
   frequency: bid tid qid qd od bd tds qds qhs nightly weekly hourly prn
   per: annual annually weekly
   without: apart aside exclude ignoring barring
   stopped active end since_stopped: non removed removal resolution
   held: skipped omitted declined
+  frequency count rows: frequency freq
+  reason rows: why reason indication rationale
+  reaction severity allergies tolerance: reaction rxn react severity criticality
+  labs observations cultures vitals scores social procedures reports tests: screened screening tested
+  positive organism last abnormal fluid_balance susceptibility trend: positive pos negative neg
+  home_meds admissions social dispensed orders: home pta outpatient
+  control: controlled uncontrolled control goal target
+  trend minus percent_change compare control rows: rising falling dropping improving worsening worse better increasing decreasing climbing
+    uptrending downtrending trend trajectory stable
+  trend minus percent_change divided_by compare since_stopped min: doubled halved reduced weaned tapered responded
+  stopped held end status since_stopped: failed denied cancelled canceled switched suspended
+  tolerance allergies: tolerated
+
+# Words that are at home with some programs. Beside any other, they count as words that are not listed.
+companions:
+  max: tmax
+  orders given held dispensed home_meds infusions: dosing tablet tab pill capsule regimen sig rx rxd script refill fill pharmacy therapy mar
+    emar puff bolus push bag injection shot
+  route: iv po oral orally im sc sq subq subcut sl pr ng mouth intravenous intravenously topical
   infusions rate: fast speed hr kg titrated
   minus percent_change trend fluid_balance: net minus subtract
   icu_stays: critical
   tests: unresulted
-  care_plans: careplan action management
+  care_plans: careplan action management follow following address program programme
   given: repleted replaced replacement
-  susceptibility: r s
-  code_status: cpr
-  frequency count rows: frequency freq
-  reason rows: why reason indication rationale
-  reaction severity allergies tolerance: reaction rxn react severity criticality
+  susceptibility: r s pan antibiogram
+  code_status: cpr reanimation
   allergies tolerance abnormal rows: severe serious mild
   labs observations cultures vitals transfusions: blood bloods serum plasma body panel
-  labs observations cultures vitals scores social procedures reports tests: screened screening tested
   cultures: organism bug bacteria germ pathogen isolate speciation specimen swab susceptible sensitive resistant resistance sens incubating
-  positive organism last abnormal fluid_balance susceptibility trend: positive pos negative neg
+    clear
   outputs fluid_balance: output outs drainage drained urine pee
   intake fluid_balance outputs infusions: intake input ins fluid balance net volume ml cc liter litre io ios
   vitals observations: weigh tall
@@ -83,22 +94,25 @@ details:
   procedures: surgery surgical operation surg op psh pshx
   devices: device implant lda ldas vascular indwelling access plastic hardware
   social: intake consumption habit smoke smoker drink drinker housing
-  demographics: age sex gender male female birth born dob birthdate birthday language speak interpreter race ethnicity dead death die died deceased alive marital married preferred primary
-  admissions icu_stays ed_visits visits wards: emergency emergent ed er ae destination intensive itu los dispo disposition snf elective urgent
-  home_meds admissions social dispensed orders: home pta outpatient
-  control: controlled uncontrolled control goal target
-  trend minus percent_change compare control rows: rising falling dropping improving worsening worse better increasing decreasing climbing
-    uptrending downtrending trend trajectory stable
-  trend minus percent_change compare: doubled halved reduced weaned tapered responded
-  tolerance allergies: tolerate
-  stopped held end: failed denied cancelled canceled switched
-  stopped end duration: recovery recovered resolution cleared free better healed
-  active: persist unresolved considered
+  demographics: age sex gender male female birth born dob birthdate birthday language speak interpreter race ethnicity dead death die died
+    deceased alive marital married preferred primary
+  admissions icu_stays ed_visits visits wards: room contact emergency emergent ed er ae destination intensive itu los dispo disposition snf
+    elective urgent
+  tolerance allergies: sensitive trigger
+  stopped end duration status: recovery recovered resolution cleared free better healed
+  active status: persist unresolved force progress
   site: area bone joint limb body region organ
-  observations: supplemental nasal flow mask
-  susceptibility: pan
+  observations: supplemental nasal flow mask volume size intact reacting reactive vent monitor
   author: dr
   transfusions: transfusion transfused
+  divided_by: ratio factor
+  abnormal flag: outside red altered
+  min max: deepest single
+  infusions: iv pump perfusion
+  allergies tolerance: bracelet wristband
+  outputs: hourly
+  calculate: bmp cmp chem gas abg lytes liters stage creatinine
+  ed_visits: casualty
 
 # Words that ask for nothing of their own.
 neutral: >
@@ -139,5 +153,6 @@ neutral: >
   length duration day days week month year hour minute min mins hrs yr yrs wk wks today night morning times
   high higher low lower greater fewer big small top bottom good bad fine alright normal wnl elevated raised limit reference distinct unique separate individual
   told x q sp fu tx rec recd bal prob background session situ miss regular live living feature direction nature estimate preceding opening
-  ov sec handoff lengthy bpm mmhg percent degrees handover signout band news exposure exposed
+  ov sec handoff considered multiple card major lengthy bpm mmhg percent degrees handover signout band news exposure exposed
   administration admin placement onset
+  flowsheet row rt spelled called named

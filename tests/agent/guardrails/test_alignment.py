@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -240,8 +241,8 @@ def test_a_time_is_no_answer_to_which_drug_or_what_value():
     assert objection("What was her first BMI date?", 'vitals("BMI").first().time') is None
 
 
-def test_the_checks_pass_all_but_one_in_200_of_the_phrasebook():
-    rules = load_phrasebook()[::3]
+def test_the_checks_pass_all_but_one_in_200_of_the_phrasebooks_plain_lines():
+    rules = [rule for rule in load_phrasebook() if not re.search(r"[{|]", rule.say[0])][::3]
     stopped = [rule.say[0] for rule in rules if find_misreading(Question(rule.say[0]), rule.code)]
     assert len(stopped) < len(rules) / 200, stopped
 

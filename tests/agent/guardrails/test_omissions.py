@@ -32,7 +32,7 @@ def objection(question, query, **keywords):
         ("how many admissions for asthma", "admissions().count()", "asthma"),
         ("hihgest K", 'labs("K").last()', "hihgest"),
         ("last three K", 'labs("K").last()', "three"),
-        ("sat on room air", 'vitals("sat").last()', "air"),
+        ("sat on room air", 'vitals("sat").last()', "room"),
     ],
 )
 def test_a_word_that_nothing_accounts_for_is_named(question, query, left_out):
