@@ -51,7 +51,7 @@ needs:
       roommate|anyone else|next bed|(?:my|other|next) (?:patients|pts|panel)|(?:other|my next) (?:patient|pt)"
     uses: [notes]
   # An order, and not a question
-  - {say: "^(?:please |pls )?(?:add(?! up)|remove|delete|put|enter|mark|hold(?! param)|dc(?!'| date| time| dispo| summ| med| dx| diag)|stop the|order an?|discontinue|cancel|renew|send(?! out)|page|book|prescribe|restart)", uses: []}
+  - {say: "^(?:please |pls )?(?:add(?! up| together)|remove|delete|put|enter|mark|hold(?! param| reason)|dc(?!'| date| time| dispo| summ| med| dx| diag)|stop the|order an?|discontinue|cancel|renew|send(?! out)|page|book|prescribe|restart)", uses: []}
   # Where
   - {say: "(?:ed|er) visits?|emergency (?:room|department)", uses: [ed_visits]}
   # Ordered is not given
@@ -73,7 +73,7 @@ results:
 idle: "^(?:his |her |the )?(?:⌛ )?￼ (?:⌛ )?(?:was|is) \\d+(?:\\.\\d+)?\
   |\\d+ ?(?:yo|y/o|y\\.o|(?:years?|yr)[- ]old|[mf]\\b)|(?:bed|room|pod|day|#|patient|pt) ?\\d+\
   |(?<=\\d)/\\d{2,3}\\b|\\bup to speed\\b|\\btime before\\b|\\bany stage\\b|\\bfinal time\\b|\\bvital signs\\b|\\bchief complaint\\b|\\bd\\.o\\.b\\b|(?<=[+-])ve\\b|\\bq ?\\d+ ?h?\\b\
-  |\\b(?:last|most recent|this|that|any|each|every|over) time\\b|\\bup to date\\b|\\bto date\\b\
+  |\\b(?:last|most recent|(?<=the )first|this|that|any|each|every|over) time\\b|\\bup to date\\b|\\bto date\\b\
   |\\bfor (?:his |her )?(?:pain|bp|blood pressure|htn|hypertension|diabetes|cholesterol|nausea|sleep|seizures|depression)\\b"
 
 # The time parser reads these, though in a question they seldom limit it to a period.

@@ -52,11 +52,16 @@ _TIME_HINT = re.compile(
     r"|yest|arriv|\b(?:wk|yr|mon|tues?|wed|thu|fri)\b"
 )
 _THRESHOLD_UNIT = re.compile(
-    r"((?:[<>\u2264\u2265]=?|\b(?:above|below|over|under|than|least|most|exceeds?|exceeded)) ?\d[\d.,]*)"
+    r"((?:[<>\u2264\u2265]=?|\b(?:above|below|over|under|than|least|most|exceed\w*)) ?\d[\d.,]*)"
     r"(?: ?[x\u00d7*] ?10[\^*e]?(?:\d\d?|[\u00b3\u2076\u2079])| (?:k|[mnpu\u03bc]?c?g|ml|mmol|meq)\b)"
     r"(?:(?: ?/ ?| per )(?:[dmu\u03bc]?l|mcl|mm3|kg|g|min|hr?|1\.73 ?m2|lit(?:er|re))\b)*"
 )
 """Matches a threshold's unit, whose K and mg are not tests. The host reads it, so no program quotes it."""
+_UNIT = re.compile(
+    r"(?<=\d) ?(?:[a-z\u03bc]{1,10}(?:(?:/| per )(?:[dmu\u03bc]?l|mcl|mm3|kg|g|min|hr?|m2|\w*lit(?:er|re)))+"
+    r"|mm ?hg|[cm]m|[fm]l|pg|kg|lbs?|pounds|kilo\w*|(?:milli|micro)?grams?|inches|seconds)\b"
+)
+"""Matches a unit after any number, where it can't be a test's name."""
 _SECOND_QUESTION = re.compile(
     r" (?:and|&|\+|plus|also|as well as) | (?=what (?:is|was|are|were)\b)"
     r"|(?<!why)(?<!when|dose)(?<!often|route) "
@@ -87,7 +92,9 @@ _STARTS_ASKING = frozenset(
         "her",
     }
 )
-_BEFORE_A_VERB = frozenset({"i", "you", "he", "she", "we", "they", "patient", "pt", "been", "ever", "still"})
+_BEFORE_A_VERB = frozenset(
+    {"i", "you", "he", "she", "we", "they", "patient", "pt", "to", "been", "ever", "still"}
+)
 _PREPOSITIONS = frozenset({"for", "with", "on", "in", "from", "of"})
 _MEASUREMENTS = frozenset({"labs", "vitals", "observations", "scores", "calculate", "tests"})
 _NAMING_DOMAINS: tuple[Domain, ...] = (*_NAMED_DOMAINS, "procedures", "devices", "organisms", "specimens")
@@ -141,7 +148,7 @@ class UnquotedWords:
             mark = _PERIOD_MARK if quote.call == "during" else _NAME_MARK
             text = quote_pattern(quote.text).sub(mark, text)
         text = re.sub(r"\bam i\b", "", text)  # no time of day
-        text = _THRESHOLD_UNIT.sub(r"\1", text)
+        text = _THRESHOLD_UNIT.sub(r"\1", _UNIT.sub("", text))
         clauses = [clause.strip() for clause in _CLAUSE_BREAK.split(text) if clause.strip()]
         # The day is background in "fell yesterday, last INR?", and not in "yesterday, INR?".
         asking = [c for c in clauses if _NAME_MARK in c or _PERIOD_MARK in c or _QUESTION_OPENING.match(c)]
@@ -193,9 +200,12 @@ class WordAccount:
     def _omitted_time_phrase(self) -> str | None:
         # "How long was the last admission" picks a stay, and "meds before admission" are the home ones.
         about_stays = not self._uses.isdisjoint((*STAYS, "home_meds", "retrieve"))
+        is_compared = bool(self.parsed.limits) or "compare" in self._uses
         for phrase in self.unquoted.time_phrases():
             numbers = {float(number) for number in _NUMBER.findall(phrase.replace(",", ""))}
-            is_a_limit = numbers & self.parsed.limits and not re.search(r"\d ?[hdwmy/]", phrase)
+            is_a_limit = (
+                numbers & self.parsed.numbers and is_compared and not re.search(r"\d ?[hdwmy/]", phrase)
+            )
             is_a_frequency = "frequency" in self._uses and phrase.startswith("a ")
             # "What day of it is today?" asks about no period.
             if phrase == "today" and ("day" in self._uses or self.unquoted.search(_WHICH_DAY)):
@@ -267,7 +277,8 @@ class WordAccount:
             return number in used or self.borrows_any_name or word in self.granted
         qualifies = at + 1 < len(words) and self._is_subject(words[at + 1])
         # A "standing weight" is not the "stand" of "where does the weight stand".
-        senses = find_senses(word, qualifies and is_english(word) and not word.endswith(("ed", "s")))
+        is_a_verb = word.endswith(("ed", "s")) or not _BEFORE_A_VERB.isdisjoint(words[at - 1 : at])
+        senses = find_senses(word, as_spelled=qualifies and is_english(word) and not is_a_verb)
         if "cite" in self._uses or any(s.role == "neutral" or s.uses & self._uses for s in senses):
             return True
         if word in self._uses or word_set(word) <= self.granted:
@@ -303,7 +314,7 @@ class WordAccount:
         ]
         if not earlier or not self._is_subject(earlier[-1]):
             return True
-        # It is said of the subject. A value speaks for itself, but a yes or a list would be taken to affirm it.
+        # It is said of the subject. A value speaks for itself, but a yes or a list would seem to affirm it.
         is_affirmed = earlier[-1] != _NAME_MARK or (self.parsed.result == "any" and not self.parsed.limits)
         return not is_affirmed and (not is_clinical or is_verb_or_adverb(word))
 

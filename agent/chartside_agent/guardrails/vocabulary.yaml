@@ -15,18 +15,19 @@ operations:
   last nth summary active: latest newest
   stopped status end: inactive resolved
   since_stopped stopped active end status held: anymore discontinued dcd dced stopped ceased
-  without: without except excluding besides
+  without tolerance: without
+  without: except excluding besides
   any compare: never
   held cultures procedures visits: held withheld refused missed
   abnormal flag: abnormal abnl abn deranged
   since_stopped day percent_change divided_by ago after until minus trend nth compare first duration time: since
   day after until ago nth disposition: after following postop
-  before until nth any home_meds source count stopped: before preop
+  before until nth any home_meds source count stopped tolerance: before preop
   per dose frequency social fluid_balance: daily monthly yearly
   range min max abnormal flag: range
   susceptibility: sensis sensitivities
   icu_stays wards disposition source notes: icu
-  orders dispensed home_meds: prescribed prescription
+  orders dispensed home_meds: prescribe prescribed prescribing prescription
   given held infusions intake vaccines procedures route labs cultures: administered
 
 # Words that ask for a kind of entry without naming one.
@@ -54,7 +55,7 @@ details:
   per: annual annually weekly
   without: apart aside exclude ignoring barring
   stopped active end since_stopped: non removed removal resolution
-  held: skipped omitted declined
+  held: skipped omitted
   frequency count rows: frequency freq
   reason rows: why reason indication rationale
   reaction severity allergies tolerance: reaction rxn react severity criticality
@@ -62,9 +63,9 @@ details:
   positive organism last abnormal fluid_balance susceptibility trend: positive pos negative neg
   home_meds admissions social dispensed orders: home pta outpatient
   control: controlled uncontrolled control goal target
-  trend minus percent_change compare control rows: rising falling dropping improving worsening worse better increasing decreasing climbing
+  trend minus percent_change compare control rows: rising falling dropping improving worsening worse better increasing decreasing declining
     uptrending downtrending trend trajectory stable
-  trend minus percent_change divided_by compare since_stopped min: doubled halved reduced weaned tapered responded
+  trend minus percent_change divided_by compare since_stopped min end: doubled halved reduced weaned tapered responded
   stopped held end status since_stopped: failed denied cancelled canceled switched suspended
   tolerance allergies: tolerated
 
@@ -78,7 +79,7 @@ companions:
   minus percent_change trend fluid_balance: net minus subtract
   icu_stays: critical
   tests: unresulted
-  care_plans: careplan action management follow following address program programme
+  care_plans: careplan action management follow following address program programme self
   given: repleted replaced replacement
   susceptibility: r s pan antibiogram
   code_status: cpr reanimation
@@ -107,12 +108,14 @@ companions:
   transfusions: transfusion transfused
   divided_by: ratio factor
   abnormal flag: outside red altered
-  min max: deepest single
+  min max: deepest
   infusions: iv pump perfusion
   allergies tolerance: bracelet wristband
   outputs: hourly
   calculate: bmp cmp chem gas abg lytes liters stage creatinine
   ed_visits: casualty
+  above at_least: excess climb
+  active: board
 
 # Words that ask for nothing of their own.
 neutral: >
@@ -156,3 +159,4 @@ neutral: >
   ov sec handoff considered multiple card major lengthy bpm mmhg percent degrees handover signout band news exposure exposed
   administration admin placement onset
   flowsheet row rt spelled called named
+  single

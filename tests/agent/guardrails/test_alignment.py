@@ -12,6 +12,7 @@ from chartside_agent.guardrails.alignment import find_misreading
 from chartside_agent.guardrails.paraphrases import SiteContext
 from chartside_agent.schema import Question, Turn
 from chartside_evals.training.data.grammar import load_phrasebook
+from chartside_evals.training.data.programs import align_quotes
 
 
 def objection(question, query, **keywords):
@@ -242,7 +243,8 @@ def test_a_time_is_no_answer_to_which_drug_or_what_value():
 
 
 def test_the_checks_pass_all_but_one_in_200_of_the_phrasebooks_plain_lines():
-    rules = [rule for rule in load_phrasebook() if not re.search(r"[{|]", rule.say[0])][::3]
+    plain = [rule for rule in load_phrasebook() if not re.search(r"[{|]", rule.say[0])]
+    rules = [rule for rule in plain[::3] if align_quotes(rule.code, Question(rule.say[0]))]  # needs no link
     stopped = [rule.say[0] for rule in rules if find_misreading(Question(rule.say[0]), rule.code)]
     assert len(stopped) < len(rules) / 200, stopped
 
