@@ -15,7 +15,7 @@ from rapidfuzz import fuzz, process
 
 from chartside_agent.chart.names import fold
 from chartside_agent.chart.names.lexicon import shipped_lexicon
-from chartside_agent.chart.names.words import word_runs, word_set
+from chartside_agent.chart.names.words import shares_stem, split_words, word_runs, word_set
 from chartside_agent.guardrails.omissions import ANY_CLOCK, UnquotedWords, WordAccount, load_cues
 from chartside_agent.guardrails.paraphrases import (
     SiteContext,
@@ -85,7 +85,11 @@ def _restore_askers_words(parsed: ParsedProgram, question: str, site: SiteContex
     """Return the program with the asker's own words in place of each sound paraphrase of them."""
 
     def as_asked(quote: Quote) -> list[str]:
-        linked = find_linked_words(quote, question, site)
+        if linked := find_linked_words(quote, question, site):
+            # The name may hold more of the question's words than were linked: "strep", in "Streptococcal".
+            named = split_words(quote.text)
+            words = (word for word in split_words(question) if len(word) > 4 and word not in linked)
+            linked += [w for w in words if any(n.startswith(w) or shares_stem(w, n) for n in named)]
         if occurs_in(quote.text, question):
             return [quote.text, *linked]
         return linked or [find_paraphrase(quote, question, site) or quote.text]

@@ -86,7 +86,7 @@ class Coverage:
                     text = text.replace(clause.text, "")
         return replace(self.question, text=text)
 
-    def find_misread_clause(self, seen: str = "") -> str | None:
+    def find_misread_clause(self, seen: str = "", matched: Sequence[str] = ()) -> str | None:
         """Return the objection to queries that don't answer the clause that they take up, or None."""
         said = f"{self.question.text}\n{seen}"
         pooled: list[_ProgramPart] = []
@@ -105,7 +105,7 @@ class Coverage:
             if len(self.parts) > 1:
                 alone = replace(self.question, text=clause.text)
                 code = "\n".join(part.code for part in takers if not find_unasked_view(alone, part.parsed))
-                if objection := find_misreading(alone, code, said, site=self.site):
+                if objection := find_misreading(alone, code, said, site=self.site, matched=matched):
                     return objection
         # If a part may answer either of two clauses, the answer can't say which was left out.
         unanswered = self.find_unanswered()

@@ -77,7 +77,7 @@ idle: "^(?:his |her |the )?(?:⌛ )?￼ (?:⌛ )?(?:was|is) \\d+(?:\\.\\d+)?\
   |\\bfor (?:his |her )?(?:pain|bp|blood pressure|htn|hypertension|diabetes|cholesterol|nausea|sleep|seizures|depression)\\b"
 
 # The time parser reads these, though in a question they seldom limit it to a period.
-not_periods: "(?:over |in )?the years|a year|(?:as of|before) today|as of"
+not_periods: "(?:over |in )?the years|a year|(?:as of|before) today|as of|(?:from )?visit to visit|stay on"
 
 # A clause that opens so tells, and does not ask, though it may hold a name that the program quotes.
 statement: "(?:s?he|pt|patient|they)(?:'s| is| was| has| had)\\b|(?:on|started|with|s/p|hx of|h/o|known|here|admitted) |￼ (?:was|is) "

@@ -42,7 +42,7 @@ _NAME_MARK, _PERIOD_MARK = "\N{OBJECT REPLACEMENT CHARACTER}", "\N{HOURGLASS}"
 _CLAUSE_BREAK = re.compile(
     r"[;?!()\n]|(?<!\d):|:(?!\d)|(?<!\d),|,(?! ?\d{3})|(?<!\bvs|\bdr)(?<!\b[a-z])\.(?= |$)| [-\u2013\u2014]+ "
     r"| (?=(?:because|bc|b/c|as s?he|since s?he|given (?:his|her|that)|in (?:a|this) (?:pt|patient))\b)"
-    r"| (?=(?:whats?|when|how (?:many|much))\b)"
+    r"|(?<!time) (?=(?:whats?|when|how (?:many|much))\b)"
 )
 _QUESTION_OPENING = re.compile(r"(?:what|whats|when|which|how|did|does|has|have|is|are|any|show|list|tell)\b")
 _BARE_PICK = re.compile(r"(?:the )?(?:highest|lowest|peak|nadir|max|min|average|avg|first|earliest)(?: one)?")
