@@ -50,9 +50,6 @@ def join_parts(findings: Sequence[Part], rows: Sequence[Row] = ()) -> Finding:
         evidence_total=len(evidence),
         warnings=_merge_warnings(parts, status),
         reason=reason,
-        suggestions=list(dict.fromkeys(each for part in parts for each in part.suggestions))[:3]
-        if status != "answered"
-        else [],
         parts=parts,
     )
 

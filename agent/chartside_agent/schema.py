@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic.json_schema import SkipJsonSchema
 
 Status = Literal["answered", "none_found", "incomplete", "declined"]
 ValueKind = Literal["boolean", "number", "text", "time", "list", "rows"]
@@ -40,6 +41,14 @@ class Question:
     """Whether to read the chart again, whatever the cache holds."""
     program: str | None = None
     """The program of a reading that the clinician picked. It is run in place of asking the model."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Something that a question could be about: a name under a kind of entry, or with None the whole kind."""
+
+    kind: str
+    name: str | None = None
 
 
 class _Frozen(BaseModel):
@@ -145,7 +154,9 @@ class Part(_Frozen):
     reason: str | None = None
     """A code for any status but `answered`."""
     suggestions: list[str] = []
-    """Questions that would work."""
+    """Questions that this chart answers. Send one as it stands, with `follows`, and it can't be declined."""
+    subjects: SkipJsonSchema[list[Subject]] = Field(default=[], exclude=True)
+    """What to suggest questions about. It never leaves the agent."""
     calculations: list[Calculation] = Field(default=[], exclude_if=lambda calculations: not calculations)
     """Present only if a formula computed the value. Of a series of more than two, it has the latest."""
     view: str | None = Field(default=None, exclude_if=_is_none)
@@ -174,6 +185,8 @@ class Finding(Part):
     if any part is withheld or declined, `status` is `incomplete` and `value` is null."""
     choices: list[Choice] = Field(default=[], exclude_if=lambda choices: not choices)
     """Present only if no reading of the question clearly led. Up to three, the likeliest first."""
+    suggested_programs: SkipJsonSchema[dict[str, str]] = Field(default={}, exclude=True)
+    """The program for each suggestion, those of the parts included. It is stored, and never sent."""
 
     def shown_rows(self) -> list[Row]:
         return [*super().shown_rows(), *(row for part in self.parts for row in part.shown_rows())]

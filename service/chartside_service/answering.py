@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 from typing import TYPE_CHECKING
 
 from chartside_agent.access import Caller
@@ -14,7 +15,7 @@ from chartside_agent.errors import BadInput
 from chartside_agent.events import ChartOpened, Event, Listener, ResourcesRead, StageStarted, ignore_event
 from chartside_agent.guardrails.follow_ups import FollowUp
 from chartside_agent.loop import Agent
-from chartside_agent.schema import Answer, Question
+from chartside_agent.schema import Answer, Question, Usage
 from chartside_service.concurrency_limit import ConcurrencyLimiter
 from chartside_service.wiring import Backends
 
@@ -62,12 +63,18 @@ class AnswerService:
         listener: Listener = ignore_event,
         *,
         follows: "StoredAnswer | None" = None,
+        choice: int | None = None,
         timer: "StageTimer | None" = None,
     ) -> Answer:
-        """Return the answer with all its evidence. `follows` is the earlier answer that it follows up."""
-        asked = datetime.now(UTC)
-        follow_up = FollowUp(follows.question, follows.answer, question) if follows else None
-        if follow_up:
+        """Return the answer with all its evidence.
+
+        `follows` is the earlier answer that it follows up, and `choice` picks one of that answer's choices.
+        """
+        asked, follow_up = datetime.now(UTC), None
+        if follows:
+            follow_up = FollowUp(
+                follows.question, follows.answer, question, follows.suggested_programs, choice
+            )
             question = follow_up.build_question(self.backends.model.tuned)
         reads = _ChartReads(caller.patient)
 
@@ -84,7 +91,11 @@ class AnswerService:
             timer.begin("queue")
         async with self._take_turn(caller) as stamp:
             agent = replace(self.agent, source=self.backends.source_for(caller))
-            answer = await agent.ask(caller, question, listener=on_event, cache=self.backends.cache.charts)
+            ask = partial(agent.ask, caller, listener=on_event, cache=self.backends.cache.charts)
+            answer = await ask(question)
+            if follow_up and question.follows and follow_up.carries_over(answer):
+                question = replace(question, follows=())
+                answer = _add_usage(await ask(question), answer.usage)
         answer = stamp(follow_up.check(answer) if follow_up else answer)
         if timer:
             timer.stop(answer)
@@ -116,6 +127,12 @@ class AnswerService:
             self.certification.live_traffic.track_question() if gate.known else nullcontext(),
         ):
             yield gate.stamp
+
+
+def _add_usage(answer: Answer, earlier: Usage) -> Answer:
+    """Return the answer with the cost of an attempt that came before it."""
+    total = Usage(**{name: value + getattr(earlier, name) for name, value in answer.usage})
+    return answer.model_copy(update={"usage": total})
 
 
 @dataclass

@@ -46,9 +46,16 @@ class ServiceClient:
 
     http: httpx.AsyncClient
 
-    async def answer(self, caller: Caller, question: Question) -> Answer:
+    async def answer(
+        self, caller: Caller, question: Question, *, follows: str | None = None, choice: int | None = None
+    ) -> Answer:
+        """Ask a question. `follows` is an earlier answer's id, and `choice` picks one of its `choices`."""
         fields = {"question": question.text, "as_of": question.as_of, "context": question.context}
-        body = {"patient": caller.patient, **fields, "fresh": question.fresh}
+        body: dict[str, object] = {"patient": caller.patient, **fields, "fresh": question.fresh}
+        # An older service refuses a field that it does not know, even a null one.
+        body |= {
+            name: value for name, value in [("follows", follows), ("choice", choice)] if value is not None
+        }
         reply = await self._send("POST", "v1/answers", body, tries=_MAX_TRIES)
         return _parse_reply(Answer, reply)
 

@@ -11,6 +11,7 @@ from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.records import ChartTooLarge
 from chartside_agent.events import ChartOpened, LinkedChartOpened, Listener
 from chartside_agent.query.windows import STAY_KINDS
+from chartside_agent.suggestions import find_starters
 from chartside_service.concurrency_limit import ConcurrencyLimiter
 from chartside_service.wiring import Backends
 
@@ -24,6 +25,16 @@ _KINDS = ("labs", "vitals", "orders", "home_meds", *STAY_KINDS, "allergies", "co
 
 
 @dataclass(frozen=True)
+class Prefetched:
+    """What came of reading a chart ahead."""
+
+    seconds: float
+    """How long the cache will hold all that was read."""
+    starters: list[str]
+    """The starter questions that the chart answers."""
+
+
+@dataclass(frozen=True)
 class ChartPrefetcher:
     """Runs at most one prefetch for each caller, in a slot that no question needs.
 
@@ -33,7 +44,7 @@ class ChartPrefetcher:
     backends: Backends
     limiter: ConcurrencyLimiter
     max_seconds: float = MAX_SECONDS
-    _tasks: dict[str, asyncio.Task[float]] = field(default_factory=dict, init=False)
+    _tasks: dict[str, asyncio.Task[Prefetched]] = field(default_factory=dict, init=False)
 
     @property
     def is_useful(self) -> bool:
@@ -41,8 +52,8 @@ class ChartPrefetcher:
         cache = self.backends.cache.charts
         return cache.backend is not None and cache.seconds > 0
 
-    async def prefetch(self, caller: Caller, listener: Listener, *, fresh: bool = False) -> float | None:
-        """Read the chart, and return the seconds for which the cache will hold all that was read.
+    async def prefetch(self, caller: Caller, listener: Listener, *, fresh: bool = False) -> Prefetched | None:
+        """Read the chart into the cache.
 
         Returns None if there was no idle slot, time ran out, or it gave way to a question.
         """
@@ -69,7 +80,7 @@ class ChartPrefetcher:
         if task := self._tasks.get(who):
             asyncio.get_running_loop().call_later(_HANDOVER_SECONDS, task.cancel)
 
-    async def _read(self, caller: Caller, listener: Listener, cache: ChartCache) -> float:
+    async def _read(self, caller: Caller, listener: Listener, cache: ChartCache) -> Prefetched:
         backends = self.backends
         # A question may join these searches, so they have its limit on size, and no lower one.
         chart = await Chart.open(
@@ -86,4 +97,6 @@ class ChartPrefetcher:
         for kind in _KINDS:
             with suppress(ChartTooLarge):
                 await chart.prefetch([kind])
-        return max(0, cache.seconds - (datetime.now(UTC) - chart.records.fetched_at).total_seconds())
+        starters = await find_starters(chart)
+        age = (datetime.now(UTC) - chart.records.fetched_at).total_seconds()
+        return Prefetched(max(0, cache.seconds - age), starters)

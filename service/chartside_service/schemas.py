@@ -69,6 +69,8 @@ class AnswerRequest(RequestModel):
     """The id of your earlier answer about this patient. Its `as_of` holds, unless one is given."""
     fresh: bool = False
     """Read the chart anew, whatever the cache holds."""
+    choice: int | None = Field(None, ge=0)
+    """Answer by this one of the `choices` of the answer in `follows`, from 0. `question` must be the same."""
 
     @field_validator("question")
     @classmethod
@@ -76,6 +78,12 @@ class AnswerRequest(RequestModel):
         if not any(character.isprintable() and not character.isspace() for character in question):
             raise ValueError("is empty")
         return question.strip()
+
+    @model_validator(mode="after")
+    def _require_follows_for_choice(self) -> Self:
+        if self.choice is not None and not self.follows:
+            raise ValueError("'choice' goes only with 'follows', the id of the answer that offered it.")
+        return self
 
     def to_question(self) -> Question:
         """Return the question alone. `AnswerService` adds the turns that it follows."""

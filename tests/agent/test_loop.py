@@ -188,7 +188,7 @@ async def test_several_queries_are_answered_in_sections(ask):
 
 async def test_the_model_can_decline(ask):
     answer = await ask('decline("advice")')
-    assert (answer.status, answer.reason, bool(answer.suggestions)) == ("declined", "advice", True)
+    assert (answer.status, answer.reason, answer.value) == ("declined", "advice", None)
 
 
 async def test_the_model_never_sees_who_the_patient_is(ask):

@@ -129,7 +129,7 @@ async def test_a_half_that_stays_unanswered_is_named(ask, retry):
     assert outline(answer) == [("answered", 4.1), ("declined", None)]
     assert (answer.status, answer.value, answer.confidence) == ("incomplete", None, 0.9)
     assert 'Not answered: "does she have asthma".' in answer.text
-    assert answer.suggestions == ["does she have asthma"]
+    assert answer.suggestions == ["Is there any record of asthma?"]
 
 
 async def test_queries_that_swap_their_clauses_are_declined(ask):

@@ -97,6 +97,12 @@ def test_ask_prints_a_readable_answer_or_json(data):
     assert json.loads(earlier.stdout)["value"] == 3.2
 
 
+def test_ask_answers_by_the_suggestion_that_is_chosen(data):
+    # The scripted program gives the latest, so this question is declined.
+    chosen = chartside("ask", "highest potassium?", "--patient", "p1", "--data", data, "--choose", "1")
+    assert "4.1 mEq/L" in chosen.stdout
+
+
 def test_ask_fails_with_one_message(data):
     assert_refused(chartside("ask", "last K?", "--patient", "p1"), 2, "--fhir URL, or --data PATH")
     assert_refused(chartside("ask", " ", "--patient", "p1", "--data", data), 2, "'question' is empty")

@@ -1,8 +1,8 @@
-"""The findings for a question that goes unanswered: why, and what to ask instead."""
+"""The findings for a question that goes unanswered, each with its reason."""
 
 from collections.abc import Mapping, Sequence
 
-from chartside_agent.schema import Finding
+from chartside_agent.schema import Finding, Subject
 
 PROGRAM_DECLINE_REASONS = {
     "advice": "Chartside reports what the chart records, and gives no clinical advice.",
@@ -24,32 +24,10 @@ _DECLINE_TEXTS = {
     "chart_too_large": "This chart is too large to read for this question, so no answer is given.",
 }
 
-_DEFAULT_SUGGESTIONS = [
-    "What was the last creatinine?",
-    "Which medications are active?",
-    "Summarise the chart.",
-]
-_SUGGESTIONS_BY_KIND = {
-    "labs": ("What was the last {}?", "Any abnormal labs today?"),
-    "vitals": ("What was the last {}?", "What are the latest vitals?"),
-    "scores": ("What was the last {}?", "Summarise the chart."),
-    "outputs": ("What was the total {} output today?", "What is the fluid balance today?"),
-    "cultures": ("What grew in the last {} culture?", "Any positive cultures?"),
-    "orders": ("Is the patient on {}?", "Which medications are active?"),
-    "given": ("When was {} last given?", "Which medications are active?"),
-    "procedures": ("When was the last {}?", "Summarise the chart."),
-    "conditions": ("Does the patient have {}?", "Which problems are active?"),
-    "allergies": ("Is the patient allergic to {}?", "Any allergies?"),
-    "vaccines": ("When was the last {} vaccine?", "What vaccines has the patient had?"),
-    "reports": ("What did the last {} show?", "Summarise the chart."),
-}
-"""For each kind of entry, a plain question about one name and another about all of them."""
-
 
 def build_decline(reason: str) -> Finding:
     """Return the finding that declines a question, for one of a program's reasons or one of the host's."""
-    suggestions = [] if reason == "other_patient" else _DEFAULT_SUGGESTIONS
-    return Finding(status="declined", text=_DECLINE_TEXTS[reason], reason=reason, suggestions=suggestions)
+    return Finding(status="declined", text=_DECLINE_TEXTS[reason], reason=reason)
 
 
 def decline_part(reason: str, words: str | None) -> Finding:
@@ -71,15 +49,5 @@ def withhold_finding(finding: Finding, objection: str | None, sought: Mapping[st
         text=" ".join(filter(None, sentences)),
         reading=understood,
         reason=reason,
-        suggestions=_suggest_questions(finding, sought) or _DEFAULT_SUGGESTIONS,
+        subjects=[Subject(kind, name) for kind in sorted(sought) for name in (*sought[kind], None)],
     )
-
-
-def _suggest_questions(finding: Finding, sought: Mapping[str, Sequence[str]]) -> list[str]:
-    """Suggest plain questions about a kind of entry that was searched, by names that the chart really has."""
-    kind = next((kind for kind in _SUGGESTIONS_BY_KIND if kind in sought), None)
-    if kind is None:
-        return []
-    about_one, about_all = _SUGGESTIONS_BY_KIND[kind]
-    names = sought[kind][:2] if finding.evidence else ()
-    return [*map(about_one.format, names), about_all]

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from chartside_agent.chart.caveats import Caveat, CaveatCode, Prominence
 from chartside_agent.chart.entries import Entry, evidence_rows, source_entries
-from chartside_agent.chart.kinds import KINDS, MEASUREMENTS, MEDICATIONS
+from chartside_agent.chart.kinds import KINDS, MEDICATIONS
 from chartside_agent.chart.names import fold
 from chartside_agent.chart.readers.observations import is_blood
 from chartside_agent.fhir.source import Gap, describe_gaps
@@ -24,7 +24,7 @@ from chartside_agent.query.rendering import (
 )
 from chartside_agent.query.selection import Caveats, Exclusion, ResultType, Selection
 from chartside_agent.query.workings import describe_workings, to_calculations
-from chartside_agent.schema import Finding, Notice, Row, Scalar, Status, Value, ValueKind
+from chartside_agent.schema import Finding, Notice, Row, Scalar, Status, Subject, Value, ValueKind
 
 _ONLY_IF_EMPTY = (CaveatCode.UNREAD_ELSEWHERE,)
 """Warnings that matter only when nothing was found."""
@@ -253,13 +253,12 @@ def _build_finding(
     rows = evidence_rows(
         (*selection.passages, *selection.entries, *selection.context_entries, *selection.compared)
     )
-    ask = "What was the last {}?" if selection.kind.name in MEASUREMENTS else "Is there any record of {}?"
     related = (
-        item.entry.name
+        Subject(item.entry.kind, item.entry.name)
         for item in selection.excluded
         if item.why in (Exclusion.RELATED_NAME, Exclusion.OTHER_KIND)
     )
-    names = dict.fromkeys((*related, *selection.caveats.nearest)) if status != "answered" else {}
+    nearest = (Subject(selection.kind.name, name) for name in selection.caveats.nearest)
     return Finding(
         status=status,
         text=text,
@@ -270,5 +269,5 @@ def _build_finding(
         warnings=[*notices, *(warning.to_notice() for warning in selection.caveats.warnings)],
         reason=reason,
         view=selection.view,
-        suggestions=[ask.format(name) for name in names][:3],
+        subjects=list(dict.fromkeys((*related, *nearest))) if status != "answered" else [],
     )

@@ -12,6 +12,9 @@ ask:
       follow_up:
         summary: A follow-up
         value: {patient: walter-mockridge, question: "and sodium?", follows: &id 51267636420e4f80b7919ec8f0293991}
+      choice:
+        summary: The first of a declined answer's choices
+        value: {patient: walter-mockridge, question: "how is his potassium?", follows: 7c1f0f0a52d84b0c9a4f3e1d6b8a2c55, choice: 0}
   "200":
     application/json:
       answered: &answered
@@ -111,7 +114,7 @@ ask:
           evidence_total: 0
           warnings: *uncertified
           reason: advice
-          suggestions: ["What was the last creatinine?", "Which medications are active?", Summarise the chart.]
+          suggestions: ["Is the patient on furosemide?", "When was furosemide last given?", "Which medications are active?"]
           id: 5df0b7660e194dfdb8d051fac533e6da
           confidence: null
           fetched_at: "2025-03-12T10:00:00+00:00"

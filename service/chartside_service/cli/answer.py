@@ -72,6 +72,10 @@ def ask(
         str | None, typer.Option(metavar="TIME", help="Answer as of this ISO 8601 date or time.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the answer as the API's JSON.")] = False,
+    choose: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Answer by the choice or suggestion that was listed as N."),
+    ] = None,
     fhir: options.Fhir = None,
     data: options.Data = None,
     profile: options.Profile = None,
@@ -80,9 +84,10 @@ def ask(
 ) -> None:
     """Answer one question about one patient."""
     from chartside_agent.access import Caller
+    from chartside_agent.errors import BadInput
     from chartside_service.audit import AuditRecord
     from chartside_service.auth.principals import Principal, os_username
-    from chartside_service.cli.display import format_json, show_answer
+    from chartside_service.cli.display import format_json, list_options, show_answer
     from chartside_service.cli.running import run
     from chartside_service.deployment import open_deployment
     from chartside_service.schemas import AnswerRequest, parse_request
@@ -103,7 +108,18 @@ def ask(
             deployment.audit.recording(record),
         ):
             service = replace(deployment.answer_service, store=None)  # a command's answer is never read again
-            answer = (await service.answer(caller, asked, record.on_event)).abridged()
+            answer = await service.answer(caller, asked, record.on_event)
+            if choose:
+                offered = list_options(answer)
+                if choose > len(offered):
+                    raise BadInput(
+                        f"--choose names no choice or suggestion: this question has {len(offered)}."
+                    )
+                label, program = offered[choose - 1]
+                picked = replace(asked, text=asked.text if answer.choices else label, program=program)
+                record.question = picked.text
+                answer = await service.answer(caller, picked, record.on_event)
+            answer = answer.abridged()
             record.record_answer(answer)
         if as_json:
             typer.echo(format_json(answer))

@@ -24,6 +24,12 @@ def format_json(answer: Answer) -> str:
     return json.dumps(answer.model_dump(mode="json"), indent=2)
 
 
+def list_options(answer: Answer) -> list[tuple[str, str]]:
+    """Return the words and the program of each choice, or else of each suggestion, in the order shown."""
+    choices = [(choice.reading, choice.program) for choice in answer.choices]
+    return choices or list(answer.suggested_programs.items())
+
+
 def show_answer(answer: Answer, evidence_lines: int = MAX_EVIDENCE_LINES) -> None:
     """Print the answer, how the question was read, any warnings, and the first rows of evidence."""
     # Wrapping is left to the terminal, so that a reference can be copied or searched for whole.
@@ -34,9 +40,18 @@ def show_answer(answer: Answer, evidence_lines: int = MAX_EVIDENCE_LINES) -> Non
         line = line.encode(console.encoding, "backslashreplace").decode(console.encoding)
         console.print(Text.assemble((label, "dim"), (line, style)))
 
-    if not answer.parts:
+    if answer.parts:
+        _show_parts(answer, evidence_lines, show)
+    else:
         _show_part(answer, evidence_lines, show)
-        return
+    if offered := list_options(answer):
+        lead = "It could be read as" if answer.choices else "This chart can answer"
+        show("", label=f"  {lead} (ask again with --choose N):")
+        for number, (words, _) in enumerate(offered, 1):
+            show(words, label=f"    {number}. ")
+
+
+def _show_parts(answer: Answer, evidence_lines: int, show: _LinePrinter) -> None:
     for number, part in enumerate(answer.parts, 1):
         show(f"Part {number} of {len(answer.parts)}", "underline")
         _show_part(part, evidence_lines, show)
@@ -67,8 +82,6 @@ def _show_part(answer: Part, evidence_lines: int, show: _LinePrinter) -> None:
         show(f"{calculation.formula} ({calculation.source})", label="  Formula: ")
     for warning in answer.warnings:
         show(warning.text, "yellow", "  Warning: ")
-    for suggestion in answer.suggestions:
-        show(suggestion, label="  Try: ")
     if shown := answer.evidence[:evidence_lines]:
         cut = len(shown) < answer.evidence_total
         show("", label=f"  Evidence ({len(shown)} of {answer.evidence_total}):" if cut else "  Evidence:")

@@ -40,6 +40,8 @@ class StoredAnswer(BaseModel):
     """As it was put to the agent, with the turns that it followed."""
     answer: Answer
     """Abridged, as the reply held it."""
+    suggested_programs: dict[str, str] = {}
+    """The program for each of the answer's suggestions, which the reply left out."""
 
 
 class EvidenceBlock(BaseModel):
@@ -98,6 +100,7 @@ class AnswerStore:
             asked=asked,
             question=question,
             answer=answer.abridged(),
+            suggested_programs=answer.suggested_programs,
         )
         await self._store.put(ANSWERS, _record_name(caller.who, answer.id), stored, self._ttl)
 

@@ -10,6 +10,7 @@ from chartside_agent.chart.readers.base import ReadContext
 from chartside_agent.chart.readers.patient import BIRTH, DEATH, PATIENT, age_entries
 from chartside_agent.chart.times import Clock
 from chartside_agent.fhir.resources import Resource
+from chartside_agent.suggestions import STARTERS
 
 
 class PatientBanner(BaseModel):
@@ -28,6 +29,8 @@ class PatientBanner(BaseModel):
     """In the demo, a line about the patient."""
     questions: tuple[str, ...] = ()
     """In the demo, some questions that this chart can answer."""
+    starters: tuple[str, ...] = tuple(STARTERS)
+    """The questions that `/page/starter` takes."""
 
 
 def build_banner(patient: Resource, profile: Profile | None) -> PatientBanner:

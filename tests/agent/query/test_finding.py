@@ -24,7 +24,7 @@ def test_no_needs_a_term_that_was_understood():
     assert known.text.endswith("Looked in the laboratory results; notes were not searched.")
     unknown = find('labs("troponoid factor").any()', *chart)
     assert (unknown.status, unknown.reason, unknown.value) == ("none_found", "unknown_term", None)
-    assert unknown.suggestions == ["What was the last Troponin T?"]
+    assert [(each.kind, each.name) for each in unknown.subjects] == [("labs", "Troponin T")]
 
 
 def test_a_near_spelling_answers_with_a_warning():

@@ -48,6 +48,14 @@ async def test_asking_when_leaves_the_conversation_where_it_was(service, aside):
         ("last sodium?", True),
         ("What was her most recent Na", True),
         ("What is the trend in creatinine?", True),
+        ("is she on heparin?", True),
+        ("any sodium under 130?", True),
+        ("allergies?", True),
+        ("sodium?", False),
+        ("is it sensitive to ceftriaxone?", False),
+        ("what was the creatinine at the time?", False),
+        ("when was she discharged?", False),
+        ("what about her home dose", False),
         ("and the trend in creatinine?", False),
         ("last one?", False),
         ("last admission?", False),
@@ -88,7 +96,7 @@ async def test_as_of_is_inherited_with_a_warning_until_another_is_given(service)
 
 
 @pytest.mark.parametrize(
-    ("question", "warns"), [("any sodium?", True), ("and sodium?", False), ("any sodium in 2023?", False)]
+    ("question", "warns"), [("sodium?", True), ("and sodium?", False), ("sodium in 2023?", False)]
 )
 async def test_a_period_that_is_carried_into_what_may_be_a_new_question_is_pointed_out(
     service, question, warns
@@ -132,13 +140,67 @@ async def test_the_same_question_can_be_asked_again_on_purpose(service, question
     assert (await service.ask(question, follows=first["id"], **fields))["value"] == 4.1
 
 
+async def test_a_new_subject_takes_no_threshold_and_is_asked_again_by_itself(service):
+    first = await service.ask("potassium ever above 5?", 'answer(labs("potassium").above(5).any())')
+    carried = 'answer(labs("sodium").above(5).any())'
+    answer = await service.ask("and sodium?", carried, LAST_SODIUM, follows=first["id"])
+    assert (answer["value"], told(service)) == (137, ["and sodium?"])
+    for question in ("and sodium above 5?", "same for sodium"):
+        assert (await service.ask(question, carried, follows=first["id"]))["value"] is True
+    kept = 'answer(labs("potassium").during("2024").above(5).any())'
+    assert (await service.ask("and in 2024?", kept, follows=first["id"]))["value"] is False
+
+
+async def test_a_new_subject_takes_no_total(service):
+    first = await service.ask("total heparin given?", 'answer(given("heparin").dose.sum())')
+    answer = await service.ask(
+        "and sodium?", 'answer(labs("sodium").sum())', LAST_SODIUM, follows=first["id"]
+    )
+    assert answer["value"] == 137
+
+
+@pytest.mark.parametrize(
+    ("question", "program"),
+    [
+        ("what about in 2023?", 'answer(labs().during("2023").last())'),
+        ("what about her home dose", "answer(home_meds().dose)"),
+    ],
+)
+async def test_another_period_or_a_detail_may_not_lose_the_subject(service, question, program):
+    first = await service.ask()
+    assert_withheld(await service.ask(question, program, follows=first["id"]), "the same thing")
+
+
+async def test_after_parts_the_declined_one_is_left_behind_and_a_dropped_one_is_named(service):
+    both = 'labs("potassium").last(), labs("sodium").last()'
+    first = await service.ask(
+        "last potassium and sodium, and should I treat?",
+        f'answer({both}, decline("advice", "should I treat"))',
+    )
+    program = 'answer(labs("potassium").during("2023").last())'
+    answer = await service.ask("and in 2023?", program, follows=first["id"])
+    assert told(service)[1] == f"answer({both})"
+    assert [(part["value"], part["reason"]) for part in answer["parts"]] == [
+        (5.6, None),
+        (None, "not_answered"),
+    ]
+    assert (answer["status"], answer["parts"][1]["reading"]) == ("incomplete", "sodium")
+
+
+async def test_a_new_subject_goes_on_from_what_came_before_a_decline(service):
+    first = await service.ask()
+    decline = await service.ask("should I replete it?", 'decline("advice")', follows=first["id"])
+    answer = await service.ask("and sodium?", LAST_SODIUM, follows=decline["id"])
+    assert (answer["value"], told(service)) == (137, ["last potassium?", LAST_POTASSIUM, "and sodium?"])
+
+
 async def test_after_a_decline_only_a_whole_question_is_answered(service):
     first = await service.ask()
     decline = await service.ask("should I replete it?", 'decline("advice")', follows=first["id"])
     leaning = await service.ask("when was that?", "answer(labs().last().time)", follows=decline["id"])
     assert_withheld(leaning, "was declined")
-    whole = await service.ask("sodium level?", LAST_SODIUM, follows=decline["id"])
-    assert (whole["value"], told(service)) == (137, ["sodium level?"])
+    whole = await service.ask("last sodium?", LAST_SODIUM, follows=decline["id"])
+    assert (whole["value"], told(service)) == (137, ["last sodium?"])
 
 
 @pytest.mark.parametrize("no_auth", [False, True])

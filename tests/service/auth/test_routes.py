@@ -45,6 +45,9 @@ RULES = {
         (CHART,), 404, body={"answer": "{id}", "reference": "Observation/k1"}, about="answer"
     ),
     "POST /page/prefetch": Rule((CHART,), body={"patient": "p1"}, about="patient"),
+    "POST /page/starter": Rule(
+        (CHART,), body={"patient": "p1", "question": "Summarise the chart."}, about="patient"
+    ),
     "POST /page/source": Rule(
         (CHART,), body={"answer": "{id}", "reference": "Observation/k1"}, about="answer"
     ),

@@ -1,6 +1,6 @@
 import json
 
-from chartside_agent.schema import Answer, Notice, Part, Row, Usage
+from chartside_agent.schema import Answer, Choice, Notice, Part, Row, Usage
 from chartside_service.cli.display import format_json, show_answer
 
 HOSTILE = "[red]x[/bold] :smile: \x1b[2J\x9b\r\u202e"
@@ -55,10 +55,12 @@ def test_each_part_is_shown_with_its_own_status_and_a_warning_is_shown_once(caps
 
 def test_an_unverified_or_withheld_answer_says_so(capsys):
     show_answer(answer(verified=False, reading="x = 1"))
-    show_answer(answer(status="declined", reason="advice", suggestions=["last potassium?"]))
+    show_answer(answer(status="declined", reason="advice", suggested_programs={"last potassium?": "k"}))
+    show_answer(answer(status="declined", choices=[Choice(reading=each, program="k") for each in "AB"]))
     shown = capsys.readouterr().out
     assert "Unverified, computed by: x = 1" in shown
-    assert "Status: declined (advice)\n  Try: last potassium?" in shown
+    assert "(advice)\n  This chart can answer (ask again with --choose N):\n    1. last potassium?" in shown
+    assert "It could be read as (ask again with --choose N):\n    1. A\n    2. B" in shown
 
 
 def test_markup_and_control_characters_in_a_chart_stay_text(capsys):

@@ -1,5 +1,7 @@
 """Parts, copying, the Back button and the early read, in Chromium."""
 
+import json
+
 from playwright.sync_api import expect
 
 from tests.needs import needs_program
@@ -61,3 +63,46 @@ def test_back_shows_the_patients_and_keeps_the_conversation_until_another_is_cho
         page.get_by_role("button", name=name).click()
         expect(page.get_by_role("banner")).to_contain_text(name)
         expect(page.get_by_role("article")).to_have_count(0)
+
+
+def test_each_question_of_a_pasted_list_gets_its_own_answer_in_order(site, tab):
+    tab.launch(site)
+    tab.page.get_by_label("Question").fill("1. highest potassium?\n2. and sodium?\n3. last troponin?")
+    tab.page.keyboard.press("Enter")
+    tab.card("last troponin?")
+    questions = ["highest potassium?", "and sodium?", "last troponin?"]
+    expect(tab.page.locator(".turns article:has(.answer) h2")).to_have_text(questions)
+    assert [bool(sent.get("follows")) for sent in tab.sent("/v1/answers")] == [False, True, False]
+    expect(tab.page.get_by_label("Question")).to_have_value("")
+
+
+def test_a_starter_and_a_suggestion_are_answered_though_the_model_would_decline(site, tab):
+    site.model.program = 'decline("advice")'
+    tab.launch(site)
+    tab.page.get_by_role("button", name="What were the last vital signs?").click()
+    expect(tab.card("What were the last vital signs?")).to_contain_text("120/75")
+    tab.ask("should I replace the potassium?").get_by_role("button", name="the last potassium?").click()
+    expect(tab.card("What was the last potassium?").locator(".headline")).to_contain_text("mEq/L")
+    expect(tab.page.get_by_role("button", name="Which medications are active?")).to_have_count(0)
+
+
+def test_a_choice_is_shown_as_text_and_picked_by_keyboard(site, tab):
+    readings = ["Latest <img src=x onerror=alert(1)>", "Highest " + "potassium" * 9]
+    offered = []
+
+    def add_choices(route):
+        answer = json.loads(route.fetch().text().rpartition("data: ")[2])
+        answer |= {"choices": [{"reading": each, "program": ""} for each in readings], "suggestions": []}
+        offered.append(answer["id"])
+        route.fulfill(body=f"event: answer\ndata: {json.dumps(answer)}\n\n")
+
+    tab.page.set_viewport_size({"width": 360, "height": 740})
+    tab.launch(site)
+    tab.page.route("**/v1/answers", add_choices, times=1)
+    choices = tab.ask("how is it going?").get_by_role("group", name="Did you mean").get_by_role("button")
+    expect(choices).to_have_text(readings)
+    assert (tab.violations(), tab.overflows()) == ([], False)
+    with tab.page.expect_request("**/v1/answers") as request:
+        choices.last.press("Enter")
+    sent = request.value.post_data_json
+    assert (sent["question"], sent["follows"], sent["choice"]) == ("how is it going?", offered[0], 1)

@@ -89,6 +89,7 @@ def test_different_units_and_specimens_never_share_a_plot(call):
 def test_fragments_follow_on_and_whole_questions_do_not(call):
     fragments = [
         *("and sodium?", "When was that?", "what about the admission before?", "sodium?", "the one before"),
+        *("in the last 24 hours?", "this admission", "her home dose?"),
         *("How many times?", "what’s the dose?", "Is it going up?", "when was the first?", "and before that"),  # noqa: RUF001
     ]
     whole = [
@@ -99,3 +100,19 @@ def test_fragments_follow_on_and_whole_questions_do_not(call):
     assert call("question.looksLikeFollowUp", zip(fragments + whole)) == [True] * len(fragments) + [
         False
     ] * len(whole)
+
+
+def test_a_pasted_list_is_split_into_its_questions(call):
+    both = ["last K?", "any fever"]
+    texts = {
+        "last K?\n\nany fever\n": both,
+        "Questions for rounds:\r\n- last K?\r\n• any fever": both,
+        "1. last K?\n2) any\n   fever": both,
+        "1. last K? 2. any fever": both,
+        "Overnight:\n* last K?\n* any fever": ["Overnight: last K?", "Overnight: any fever"],
+        "when was the\nlast K?": ["when was the last K?"],
+        "0.9% saline given?\nC. diff sent?": ["0.9% saline given?", "C. diff sent?"],
+        "K above 5. 2 days ago? any fever": ["K above 5. 2 days ago? any fever"],
+        " \n": [],
+    }
+    assert call("question.splitQuestions", zip(texts)) == list(texts.values())

@@ -48,8 +48,9 @@ STORED_ANSWER_PROBLEMS = {
 }
 _ASK_PROBLEMS = {
     403: "The caller may not ask, or not about this patient",
-    404: "No such patient; or `follows` names no answer of the caller's",
-    422: "A field is missing, unknown or wrong; the patient was merged; or `follows` is about another",
+    404: "No such patient; or `follows` names no answer of the caller's. It may have expired",
+    422: "A field is missing, unknown or wrong; the patient was merged; `follows` is about another; or "
+    "`choice` is none of that answer's",
     429: "The caller is over their rate limit, or the service is at capacity",
     502: "The model, sandbox or FHIR server replied with an error",
     503: "A dependency is down, the question can't be audited, or certification has stopped answers",
@@ -126,6 +127,9 @@ async def _authorize_question(
         return await authorizer.authorize(request, "ask")
 
 
+Questioner = Annotated[Principal, Depends(_authorize_question)]
+
+
 @router.post(
     "",
     summary="Ask a question",
@@ -138,15 +142,28 @@ async def _authorize_question(
     openapi_extra=describe_body(AnswerRequest),
 )
 async def ask(
-    principal: Annotated[Principal, Depends(_authorize_question)],
+    principal: Questioner,
     body: Annotated[AnswerRequest, Depends(json_body(AnswerRequest))],
     request: Request,
     deployment: DeploymentDep,
     authorizer: AuthorizerDep,
-    loader: AnswerLoaderDep,
 ) -> Response:
     """Answer one question about one patient. With `Accept: text/event-stream`, progress and steps arrive
     as they happen. Hanging up cancels the question."""
+    return await respond(principal, body, request, deployment, authorizer)
+
+
+async def respond(
+    principal: Principal,
+    body: AnswerRequest,
+    request: Request,
+    deployment: Deployment,
+    authorizer: Authorizer,
+    program: str | None = None,
+) -> Response:
+    """Authorize, answer and audit a question. `program` is run in place of the model, and is no caller's."""
+    loader = AnswerLoader(deployment.answers, authorizer)
+    question = replace(body.to_question(), program=program)
     audit = deployment.audit.recording_request(request, "ask", principal, body.patient, body.question)
 
     async def get_answer(record: AuditRecord, listener: Listener = ignore_event) -> Answer:
@@ -160,7 +177,7 @@ async def ask(
             caller = await authorizer.authorize_patient(principal, body.patient)
             follows, _ = await loader.load(principal, body.follows) if body.follows else (None, None)
             answer = await deployment.answer_service.answer(
-                caller, body.to_question(), on_event, follows=follows, timer=timer
+                caller, question, on_event, follows=follows, choice=body.choice, timer=timer
             )
             record.record_answer(answer)
         return answer

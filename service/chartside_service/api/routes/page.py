@@ -12,14 +12,16 @@ from pydantic import BaseModel, Field
 
 from chartside_agent.access import Caller
 from chartside_agent.chart.elements import reference_of
+from chartside_agent.errors import BadInput
 from chartside_agent.fhir.resources import Resource, patient_links, patient_of
+from chartside_agent.suggestions import STARTERS
 from chartside_service.api.dependencies import Asker, AuthorizerDep, DeploymentDep, json_body
-from chartside_service.api.routes.answers import AnswerLoaderDep
+from chartside_service.api.routes.answers import AnswerLoaderDep, Questioner, respond
 from chartside_service.api.streaming import cancel_on_disconnect
 from chartside_service.auth.principals import AccessDenied, Principal
 from chartside_service.demo.hospital import read_stories
 from chartside_service.deployment import Deployment
-from chartside_service.schemas import MAX_ANSWER_ID, PatientIdentifier, RequestModel
+from chartside_service.schemas import MAX_ANSWER_ID, AnswerRequest, PatientIdentifier, RequestModel
 from chartside_service.web.banner import PatientBanner, build_banner
 from chartside_service.web.pages import Pages
 from chartside_service.web.smart import AuthorizationRequest, SmartLauncher, TokenGrant
@@ -60,6 +62,8 @@ class _PrefetchRequest(RequestModel):
 class _PrefetchReply(BaseModel):
     seconds: float | None
     """How long the cache will hold what was read: 0 if it was not all read, and null if the cache is off."""
+    starters: list[str] | None = None
+    """The starter questions that this chart answers, if it was all read."""
 
 
 class _SourceRequest(RequestModel):
@@ -182,12 +186,23 @@ async def prefetch(
         caller = await authorizer.authorize_patient(principal, body.patient)
         if refusal := (await deployment.certification.gate()).refusal:
             raise refusal
-        seconds = await deployment.prefetcher.prefetch(caller, record.on_event, fresh=body.fresh)
-        record.patient, record.status = (
-            caller.patient,
-            "prefetch_stopped" if seconds is None else "prefetched",
-        )
-    return _PrefetchReply(seconds=seconds or 0)
+        read = await deployment.prefetcher.prefetch(caller, record.on_event, fresh=body.fresh)
+        record.patient, record.status = caller.patient, "prefetched" if read else "prefetch_stopped"
+    return _PrefetchReply(seconds=read.seconds, starters=read.starters) if read else _PrefetchReply(seconds=0)
+
+
+@router.post("/page/starter")
+async def starter(
+    principal: Questioner,
+    body: Annotated[AnswerRequest, Depends(json_body(AnswerRequest))],
+    request: Request,
+    deployment: DeploymentDep,
+    authorizer: AuthorizerDep,
+) -> Response:
+    """Answer a starter question as `/v1/answers` would, but by its own program."""
+    if body.question not in STARTERS or body.follows:
+        raise BadInput("'question' must be a starter question, and follow no other.")
+    return await respond(principal, body, request, deployment, authorizer, STARTERS[body.question].program)
 
 
 @router.post("/page/source")

@@ -19,11 +19,13 @@ const CAVEATS = {
   uncomputed: ["barred", "Not computed", "Nothing was assumed in place of what the formula needs."],
   none_found: ["search", "Nothing found", "This is not a no. Try another name or period, or look in the chart itself."],
   declined: ["barred", "Not answered", "Ask about one thing that this patient's chart records."],
+  choices: ["info", "Not answered", "Pick the reading that you meant, or ask it another way."],
   partial: ["partial", "Answered in part", "Each part stands alone. Don't take one that has no answer as a no."],
 };
 const EVIDENCE_TITLES = { incomplete: "What could be read", undecided: "Records", uncomputed: "Records" };
 
-function outcomeOf({ status, verified, evidence, reason, parts = [] }) {
+function outcomeOf({ status, verified, evidence, reason, choices, parts = [] }) {
+  if (choices) return "choices";
   if (new Set(parts.map((part) => part.status === "answered")).size > 1) return "partial";
   if (reason === "missing_input" || reason === "outside_population") return "uncomputed";
   // Asking again helps with a chart that was read in part, but not with a record that is unclear.
@@ -35,20 +37,22 @@ function outcomeOf({ status, verified, evidence, reason, parts = [] }) {
 /** Returns the answer as one line of text, with any caveat first. */
 export function summarize(answer) {
   const caveat = CAVEATS[outcomeOf(answer)]?.[1];
-  return caveat ? `${caveat}. ${answer.text}` : answer.text;
+  const choices = answer.choices?.map(({ reading }, at) => ` Reading ${at + 1}: ${reading}.`).join("") ?? "";
+  return `${caveat ? `${caveat}. ` : ""}${answer.text}${choices}`;
 }
 
 /**
- * Returns an answer's card. `ask` asks another question, `refresh` asks this one again on a fresh chart, and `asked`
- * has the `patient` and the `question`, for a copy.
+ * Returns an answer's card. `ask` asks one of its suggestions, `pick` takes the index of one of its choices, and
+ * `refresh` asks this question again on a fresh chart. `asked` has the `patient` and the `question`, for a copy.
  */
-export function answerView(api, answer, { ask, refresh, asked }, screenSignal) {
+export function answerView(api, answer, { ask, pick, refresh, asked }, screenSignal) {
   const caveatOf = (finding) => CAVEATS[outcomeOf(finding)]?.[1];
   return el(
     "div",
     answer.parts ? { class: "answer" } : { class: "answer", "data-outcome": outcomeOf(answer) },
     answer.parts ? partsView(api, answer, ask) : findingView(api, answer, ask),
-    programView(answer),
+    answer.choices && choicesView(answer.choices, pick),
+    programView(answer, asked.offered),
     el(
       "div",
       { class: "part foot" },
@@ -125,8 +129,13 @@ function suggestions(answer, ask) {
   return chips.length > 0 && el("div", { class: "chips", role: "group", "aria-label": "Ask instead" }, chips);
 }
 
+function choicesView(choices, pick) {
+  const choice = ({ reading }, index) => button("choice", () => pick(index), reading);
+  return el("div", { class: "choices", role: "group", "aria-label": "Did you mean" }, choices.map(choice));
+}
+
 function reading(answer) {
-  if (answer.headed) return null;
+  if (answer.headed || answer.choices) return null;
   if (!answer.reading || (answer.status === "declined" && answer.text.includes(answer.reading))) return null;
   // An unverified answer's reading is its program.
   const read = outcomeOf(answer) === "unverified" ? code(answer.reading) : el("p", {}, answer.reading);
@@ -151,13 +160,14 @@ function warnings(answer) {
   return remaining.length > 0 && el("ul", { class: "warnings", "aria-label": "Warnings" }, remaining.map(item));
 }
 
-function programView({ steps, model, usage, verified }) {
+function programView({ steps, model, usage, verified }, offered) {
   const step = (each) => [
     each.code && code(each.code),
     each.output && el("pre", { class: "output", tabindex: 0 }, each.output),
   ];
   const checked = verified ? " The value and the sentence come from the evidence, and not from the model." : "";
-  const about = `Written by ${model} in ${pluralize(steps.length, "step")}, ${usage.seconds.toFixed(1)} s.${checked}`;
+  const origin = offered ? "Run as it was offered" : `Written by ${model} in ${pluralize(steps.length, "step")}`;
+  const about = `${origin}, ${usage.seconds.toFixed(1)} s.${checked}`;
   return (
     steps.length > 0 &&
     disclosure("Program", false, el("div", { class: "steps" }, steps.map(step), el("p", { class: "quiet" }, about)))

@@ -37,9 +37,9 @@ export class ApiClient {
     return (await this.#request(path, body)).json();
   }
 
-  /** Asks a question and returns its answer. `onEvent` is given each event that comes before it. */
-  async ask(question, onEvent, signal) {
-    const reply = await this.#request("v1/answers", question, "text/event-stream", signal);
+  /** Asks a question at `path` and returns its answer. `onEvent` is given each event that comes before it. */
+  async ask(path, question, onEvent, signal) {
+    const reply = await this.#request(path, question, "text/event-stream", signal);
     for await (const { name, data } of readEvents(reply.body)) {
       if (name === "answer") return data;
       if (name === "problem") throw new ApiError(data);
