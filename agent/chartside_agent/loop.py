@@ -39,6 +39,7 @@ from chartside_agent.messages import Message, Reply
 from chartside_agent.models.interface import HasAlternatives, Model, PromptTooLong
 from chartside_agent.models.text import extract_program
 from chartside_agent.schema import Answer, Finding, Notice, Question, Step, StepOutcome, Usage
+from chartside_agent.suggestions import add_suggestions
 from chartside_sandbox.interface import Sandbox
 
 _MAX_ECHOED_CHARACTERS = 200
@@ -138,7 +139,7 @@ class Agent:
                     for linked in chart.records.linked_ids:
                         listener(LinkedChartOpened(linked))
                     chart = replace(chart.for_question(question), listener=listener)
-                    finding = await self._find(chart, question, trajectory)
+                    finding = await add_suggestions(await self._find(chart, question, trajectory), chart)
         except TimeoutError:
             dependency = "fhir" if chart and chart.records.interrupted else trajectory.waiting_on
             name = "FHIR server" if dependency == "fhir" else dependency

@@ -15,6 +15,8 @@ from chartside_agent.chart.kinds import KINDS, MEASUREMENTS
 from chartside_agent.concurrency import time_left, to_thread_if_large
 from chartside_agent.dialect.glossary import find_listed_names
 from chartside_agent.errors import ChartsideError
+from chartside_agent.events import StageStarted
+from chartside_agent.guardrails.clauses import Clause
 from chartside_agent.query.evaluate import evaluate
 from chartside_agent.query.fields import FIELDS
 from chartside_agent.query.finding import to_finding
@@ -99,6 +101,7 @@ async def add_suggestions(finding: Finding, chart: Chart) -> Finding:
     """
     if finding.status == "answered" or finding.choices or finding.reason in _NOTHING_TO_SUGGEST:
         return finding
+    chart.listener(StageStarted("chart"))
     parts: Sequence[Part] = finding.parts or [finding]
     found: list[dict[str, str]] = [{} for _ in parts]
     kinds = {subject.kind for part in parts for subject in part.subjects}
@@ -151,10 +154,12 @@ def _subjects_of(part: Part, question: Question | None, is_whole: bool) -> Itera
 
 
 def _find_subjects(words: str) -> Iterator[Subject]:
-    """Yield the names in some words that the lexicon knows, under each kind that they may be."""
+    """Yield each known name under the kinds that it may be, and then a kind that is asked for by itself."""
     for link in find_listed_names(words):
         for heading in link.heading.split(" or "):
             yield from (Subject(kind, link.name) for kind in _KINDS_BY_HEADING.get(heading, (heading,)))
+    kinds = Clause(words, "", "").kinds
+    yield from [Subject(kind) for kind in _ABOUT_ALL if kind in kinds][:1]
 
 
 def _suggest_about(subject: Subject) -> list[Suggestion]:

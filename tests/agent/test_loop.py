@@ -267,7 +267,7 @@ async def test_a_failed_retry_is_declined_with_what_was_understood_and_no_value(
     assert answer.reading == "Latest laboratory result named Potassium"
     assert answer.reading in answer.text
     assert "4.1" not in answer.model_dump_json(include={"text", "steps"})
-    assert answer.suggestions[0] == "What was the last K?"
+    assert ([choice.program for choice in answer.choices], answer.suggestions) == ([LAST], [])
 
 
 async def test_a_variable_carries_the_errors_and_the_doubt_of_the_step_that_set_it(ask):

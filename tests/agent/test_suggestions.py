@@ -66,6 +66,11 @@ async def test_a_part_that_went_unanswered_gets_its_own_suggestions():
     assert finding.suggestions == ["Is there any record of asthma?"]
 
 
+async def test_a_kind_that_is_asked_for_comes_first():
+    finding = await suggest(ADVICE, "do her allergies matter?", *LASIX, b.allergy("Penicillin"))
+    assert finding.suggestions == ["Which allergies are recorded?", "Which medications are active?"]
+
+
 @pytest.mark.parametrize(
     "finding",
     [

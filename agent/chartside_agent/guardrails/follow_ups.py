@@ -96,7 +96,7 @@ class FollowUp:
         The question should then be put again, with no earlier turn.
         """
         earlier, now = _parse(self._earlier_program), _parse(assemble_program(answer.steps))
-        if self._has_program or answer.status == "declined" or not earlier or not now:
+        if self._has_program or not earlier or not now:
             return False
         said = fold(self.asked.text)
         if _names_in(now) <= _names_in(earlier) and (_names_in(now) or _sources_of(now) <= earlier.uses):

@@ -15,7 +15,7 @@ CAVEATS = {
     "median potassium?": ("Unverified.", "dashed"),
     "which problems?": ("Incomplete.", "double"),
     "last zorblax?": ("Nothing found.", "solid"),
-    "should I stop it?": ("Not answered.", "solid"),
+    "should I replace the sodium?": ("Not answered.", "solid"),
 }
 
 
