@@ -224,7 +224,15 @@ async def test_with_no_authentication_a_page_of_another_site_may_not_ask(client,
 async def test_openapi_describes_the_request_the_answer_and_the_problems(client):
     operation = (await client.get("/openapi.json")).json()["paths"]["/v1/answers"]["post"]
     request = operation["requestBody"]["content"]["application/json"]["schema"]
-    assert list(request["properties"]) == ["patient", "question", "as_of", "context", "follows", "fresh", "choice"]
+    assert list(request["properties"]) == [
+        "patient",
+        "question",
+        "as_of",
+        "context",
+        "follows",
+        "fresh",
+        "choice",
+    ]
     assert operation["responses"]["200"]["content"]["application/json"]["schema"]["$ref"].endswith("/Answer")
     assert list(operation["responses"]["422"]["content"]) == ["application/problem+json"]
 

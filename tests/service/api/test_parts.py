@@ -46,4 +46,4 @@ async def test_each_parts_evidence_is_stored_paged_and_audited(serve, tmp_path):
 
         follow_up = await service.ask("and potassium?", follows=answer["id"])
         assert (follow_up["value"], "parts" in follow_up) == (4.1, False)
-        assert ASKED[1] in service.model.heard[-1]
+        assert 'answer(labs("glucose").count(), labs("sodium").last())' in service.model.heard[-1]
