@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from chartside_agent.chart.chart import Chart
 from chartside_agent.chart.kinds import CHART_KINDS, KINDS
+from chartside_agent.chart.names import fold
 from chartside_agent.chart.times import Clock, TimePhraseError, parse_time_phrase
 from chartside_agent.query import elapsed, overviews
 from chartside_agent.query.calculators.calculator import CALCULATE
@@ -21,6 +22,7 @@ from chartside_agent.query.clinical.prescriptions import prescriptions_instead
 from chartside_agent.query.fields import FIELDS
 from chartside_agent.query.in_place import account_for_use
 from chartside_agent.query.name_filter import select_by_name
+from chartside_agent.query.name_search import DRIP
 from chartside_agent.query.notes.reports import add_reports_unasked
 from chartside_agent.query.notes.search import redirect_to_notes, search_notes
 from chartside_agent.query.operations import METHODS, OPERATIONS, Argument, OperationRole, check_follows
@@ -102,6 +104,7 @@ async def evaluate(query: RecordedQuery, chart: Chart) -> Selection:
     if source.name == CALCULATE.name:
         return await evaluate_calculation(source, calls, chart, _apply_operations)
     found = await _evaluate_source(source, chart, wording.medication_sources(source, calls))
+    found = await _drips_instead(found, source) or found
     found = await prescriptions_instead(found, source, calls) or found
     found = await account_for_use(found, source, calls)
     if calculated := await calculate_instead(found, source, calls, _apply_operations):
@@ -134,6 +137,20 @@ async def _evaluate_source(source: Call, chart: Chart, medication_sources: Seque
     return await (
         overviews.select_whole_chart(chart) if source.name == "chart" else fluids.select_volumes(chart)
     )
+
+
+async def _drips_instead(found: Selection, source: Call) -> Selection | None:
+    """Return the infusions that "heparin drip" names, if no order or dose is called so."""
+    names = [fold(str(name)) for name in source.args]
+    if (
+        source.name not in ("orders", "given")
+        or found.entries
+        or not names
+        or not all(map(DRIP.fullmatch, names))
+    ):
+        return None
+    drips = await select_by_name(await select_all(found.chart, KINDS["infusions"]), names)
+    return drips if drips.entries else None
 
 
 async def _evaluate_summary(source: Call, calls: Sequence[Call], chart: Chart) -> Selection:

@@ -16,6 +16,7 @@ from chartside_agent.chart.entries import Entry
 from chartside_agent.chart.kinds import KINDS, MEASUREMENTS, Kind
 from chartside_agent.chart.names import Domain, Label, Lexicon, Match, fold
 from chartside_agent.chart.readers.cultures import NEGATIVE
+from chartside_agent.chart.units import is_additive
 from chartside_agent.concurrency import to_thread_if_large
 from chartside_agent.fhir.source import Gap, GapCause, describe_gaps
 from chartside_agent.query.rendering import join_words
@@ -34,9 +35,10 @@ _PLAN_WORDS = (
 )
 """What a clinician adds to a care plan's name: "plan", or "care plan"."""
 _VISIT_WORDS = (re.compile(r"\b(?:visit|appointment|appt|encounter)s?(?: for\b| about\b|$)"),)
-_DRIP_WORDS = (re.compile(r"\b(?:drip|gtt|infusion)s?$"),)
+DRIP = re.compile(r"(.+) (?:drip|gtt|infusion)s?")
 _MEDICINES = r"(?:med|medication|medicine|drug|pill)s?"
 _FOR_A_PROBLEM = re.compile(rf"(.+) {_MEDICINES}|{_MEDICINES} for (.+)")
+_VOLUMES = ("outputs", "intake")
 _VISIT_KINDS = ("visits", "admissions", "ed_visits")
 _TIERS = ("exact", "words", "near", "none")
 """How well a term can match, best first."""
@@ -91,8 +93,8 @@ def match_term(term: str, entries: Sequence[Entry], kind: Kind, lexicon: Lexicon
         attempts.append(_match_names(term, entries, "results", lexicon))
     if kind.name == "intake":  # a feed or a fluid is charted by its product's name
         attempts.append(_match_names(term, entries, "drugs", lexicon))
-    if kind.name == "infusions" and not attempts[0].entries:
-        return replace(_match_names(_shortened(term, _DRIP_WORDS)[-1], entries, "drugs", lexicon), term=term)
+    if kind.name == "infusions" and not attempts[0].entries and (drip := DRIP.fullmatch(fold(term))):
+        return _match_names(drip[1], entries, "drugs", lexicon)
     if (
         kind.domain == "drugs"
         and not attempts[0].entries
@@ -159,6 +161,8 @@ async def find_in_other_kinds(whole: Selection, own_hits: TermMatch) -> OtherKin
         hits = await to_thread_if_large(
             len(entries), _match_exactly, own_hits.term, entries, kind, other, chart
         )
+        if hits and kind.name in _VOLUMES and not any(is_additive(entry.unit) for entry in hits.entries):
+            continue  # a stool culture is no stool output
         if hits and any(entry.reference not in own_references for entry in hits.entries):
             candidates.append((other, hits))
     if not candidates or (len(candidates) > 1 and not is_measurement):

@@ -148,6 +148,13 @@ def test_an_earlier_prescription_gives_no_plain_no():
 def test_an_infusion_may_be_called_a_drip():
     running = dose("Heparin", at(11), dosage={"rateQuantity": {"value": 900, "unit": "U/h"}})
     assert find('infusions("heparin drip").last()', running).value == 900
+    assert cited(find('given("heparin gtt").any()', running, dose("Heparin", at(9), 5))) == {ref(running)}
+    assert find('infusions("insulin drip").any()', running, order("Insulin", at(9))).reason == "other_kind"
+
+
+def test_a_culture_is_no_output():
+    culture = observation("Stool culture", "No growth", at(3), category="microbiology")
+    assert find('outputs("stool").any()', culture).value is not True
 
 
 def test_a_microbiology_test_is_found_among_the_labs_by_part_of_its_name():

@@ -3,3 +3,4 @@
 - {name: endotracheal tube, also: [intubated, tubed]}
 - {name: ventilator, also: [breathing machine, vented, ventilated, mechanical ventilation]}
 - {name: pulmonary artery catheter, also: [Swan-Ganz catheter, PA cath]}
+- {name: peripheral IV, also: [IVs]}

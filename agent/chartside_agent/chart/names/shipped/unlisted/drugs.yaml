@@ -101,3 +101,4 @@
 - {name: artificial saliva, includes: [Caphosol, Biotene]}
 - {name: enteral formula, also: [tube feed formula, tube feeding formula, feeding formula]}
 - {name: contraceptive, also: [birth control pill, contraceptive pill]}
+- {name: fentanyl, also: [fent]}

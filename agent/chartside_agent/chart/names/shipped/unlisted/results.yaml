@@ -104,3 +104,4 @@
 - {name: ureteral stent output, also: [R ureteral stent, L ureteral stent], kind: outputs}
 - {name: urine albumin/creatinine ratio, also: [microalbumin ratio, urine microalbumin ratio, urine albumin ratio]}
 - {name: renal function, also: [kidney numbers, kidney labs, renal labs]}
+- {name: urine output, also: [urinated, peed]}
