@@ -64,7 +64,8 @@ def find_misreading(
         return objection
     # "Today's, or else the last one": an earlier step may have taken up the time phrase, and found nothing.
     all_steps = credit_views(ParsedProgram.parse(with_earlier) or parsed, question)
-    parsed, all_steps = (_restore_askers_words(each, question.text, site) for each in (parsed, all_steps))
+    restored = {each: _restore_askers_words(each, question.text, site) for each in {parsed, all_steps}}
+    parsed, all_steps = restored[parsed], restored[all_steps]
     unquoted = UnquotedWords.parse(question.text, all_steps.quotes)
     return _find_omission(question, unquoted, parsed, site, seen, matched) or _find_wrong_result(
         unquoted, parsed

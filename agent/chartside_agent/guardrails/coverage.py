@@ -72,6 +72,8 @@ class Coverage:
     def of(cls, question: Question, program: str, site: SiteContext) -> "Coverage":
         parts = [_ProgramPart(code, p) for code in split_parts(program) if (p := ParsedProgram.parse(code))]
         clauses = split_clauses(question.text, [quote.text for part in parts for quote in part.parsed.quotes])
+        if len(clauses) < 2:
+            return cls(question, site, parts, [])
         takers = [[part for part in parts if part.takes_up(clause, site)] for clause in clauses]
         asking = _find_asking(clauses, [bool(each) for each in takers])
         asked = [(clauses[at], takers[at]) for at in asking] if parts and len(asking) > 1 else []

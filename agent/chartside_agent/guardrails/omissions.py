@@ -337,7 +337,7 @@ def _is_listed_name(words: str) -> bool:
 
 
 def _is_time_phrase(words: str) -> bool:
-    if not _TIME_HINT.search(words):
+    if _NAME_MARK in words or _PERIOD_MARK in words or not _TIME_HINT.search(words):
         return False
     try:
         parse_time_phrase(words, ANY_CLOCK)

@@ -3,6 +3,7 @@
 import pytest
 
 from chartside_agent.guardrails.alignment import find_misreading
+from chartside_agent.messages import Reply
 from chartside_agent.schema import Question
 from tests.agent.test_loop import asking, server  # noqa: F401
 
@@ -51,8 +52,10 @@ def test_a_wrong_view_or_a_dropped_word_is_stopped(question, program, objection)
     assert objection in find_misreading(Question(question), f"answer({program})")
 
 
-async def test_the_loop_retries_a_wrong_view_and_answers_a_bare_chart_with_what_is_new(server):  # noqa: F811
+async def test_the_loop_drops_a_wrong_view_and_answers_a_bare_chart_with_what_is_new(server):  # noqa: F811
     async with asking(server) as ask:
-        programs = ('answer(view("lines").during("today"))', 'answer(chart().during("today"))')
-        answer = await ask(*programs, question="what happened today")
-    assert (len(ask.model.heard), answer.view, [row.value for row in answer.value]) == (2, "new", [4.1])
+        wrong, right = 'answer(view("lines").during("today"))', 'answer(chart().during("today"))'
+        answer = await ask(
+            Reply(wrong, probability=0.2), others=[(right, 0.7)], question="what happened today"
+        )
+    assert (answer.view, [row.value for row in answer.value]) == ("new", [4.1])
