@@ -104,7 +104,7 @@ companions:
   active status: persist unresolved force progress
   site: area bone joint limb body region organ
   observations: supplemental nasal flow mask volume size intact reacting reactive vent monitor
-  author: dr
+  notes author: dr
   transfusions: transfusion transfused
   divided_by: ratio factor
   abnormal flag: outside red altered
