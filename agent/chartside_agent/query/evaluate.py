@@ -26,7 +26,6 @@ from chartside_agent.query.name_search import DRIP
 from chartside_agent.query.notes.reports import add_reports_unasked
 from chartside_agent.query.notes.search import redirect_to_notes, search_notes
 from chartside_agent.query.operations import METHODS, OPERATIONS, Argument, OperationRole, check_follows
-from chartside_agent.query.redirects import redirect
 from chartside_agent.query.rewrites import expand_fever, rewrite
 from chartside_agent.query.selection import ResultType, Selection, select_all
 from chartside_agent.query.syntax import Call, QueryError, RecordedQuery, call
@@ -89,8 +88,7 @@ async def evaluate(query: RecordedQuery, chart: Chart) -> Selection:
     if query.size() > _MAX_CALLS:
         raise QueryError(f"A query can have at most {_MAX_CALLS} calls.")
     await chart.prefetch(kinds_to_prefetch(query, chart.clock))
-    asked = redirect(query.calls, chart.question.text if chart.question else "")
-    source, *calls = elapsed.drop_today_before_day(expand_fever(asked))
+    source, *calls = elapsed.drop_today_before_day(expand_fever(query.calls))
     calls = elapsed.look_at_every_line(source, calls)
     if elapsed.counts_courses(source, calls):
         return await _apply_operations(*await elapsed.select_counted_courses(chart, source, calls))

@@ -74,11 +74,6 @@ async def select_transfusions(chart: Chart, names: Sequence[str]) -> Selection:
     return _keep_products(whole, sorted(filter(None, wanted))) if wanted else whole
 
 
-def names_blood(name: str) -> bool:
-    """Whether a clinician's term means blood, or one of its products."""
-    return bool(_ANY_PRODUCT.fullmatch(fold(name)) or _product_in(name))
-
-
 def _product_in(text: str) -> str | None:
     return next((product for product, words in _PRODUCTS.items() if words.search(fold(text))), None)
 
