@@ -64,11 +64,8 @@ ANSWERED = [
     # A yes to another question
     Case("rosa", "has she ever tolerated a cephalosporin", 'tolerance("cephalosporin")',
          says=("Ceftriaxone", "Cefepime", "4 doses given", "Penicillin (Hives)"), never=("Yes", "No.")),
-    Case("rosa", "has she ever tolerated a cephalosporin", 'allergies("cephalosporin").any()',
-         says=("Ceftriaxone", "Cefepime"), never=("Yes", "No.")),
     Case("rosa", "is her diabetes controlled", 'control("diabetes")', {"Hemoglobin A1c": 7.8},
          ("138 mg/dL", "doesn't judge"), ("Yes", "No.")),
-    Case("rosa", "is her diabetes controlled", 'conditions("diabetes").any()', {"Hemoglobin A1c": 7.8}),
     Case("rosa", "is she getting her lisinopril", 'orders("lisinopril").active().any()', False,
          ("3 doses were held", "acute kidney injury")),
     Case("samuel", "has her home metoprolol been ordered here", 'view("med rec", "metoprolol")',
@@ -86,9 +83,6 @@ ANSWERED = [
          ("2 units of packed red blood cells",)),
     Case("rosa", "is creatinine back to baseline", 'labs("creatinine").last() - calculate("baseline")', 0.5,
          ("1.4 mg/dL", "0.9 mg/dL")),
-    Case("rosa", "what day of antibiotics is today", 'orders("antibiotics").first().ago("days")', 6),
-    Case("rosa", "how long has she been off pressors", 'given("pressors").last().ago("hours")', 71.5),
-    Case("dennis", "how many units of blood did he get", 'given("blood").count()', 2, ("2 units",)),
     # Views
     Case("colin", "overnight events?", 'view("new").during("overnight")', says=("Magnesium", "0.9")),
     Case("walter", "vitals ranges past 24 hours", 'view("vitals").during("past 24 hours")',
@@ -138,6 +132,11 @@ ANSWERED = [
     Case("colin", "what tube feeds and what rate", 'infusions("tube feeds").last()', 45, ("Jevity 1.5",)),
 ]
 STOPPED = [
+    Case("rosa", "has she ever tolerated a cephalosporin", 'allergies("cephalosporin").any()'),
+    Case("rosa", "is her diabetes controlled", 'conditions("diabetes").any()'),
+    Case("rosa", "what day of antibiotics is today", 'orders("antibiotics").first().ago("days")'),
+    Case("rosa", "how long has she been off pressors", 'given("pressors").last().ago("hours")'),
+    Case("dennis", "how many units of blood did he get", 'given("blood").count()'),
     Case("walter", "whats his dry weight", 'vitals("weight").last()'),
     Case("rosa", "what day of antibiotics is today", 'given("antibiotics").during("today").count()'),
     Case("rosa", "how long has she been off pressors", 'infusions("pressors").last().duration("hours")'),

@@ -118,7 +118,7 @@ async def test_some_declines_take_the_whole_question(ask, program, reason):
 
 async def test_half_a_program_is_sent_back_and_may_be_completed(ask):
     whole = f'answer({LAST_K}, conditions("asthma").any())'
-    answer = await ask(f"answer({LAST_K})", whole, question="last K and does she have asthma?")
+    answer = await ask(f"answer({LAST_K})", whole, question="last K and does she have asthma?", tuned=False)
     assert answer.steps[0].output == 'Error: The program leaves out "does she have asthma".'
     assert outline(answer) == [("answered", 4.1), ("answered", True)]
 

@@ -32,9 +32,11 @@ needs:
   # Arithmetic
   - {say: "ratio|divided by", uses: [divided_by], beside: [minus, percent_change]}
   - {say: "(?:percent(?:age)?|pct|%) (?:change|drop|fall|rise|increase|decrease|loss|gain)|(?:what|in|as a) percent(?:age)?", uses: [percent_change], beside: [minus, divided_by]}
-  - {say: "(?:what|which) day (?:of|on) ￼", uses: [day], beside: [count]}
-  - {say: "off(?: of| the| his| her)? ￼|￼ (?:been )?(?:off|out)$", uses: [since_stopped, end], beside: [duration]}
+  - {say: "(?:what|which) day (?:of|on) ￼", uses: [day], beside: [count, ago, duration]}
+  - {say: "off(?: of| the| his| her)? ￼|￼ (?:been )?(?:off|out)$", uses: [since_stopped, end], beside: [duration, ago]}
+  - {say: "how many units", uses: [sum], beside: [count]}
   # A yes that would answer another question
+  - {say: "tolerated?", uses: [tolerance], beside: [any]}
   - {say: "^(?:is|are) .*￼ (?:now |already )?(?:out|removed)(?: yet| now)?$", uses: [view, stopped, end, status, compare, last], beside: [devices]}
   # A second thing asked
   - {say: "meds and|and meds", uses: [orders, given, home_meds, summary]}

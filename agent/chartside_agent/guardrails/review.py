@@ -14,7 +14,7 @@ from chartside_agent.guardrails.pooling import Candidate
 from chartside_agent.guardrails.program import parse_python, uses_earlier_variables
 from chartside_agent.messages import Reply
 from chartside_agent.parts import join_parts
-from chartside_agent.schema import Finding, Question, StepOutcome
+from chartside_agent.schema import MAX_EVIDENCE_SHOWN, Finding, Question, StepOutcome
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,8 @@ class Reviewer:
         objection, unanswered = self._check(code, finding, seen, earlier)
         if objection or not unanswered:
             return Candidate(code, probability, finding, objection)
-        partial = join_parts([*(finding.parts or [finding]), *map(_leave_unanswered, unanswered)])
+        left_out = (decline_part("not_answered", clause.text) for clause in unanswered)
+        partial = join_parts([*(finding.parts or [finding]), *left_out])
         return Candidate(code, probability, partial, describe_omission(unanswered[0].text), is_partial=True)
 
     def _check(
@@ -68,10 +69,13 @@ class Reviewer:
         programs = [step.code for step in earlier]
         setup = filter(parse_python, programs) if uses_earlier_variables(code) else ()
         coverage = Coverage.of(self.question, "\n".join([*setup, code]), self.site)
+        # The evidence of a "no" is only context, and so accounts for no word.
+        rows = finding.evidence[:MAX_EVIDENCE_SHOWN] if finding.value else []
+        matched = list({" ".join([row.name, *(row.details or {}).values()]): None for row in rows})
         objection = (
-            find_misreading(coverage.question_for_queries(), code, seen, programs, self.site)
+            find_misreading(coverage.question_for_queries(), code, seen, programs, self.site, matched)
             or self._find_invented_part(finding)
-            or coverage.find_misread_clause(seen)
+            or coverage.find_misread_clause(seen, matched)
         )
         return objection, coverage.find_unanswered()
 
@@ -81,9 +85,3 @@ class Reviewer:
         if all(occurs_in(words, self.question.text) for words in declined):
             return None
         return "The declined words are not in the question."
-
-
-def _leave_unanswered(clause: Clause) -> Finding:
-    """Return the part that names a clause as not answered, and offers to ask it alone."""
-    alone = [clause.text] if clause.is_lookup and clause.has_subject else []
-    return decline_part("not_answered", clause.text).model_copy(update={"suggestions": alone})

@@ -113,7 +113,8 @@ class EmbeddedModel:
                 return_end_token=True,
                 return_scores=True,
                 length_penalty=0,  # so that the score is the plain sum of log probabilities
-                callback=lambda _: abandoned.is_set(),  # a beam search ignores it
+                # A beam search can't be stopped, so it is given few tokens.
+                callback=(lambda _: abandoned.is_set()) if beams == 1 else None,
             )
         except (RuntimeError, MemoryError) as error:
             raise BadUpstreamResponse("model", f"The embedded model failed: {error}") from error
