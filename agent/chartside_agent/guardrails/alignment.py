@@ -32,8 +32,6 @@ from chartside_agent.guardrails.program import (
     uses_earlier_variables,
 )
 from chartside_agent.guardrails.views import credit_views, find_unasked_view
-from chartside_agent.query.redirects import redirect
-from chartside_agent.query.syntax import call
 from chartside_agent.schema import Question
 
 _NUMBER_WITH_K = re.compile(r"(\d*\.\d+|\d[\d,]*)( ?k\b(?!/))?")
@@ -61,7 +59,7 @@ def find_misreading(
         return None
     if objection := find_unasked_view(question, parsed):
         return objection
-    parsed = _credit_redirects(credit_views(parsed, question), question)
+    parsed = credit_views(parsed, question)
     if objection := _find_invention(question, parsed, seen, site):
         return objection
     # "Today's, or else the last one": an earlier step may have taken up the time phrase, and found nothing.
@@ -82,16 +80,6 @@ def occurs_in(quote: str, *texts: str) -> bool:
 def implied_words() -> list[str]:
     """Return the words that a program may quote though the question only implies them."""
     return load_cues().implied
-
-
-def _credit_redirects(parsed: ParsedProgram, question: Question) -> ParsedProgram:
-    """Return the program with the sources that the host runs in place of a plain yes or no."""
-    if "any" not in parsed.uses or not parsed.uses.isdisjoint(
-        ("during", "before", "after", "stopped", "where")
-    ):
-        return parsed
-    run = (redirect([call(quote.call, quote.text), call("any")], question.text) for quote in parsed.quotes)
-    return replace(parsed, uses=parsed.uses | {calls[0].name for calls in run})
 
 
 def _restore_askers_words(parsed: ParsedProgram, question: str, site: SiteContext) -> ParsedProgram:

@@ -52,6 +52,15 @@ async def test_an_adapter_changes_the_reply_and_the_name(base, adapter, cache):
     assert await plain.reply(ASKED, 8) == await plain.reply(ASKED, 8) != await tuned.reply(ASKED, 8)
 
 
+async def test_alternatives_are_distinct_replies_whose_probabilities_can_be_added(base, cache):
+    model = EmbeddedModel.load(None, base, cache)
+    greedy, others = await model.reply(ASKED, 1), await model.alternatives(ASKED, 1)
+    assert len(others) > 2
+    assert others[0].probability == pytest.approx(greedy.probability)
+    assert greedy.probability < sum(reply.probability for reply in others) <= 1
+    assert sum(reply.prompt_tokens for reply in others) == greedy.prompt_tokens
+
+
 async def test_a_reply_that_runs_out_of_tokens_is_cut_off(base, cache):
     reply = await EmbeddedModel.load(None, base, cache).reply(ASKED, 5)
     assert (reply.cut_off, reply.completion_tokens) == (True, 5)
