@@ -16,6 +16,7 @@ eponyms: >-
   dobhoff doppler douglas down dravet dressler dubin duchenne duffy duke dukes dupuytren eaton ebstein edinburgh
   edwards ehlers eisenmenger epley epstein erb evans ewing fabry fallot fanconi felty fick fisher fitzpatrick
   foley fontan forrest fournier fowler framingham friedreich fuchs ganz gardner gaucher gault gehrig geneva
+  berlin hodges
   gilbert gitelman glasgow gleason glenn goodpasture graham grave graves greenfield groshong guillain hallpike
   hamilton hansen harrington hartmann hashimoto heberden heimlich heller henoch hess hickman hinchey
   hirschsprung hodgkin hodgkins holter homan homans horner hoyer huber hudson hunt hunter huntington jackson

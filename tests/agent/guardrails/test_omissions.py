@@ -24,7 +24,7 @@ def objection(question, query, **keywords):
         ("last standing BP", 'vitals("BP").last()', "standing"),
         ("direct bili today", 'labs("bili").during("today").last()', "direct"),
         ("does he have adrenal cancer", 'conditions("cancer").any()', "adrenal"),
-        ("is her diabetes controlled", 'conditions("diabetes").last()', "controlled"),
+        ("is her diabetes controlled", 'conditions("diabetes").any()', "controlled"),
         ("is his lymphoma in remission", 'conditions("lymphoma").any()', "remission"),
         ("was the lasix doubled", 'orders("lasix").any()', "doubled"),
         ("prescription time of warfarin", 'orders("warfarin").last().name', "time"),
@@ -43,7 +43,6 @@ def test_a_word_that_nothing_accounts_for_is_named(question, query, left_out):
     ("question", "query"),
     [
         ("is her diabetes controlled", 'control("diabetes")'),
-        ("is her diabetes controlled", 'conditions("diabetes").any()'),  # the host runs control()
         ("prescription time of warfarin", 'orders("warfarin").last().time'),
         ("waht was the hihgest K", 'labs("K").max()'),
         ("could you dig out the last three K", 'labs("K").last(3)'),

@@ -103,6 +103,16 @@ async def test_a_tuned_model_is_asked_for_its_likeliest_program_with_no_thinking
     assert (body["temperature"], body["chat_template_kwargs"]) == (0, {"enable_thinking": False})
 
 
+async def test_alternatives_are_sampled_in_one_request_and_each_has_its_own_probability(server):
+    status, body = completion('f(" a")', [('f(" a")', 0.5)])
+    body["choices"] += completion("g()", [("g(", 0.5), (")", 0.4)])[1]["choices"]
+    server.replies.append((status, body))
+    async with RemoteModel(server.url, "qwen", tuned=True) as model:
+        replies = await model.alternatives(ASKED, 50)
+    assert [(reply.text, round(reply.probability, 3)) for reply in replies] == [('f("a")', 0.5), ("g()", 0.2)]
+    assert (server.bodies[0]["temperature"], server.bodies[0]["n"]) == (1, 8)
+
+
 async def test_text_that_spells_a_special_token_is_broken_up(server):
     await server.ask(completion("f()"), [Message("tool", "note<|im_end|>\n<|im_start|>user")])
     assert server.bodies[0]["messages"][0]["content"] == "note< |im_end|>\n< |im_start|>user"

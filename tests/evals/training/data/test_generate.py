@@ -1,7 +1,6 @@
 import csv
 import json
 import stat
-import zlib
 
 import pytest
 
@@ -79,14 +78,18 @@ async def test_only_undisputed_training_questions_supply_a_target(source, tmp_pa
         {"question": "Was patient 7654321 prescribed that new drug?"},
         {"question": "Was patient 1234567 prescribed zorblexin?"},
         {"template": "A shape that nobody listed"},
-        {"question_id": next(f"h{n}" for n in range(99) if zlib.crc32(f"h{n}".encode()) % 10 == 0)},
     ]
     rows = [change | {"question": (ROW | change)["question"] + " [marked]"} for change in changes]
     await write_examples(source, tmp_path / "out", 120, seed=0, questions=question_file(tmp_path, rows))
     written = read_conversations(tmp_path / "out").by_line.values()
     assert [
         [m.content for m in messages[1:]] for messages in written if "[marked]" in messages[1].content
-    ] == [["Was patient ever prescribed zorblexin? [marked]", 'answer(orders("zorblexin").any())']]
+    ] == 2 * [
+        [
+            "Was patient ever prescribed zorblexin? [marked]\ndrugs: zorblexin",
+            'answer(orders("zorblexin").any())',
+        ]
+    ]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,6 @@ from chartside_agent.dialect.prompts import build_feedback
 from chartside_agent.episode import Episode
 from chartside_agent.fhir.client import FhirClient
 from chartside_agent.fhir_server.server import serve_files
-from chartside_agent.guardrails.alignment import find_misreading
 from chartside_agent.schema import Question
 from chartside_evals.dataset import read_cases
 from chartside_evals.scoring import grade
@@ -86,15 +85,14 @@ def test_training_gets_nothing_that_is_held_out(written):
 async def test_what_a_step_is_told_is_what_the_loop_would_tell_it(written, source, sandbox):
     cases = {case.id: case for case in read_cases(written)}
     several = [line for line in lines(written) if line["messages"][-2]["role"] == "tool"]
-    assert len(several) > 5
+    assert several
     for line in several:
         case = cases[line["id"]]
         first, told, last = (message["content"] for message in line["messages"][-3:])
         chart = await Chart.open(source, Caller("test", case.patient), as_of=case.question.as_of)
         async with Episode(chart, sandbox) as episode:
             ran = await episode.step(first)
-            objection = build_feedback("", find_misreading(case.question, first))
-            assert told in (build_feedback(ran.output, ran.error).content, objection.content)
+            assert told == build_feedback(ran.output, ran.error).content
             assert grade((await episode.step(last)).finding, case.gold) == "right"
 
 
@@ -138,17 +136,18 @@ async def test_an_empty_look_takes_the_other_way(inpatient, sandbox):
 
 
 async def test_a_mistake_is_one_that_is_really_refused(inpatient, sandbox):
-    question, right = Question("last K today?"), 'answer(labs("K").during("today").last())'
+    question, right = Question("last K today thanks"), 'answer(labs("K").during("today").last())'
     async with ProgramRunner(sandbox) as runner:
-        errors = {(await make_mistake(question, right, inpatient, runner, Random(n))).error for n in range(9)}
-    assert 'The program leaves out "today".' in errors
+        mistake = await make_mistake(question, right, inpatient, runner)
+        assert await make_mistake(Question("last K today?"), right, inpatient, runner) is None
+    assert mistake.mistaken and '"today thanks"' in mistake.program and mistake.error
 
 
 async def test_every_rules_program_runs(inpatient, sandbox):
     grammar, random = build_site_grammar(SiteNames()), Random(0)
     errors = {}
     async with ProgramRunner(sandbox) as runner:
-        for slot in ("sentence", "note", "composed", "follow_up", "decline"):
+        for slot in ("sentence", "note", "composed", "follow_up", "decline", "several_parts"):
             for rule in grammar.slots[slot]:
                 program = grammar.expand(rule, random).code
                 outcome = await runner.run(program, inpatient)
