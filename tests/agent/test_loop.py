@@ -294,6 +294,16 @@ async def test_programs_that_agree_pool_their_probability_and_a_repeat_counts_on
     assert (answer.value, answer.confidence, len(answer.steps)) == (4.1, pytest.approx(0.8), 1)
 
 
+async def test_the_same_records_agree_whether_they_come_as_rows_or_in_parts(ask):
+    parts = Reply('answer(labs("K").last(), vitals("weight").last())', probability=0.5)
+    others = [
+        ('answer(observations("K", "weight").last())', 0.3),
+        (parts.text.replace("last()", "last().time"), 0.1),
+    ]
+    answer = await ask(parts, others=others, question="last K and weight?", calibration=FLOOR)
+    assert answer.confidence == pytest.approx(0.8)
+
+
 async def test_readings_that_compete_are_offered_and_the_one_that_is_picked_is_run(ask):
     answer = await ask(Reply(LAST, probability=0.5), others=[(BEFORE_LAST, 0.4)], question="K?")
     assert (answer.status, answer.reason, answer.value, answer.confidence) == (

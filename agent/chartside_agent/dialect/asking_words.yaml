@@ -25,6 +25,6 @@ asking: >
   come came undergo underwent perform conduct carry measure record chart document note report test draw drawn obtain collect diagnose
   develop suffer experience happen occur pass elapse spend spent become became keep kept run reach write written file available exist
   value level lvl reading result finding status detail information info reason cause route dose dosage frequency rate volume quantity unit
-  type kind sort case instance episode occasion medication med drug medicine lab laboratory procedure diagnosis dx hx history problem
+  type kind sort case instance episode occasion medication med drug medicine lab laboratory procedure diagnosis dx hx history
   condition hospital hospitalize hospitalization admit admission discharge stay visit encounter icu care plan treatment treat
   output input intake culture microbiology specimen organism vaccine vaccinate vaccination immunize immunization shot allergy allergic

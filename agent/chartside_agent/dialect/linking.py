@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from importlib.resources import files
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
 import snowballstemmer
 import yaml
@@ -44,10 +44,12 @@ _MIN_COVERAGE = 0.5
 """The share of a name that a question must hold, for a loose link or for one word of a measurement."""
 _MAX_GAP_WORDS = 3
 _MAX_CANDIDATES = 24
+_MAX_SYNONYM_TRIES = 3
 _CLAUSE_BREAK = re.compile(r"[?;:!\n]|\. ")
 _TAG = re.compile(r" \((?:disorder|finding|situation|procedure|regime/therapy|record artifact)\)$")
 _ASIDE = re.compile(r"\[[^][]*\]")
 _QUOTABLE = re.compile(r'[^"\\\n]{1,80}')
+_ABBREVIATIONS = {"ab": "antibody", "ag": "antigen"}
 _HEDGES = word_set("no not without family screening risk exposure suspected possible rule prophylaxis")
 
 
@@ -129,6 +131,11 @@ def link_to_names(question: str, names: ChartNames, lexicon: Lexicon) -> list[Li
             links.append(link)
     taken = {place for link in links for place in link.places}
     links += [link for link in listed if taken.isdisjoint(link.places)]
+    # One word that a name happens to hold may be part of a synonym: the "ankle" of "broke her ankle".
+    settled = [link for link in links if len(link.places) > 1 or link in listed]
+    for synonym in _link_synonyms(question, words, settled, names, lexicon):
+        if not any(link.places == synonym.places for link in links):
+            links = [*(link for link in links if link.places[0] not in synonym.places), synonym]
     return sorted(links, key=lambda link: link.places)
 
 
@@ -251,12 +258,34 @@ def _link_firmly(
     filed = [kind for kind in best if _resolve(typed, kind, names, lexicon)]
     # A name that is wholly there outdoes one that it is part of, and every measurement is an observation too.
     filed = [kind for kind in filed if best[kind] == 1] or filed
-    if len(set(filed).intersection(MEASUREMENTS)) > 1:
-        filed = [kind for kind in filed if kind != "observations"]
+    if measured := [kind for kind in filed if kind in MEASUREMENTS and kind != "observations"]:
+        # An observation that has no category is under every kind.
+        filed = [
+            kind for kind in filed if kind not in (measured if measured[1:] else ["observations"])
+        ] or filed
     if not filed:
         return None
     heading = " or ".join(list(dict.fromkeys(map(heading_of, filed)))[:2])
     return Link(heading, typed, tuple(word.found[0] for word in span), tuple(word.place for word in span))
+
+
+def _link_synonyms(
+    question: str, words: Sequence[_Word], links: Sequence[Link], names: ChartNames, lexicon: Lexicon
+) -> list[Link]:
+    """Link words that share none with a name, but that the terminologies or a lay term tie to one."""
+    free = {word.place for word in _unlinked(words, links) if word.is_specific or word.joins}
+    found: list[Link] = []
+    runs = (list(run) for is_free, run in groupby(words, lambda word: word.place in free) if is_free)
+    telling = ([word for word in run if word.is_specific] for run in runs)
+    for specific in islice(filter(None, telling), _MAX_SYNONYM_TRIES):
+        span = words[specific[0].place : specific[-1].place + 1]
+        typed = question[span[0].found.start() : span[-1].found.end()]
+        if not _QUOTABLE.fullmatch(typed) or _CLAUSE_BREAK.search(typed):
+            continue
+        if kind := next((kind for kind in _SMALL_KINDS if _resolve(typed, kind, names, lexicon)), None):
+            texts, places = zip(*((word.found[0], word.place) for word in span), strict=True)
+            found.append(Link(heading_of(kind), typed, texts, places))
+    return found
 
 
 def _link_loosely(alike: Sequence[_Overlap], listed: Sequence[Link]) -> Link | None:
@@ -295,7 +324,8 @@ def _split(question: str, names: ChartNames | None = None) -> list[_Word]:
 
 @lru_cache(maxsize=20_000)
 def _words_of_name(text: str) -> frozenset[str]:
-    return word_set(_ASIDE.sub("", text)) - _load_words()["joining"]
+    words = word_set(_ASIDE.sub("", text)) - _load_words()["joining"]
+    return frozenset(_ABBREVIATIONS.get(word, word) for word in words)
 
 
 @lru_cache(maxsize=20_000)

@@ -34,6 +34,7 @@ from chartside_agent.guardrails.program import (
 from chartside_agent.guardrails.views import credit_views, find_unasked_view
 from chartside_agent.schema import Question
 
+_NAMED_IN_PLAIN_WORDS = ("visits", "care_plans")
 _NUMBER_WITH_K = re.compile(r"(\d*\.\d+|\d[\d,]*)( ?k\b(?!/))?")
 
 
@@ -161,7 +162,21 @@ def _find_omission(
             for name in names
         ),
     )
-    return f'The program leaves out "{words}".' if (words := account.find_omission()) else None
+    words = account.find_omission() or _find_unused_link(unquoted, parsed, site)
+    return f'The program leaves out "{words}".' if words else None
+
+
+def _find_unused_link(unquoted: UnquotedWords, parsed: ParsedProgram, site: SiteContext) -> str | None:
+    """Return words that name some of a kind's entries in this chart, where the program takes them all.
+
+    However plain the words are, "visits for a consultation" are not all visits if the chart has that name.
+    """
+    whole_kinds = parsed.uses.intersection(_NAMED_IN_PLAIN_WORDS) - {quote.call for quote in parsed.quotes}
+    for link in site.links:
+        is_unquoted = all(unquoted.search(quote_pattern(word)) for word in link.words)
+        if is_unquoted and not whole_kinds.isdisjoint(link.heading.split(" or ")):
+            return " ".join(link.words)
+    return None
 
 
 def _find_shared_words(matched: Sequence[str], parsed: ParsedProgram) -> frozenset[str]:

@@ -65,6 +65,7 @@ needs:
 # Where a question opens so, its program may not end in any of these.
 results:
   - {say: "when(?! (?:you|u|first|last|second))|(?:at )?what (?:time|date)", wants: a time, not: [any, count, sum, mean, name, dose, route, compare]}
+  - {say: "(?:on )?(?:what|which) day (?:was|were|did)", wants: a time, not: [day, any, count]}
   - {say: "how (?:many|much|long)|# ?of|number of", wants: a number, not: [any, time, end, name, compare]}
   - {say: "which|what(?! about)|why|where", wants: more than yes or no, not: [any, compare]}
   - {say: "(?:what|which) (?:medication|med|drug|antibiotic|vaccine|procedure|organism)s?", wants: a name, not: [time, end, count]}
@@ -74,6 +75,7 @@ results:
 # Words that no program needs.
 idle: "^(?:his |her |the )?(?:⌛ )?￼ (?:⌛ )?(?:was|is) \\d+(?:\\.\\d+)?\
   |\\d+ ?(?:yo|y/o|y\\.o|(?:years?|yr)[- ]old|[mf]\\b)|(?:bed|room|pod|day|#|patient|pt) ?\\d+\
+  |(?:(?<=on the last )|(?<=on the latest )|(?<=from the last )|(?<=from the latest ))(?:lipids|lipid panel|bmp|cmp|cbc|abg|gas|lfts)\\b\
   |(?<=\\d)/\\d{2,3}\\b|\\bup to speed\\b|\\btime before\\b|\\bany stage\\b|\\bfinal time\\b|\\bvital signs\\b|\\bchief complaint\\b|\\bd\\.o\\.b\\b|(?<=[+-])ve\\b|\\bq ?\\d+ ?h?\\b\
   |\\b(?:last|most recent|(?<=the )first|this|that|any|each|every|over) time\\b|\\bup to date\\b|\\bto date\\b\
   |\\bfor (?:his |her )?(?:pain|bp|blood pressure|htn|hypertension|diabetes|cholesterol|nausea|sleep|seizures|depression)\\b"

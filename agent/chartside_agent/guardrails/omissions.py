@@ -41,6 +41,7 @@ _NAME_MARK, _PERIOD_MARK = "\N{OBJECT REPLACEMENT CHARACTER}", "\N{HOURGLASS}"
 
 _CLAUSE_BREAK = re.compile(
     r"[;?!()\n]|(?<!\d):|:(?!\d)|(?<!\d),|,(?! ?\d{3})|(?<!\bvs|\bdr)(?<!\b[a-z])\.(?= |$)| [-\u2013\u2014]+ "
+    r"| (?=before (?:we|i) (?!\w+ed\b|gave|put|took|sent|held|began))"
     r"| (?=(?:because|bc|b/c|as s?he|since s?he|given (?:his|her|that)|in (?:a|this) (?:pt|patient))\b)"
     r"|(?<!time) (?=(?:whats?|when|how (?:many|much))\b)"
 )

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from chartside_agent.dialect.declines import withhold_finding
 from chartside_agent.guardrails.program import names_sought
 from chartside_agent.models.interface import Calibration, ConfidenceSignals
-from chartside_agent.schema import Choice, Finding
+from chartside_agent.schema import Choice, Finding, Row
 
 _SURE_PROBABILITY = 0.9
 """A first program that is less likely than this has others run beside it."""
@@ -23,6 +23,8 @@ _MIN_CHOICE_SHARE = 0.05
 _MAX_CHOICES = 3
 _MISSES = ("unknown_term", "other_kind")
 """Reasons for finding nothing that suggest a miscopied name, or the wrong kind."""
+
+_Outcome = frozenset[tuple[object, ...]]
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,7 @@ class Pool:
     def _pool(self, counts: Callable[[Candidate], bool]) -> list[_Result]:
         """Return the distinct results, the likeliest first. Each share is of what is not set aside."""
         set_aside = sum(each.probability or 0 for each in self.candidates if not counts(each))
-        agreeing: defaultdict[str, list[tuple[Finding, Candidate]]] = defaultdict(list)
+        agreeing: defaultdict[_Outcome, list[tuple[Finding, Candidate]]] = defaultdict(list)
         for each in sorted(self.candidates, key=lambda each: -(each.probability or 0)):
             if each.finding and counts(each):
                 agreeing[_describe_result(each.finding)].append((each.finding, each))
@@ -154,8 +156,17 @@ class Pool:
         return list(choices.values())[:_MAX_CHOICES]
 
 
-def _describe_result(finding: Finding) -> str:
-    """Return what two findings must share in order to agree. Declines agree, whatever their reasons."""
-    return "\n".join(
-        part.model_dump_json(include={"status", "value", "unit"}) for part in finding.parts or [finding]
-    )
+def _describe_result(finding: Finding) -> _Outcome:
+    """Return what two findings must share in order to agree. Declines agree, whatever their reasons.
+
+    Records that are shown as they stand agree in any shape: as a value, as rows, or in several parts.
+    """
+    outcome: set[tuple[object, ...]] = set()
+    for at, part in enumerate(finding.parts or [finding]):
+        is_record = len(part.evidence) == 1 and part.kind == "number" and part.value == part.evidence[0].value
+        values = part.value if isinstance(part.value, list) else part.evidence if is_record else []
+        if rows := [row for row in values if isinstance(row, Row)]:
+            outcome.update((row.reference, row.name, row.time, row.value) for row in rows)
+        else:
+            outcome.add((at, part.model_dump_json(include={"status", "value", "unit"})))
+    return frozenset(outcome)

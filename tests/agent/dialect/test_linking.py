@@ -14,7 +14,12 @@ from chartside_agent.errors import UpstreamUnreachable
 from tests.agent.chart.fhir_builders import InMemorySource, at, condition, named, resource, vital
 
 NAMES = {
-    "conditions": ["Dislocation of shoulder (disorder)", "Breast cancer", "Family history of torn meniscus"],
+    "conditions": [
+        "Dislocation of shoulder (disorder)",
+        "Breast cancer",
+        "Fracture of ankle",
+        "Family history of torn meniscus",
+    ],
     "care_plans": ["Lymphedema care", "Cardiac rehabilitation", "Asthma action plan"],
     "visits": ["Dialysis"],
     "orders": ["Tiotropium 18 MCG Inhalation Powder"],
@@ -36,6 +41,7 @@ def glossary(question, names=NAMES):
         ("was her shoulder ever dislocated", ["conditions: Dislocation of shoulder"]),
         ("tiotropium inhalation powder dose", ["drugs: tiotropium inhalation powder"]),
         ("cuff leak and Na", ["observations: cuff leak", "labs: Na"]),
+        ("did she ever break her ankle", ["conditions: break her ankle"]),
         # What is asked is no part of a name, and a listed name keeps its own meaning.
         ("heparin dose?", ["drugs: heparin"]),
         ("does she have asthma", ["conditions: asthma"]),

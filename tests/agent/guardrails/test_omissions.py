@@ -75,3 +75,10 @@ def test_a_linked_name_is_no_invention_and_uses_only_its_own_words():
     assert objection("was her shoulder dislocated", query, site=site) is None
     assert "is not in the question" in objection("was her shoulder dislocated", query)
     assert '"prosthetic"' in objection("was her prosthetic shoulder dislocated", query, site=site)
+
+
+def test_plain_words_that_name_some_of_the_charts_visits_must_be_used():
+    site = SiteContext(shipped_lexicon(), ANY_CLOCK, [Link("visits", "assessment", ("assessment",))])
+    question = Question("how many visits for an assessment")
+    assert "assessment" in find_misreading(question, "answer(visits().count())", site=site)
+    assert find_misreading(question, 'answer(visits("assessment").count())', site=site) is None
