@@ -46,6 +46,7 @@ _MAX_GAP_WORDS = 3
 _MAX_CANDIDATES = 24
 _MAX_SYNONYM_TRIES = 3
 _CLAUSE_BREAK = re.compile(r"[?;:!\n]|\. ")
+_LISTING = re.compile(r"[,&]|\b(?:and|or|nor)\b")
 _TAG = re.compile(r" \((?:disorder|finding|situation|procedure|regime/therapy|record artifact)\)$")
 _ASIDE = re.compile(r"\[[^][]*\]")
 _QUOTABLE = re.compile(r'[^"\\\n]{1,80}')
@@ -201,7 +202,7 @@ def _find_overlaps(words: Sequence[_Word], kind: str, labels: Iterable[Label]) -
         if said.isdisjoint(stems := stems_of(label.text)):
             continue
         shared = [word for word in words if word.stems and word.stems <= stems]
-        for run in _split_at_gaps(shared, words):
+        for run in _split_at_gaps(shared, words, label.text):
             # The "dose" of "heparin dose" is what is asked, unless the name is nothing more.
             while kind not in _EVENT_KINDS and _coverage(run, stems) < 1 and run:
                 if not (run[0].asks or run[-1].asks):
@@ -214,15 +215,21 @@ def _find_overlaps(words: Sequence[_Word], kind: str, labels: Iterable[Label]) -
                 yield _Overlap(kind, label, tuple(run), coverage)
 
 
-def _split_at_gaps(shared: Sequence[_Word], words: Sequence[_Word]) -> list[list[_Word]]:
-    """Split the shared words wherever another name, a clause's end or a long stretch comes between two."""
+def _split_at_gaps(shared: Sequence[_Word], words: Sequence[_Word], name: str) -> list[list[_Word]]:
+    """Split the shared words wherever another name, a clause's end or a long stretch comes between two.
+
+    They are split where they are listed too, unless the name lists them: "albumin and creatinine" is no ratio.
+    """
+    own = set(_LISTING.findall(name.casefold()))
     runs = [list(shared[:1])]
     for before, after in pairwise(shared):
         between = words[before.place + 1 : after.place]
+        gap = after.found.string[before.found.end() : after.found.start()]
         if (
             len(between) > _MAX_GAP_WORDS
             or any(word.is_specific for word in between)
-            or _CLAUSE_BREAK.search(after.found.string, before.found.end(), after.found.start())
+            or _CLAUSE_BREAK.search(gap)
+            or not own.issuperset(_LISTING.findall(gap.casefold()))
         ):
             runs.append([])
         runs[-1].append(after)

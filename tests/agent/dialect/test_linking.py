@@ -132,3 +132,18 @@ async def test_a_kind_that_hangs_or_fails_costs_only_its_own_links(hangs, monkey
     await link("lymphedema care", InMemorySource(CHART))  # loads the lexicon, which takes time
     monkeypatch.setattr(linking, "_MAX_WAIT_SECONDS", 1)
     assert await link("zorbic index in lymphedema care", Troubled(CHART)) == ["care_plans: lymphedema care"]
+
+
+@pytest.mark.parametrize(
+    ("question", "kind", "name", "expected"),
+    [
+        ("last albumin and creatinine", "labs", "Albumin/Creatinine ratio", {"albumin", "creatinine"}),
+        ("last sodium, chloride", "orders", "Sodium chloride", {"sodium", "chloride"}),
+        ("hypertension or gout?", "conditions", "Hypertensive gout", {"hypertension", "gout"}),
+        ("any incision and drainage?", "procedures", "Incision and drainage", {"incision and drainage"}),
+    ],
+)
+def test_names_in_a_list_are_not_joined_into_one(question, kind, name, expected):
+    assert {
+        link.name for link in link_to_names(question, {kind: [Label(name)]}, shipped_lexicon())
+    } == expected
