@@ -51,7 +51,22 @@ _TAG = re.compile(r" \((?:disorder|finding|situation|procedure|regime/therapy|re
 _ASIDE = re.compile(r"\[[^][]*\]")
 _QUOTABLE = re.compile(r'[^"\\\n]{1,80}')
 _ABBREVIATIONS = {"ab": "antibody", "ag": "antigen"}
-_HEDGES = word_set("no not without family screening risk exposure suspected possible rule prophylaxis")
+_HEDGES = word_set(
+    "no not without family screening risk exposure suspected possible rule prophylaxis "
+    "planned scheduled failed attempted declined refused cancelled"
+)
+_SIDES = frozenset({"left", "right", "bilateral"})
+_CONTRASTS = (
+    _SIDES,
+    *map(
+        word_set, ("upper lower", "acute chronic", "mild moderate severe", "high low", "first second third")
+    ),
+)
+"""Sets of words of which one rules out the others."""
+_MARK = re.compile(r"[a-z]|\d+[a-z]?|i{2,3}|iv")
+"""What tells one of a series from another: the D of "vitamin D", or the 3 of "stage 3"."""
+_PLAIN_HEADS = ("joint", "bone", "region", "structure", "injury", "surgery", "operation", "mellitus")
+"""A name that ends in one of these is about the same thing without it."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +142,7 @@ def link_to_names(question: str, names: ChartNames, lexicon: Lexicon) -> list[Li
             _outdoes(group[0], rival, words) for rival in rivals
         ):
             continue
-        link = _link_firmly(group, question, words, names, lexicon) or _link_loosely(group, rivals)
+        link = _link_firmly(group, question, words, names, lexicon) or _link_loosely(group, rivals, words)
         if link:
             links.append(link)
     taken = {place for link in links for place in link.places}
@@ -295,7 +310,7 @@ def _link_synonyms(
     return found
 
 
-def _link_loosely(alike: Sequence[_Overlap], listed: Sequence[Link]) -> Link | None:
+def _link_loosely(alike: Sequence[_Overlap], listed: Sequence[Link], words: Sequence[_Word]) -> Link | None:
     """Offer the chart's own name, if the words make up most of it and of no other name of its kind."""
     best, *others = alike
     name = _TAG.sub("", best.label.text)
@@ -305,12 +320,41 @@ def _link_loosely(alike: Sequence[_Overlap], listed: Sequence[Link]) -> Link | N
         or unsaid & (_HEDGES | word_list("relatives"))
         or word_set(name) != affirmed_words(name)
         or not _QUOTABLE.fullmatch(name)
+        or _contradicts(name, best.words, words)
+        or (best.kind in ("conditions", "procedures") and _has_unsaid_head(name, best.words))
         # A product's name would leave out the same drug in other strengths.
         or (listed and best.kind in (*MEDICATIONS, "vaccines"))
         or any(o.kind == best.kind and word_set(o.label.text) != word_set(best.label.text) for o in others)
     ):
         return None
     return Link(heading_of(best.kind), name, tuple(word.found[0] for word in best.words), best.places)
+
+
+def _contradicts(name: str, shared: Sequence[_Word], words: Sequence[_Word]) -> bool:
+    """Whether the question has another side, degree, number or letter than the name has."""
+    named = set(split_words(name))
+    said = {part for word in words for part in split_words(word.found[0])}
+    if any((named - said) & group and (said - named) & group for group in _CONTRASTS):
+        return True
+    first, last = shared[0].place, shared[-1].place
+    leading = {word.found[0].casefold() for word in words[max(first - 1, 0) : last]}
+    trailing = {word.found[0].casefold() for word in words[first + 1 : last + 2]}
+    return bool((leading - named) & _SIDES) or all(
+        any(map(_MARK.fullmatch, unshared)) for unshared in (named - said, trailing - named)
+    )
+
+
+def _has_unsaid_head(name: str, shared: Sequence[_Word]) -> bool:
+    """Whether a shared word only describes the name's real subject, as in "Removal of kidney stone"."""
+    said = frozenset[str]().union(*(word.stems for word in shared))
+    plain = stems_of(" ".join((*word_list("vague"), *_PLAIN_HEADS)))
+    joining = _load_words()["joining"]
+    for joins, phrase in groupby(split_words(_ASIDE.sub("", name)), lambda word: word in joining):
+        stems = [stems_of(word) for word in phrase if not joins and not _MARK.fullmatch(word)]
+        telling = [each for each in stems if each & said or not each <= plain]
+        if any(each & said for each in telling) and not telling[-1] & said:
+            return True
+    return False
 
 
 def _split(question: str, names: ChartNames | None = None) -> list[_Word]:

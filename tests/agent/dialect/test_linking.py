@@ -147,3 +147,22 @@ def test_names_in_a_list_are_not_joined_into_one(question, kind, name, expected)
     assert {
         link.name for link in link_to_names(question, {kind: [Label(name)]}, shipped_lexicon())
     } == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "kind", "name", "is_offered"),
+    [
+        ("was her left shoulder ever dislocated", "conditions", "Dislocation of right shoulder", False),
+        ("was her left shoulder ever dislocated", "conditions", "Dislocation of shoulder", False),
+        ("was her left shoulder ever dislocated", "conditions", "Dislocation of left shoulder", True),
+        ("is her shoulder still dislocated right now", "conditions", "Dislocation of shoulder joint", True),
+        ("does she have stage 3 kidney disease", "conditions", "Chronic kidney disease stage 4", False),
+        ("is she deficient in vitamin A", "conditions", "Vitamin D deficiency", False),
+        ("was her kidney removed", "procedures", "Removal of kidney stone", False),
+        ("was her kidney stone ever removed", "procedures", "Removal of kidney stone", True),
+        ("was her hip ever replaced", "procedures", "Planned hip replacement", False),
+        ("has her weight increased abnormally", "conditions", "Abnormal weight loss", False),
+    ],
+)
+def test_a_loose_link_is_made_only_to_the_same_thing(question, kind, name, is_offered):
+    assert (f"{kind}: {name}" in glossary(question, {kind: [name]})) is is_offered
