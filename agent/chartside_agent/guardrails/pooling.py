@@ -39,6 +39,8 @@ class Candidate:
     """Why it does not answer the question, or all of the question."""
     is_partial: bool = False
     """Whether it is sound as far as it goes. Its finding then names the parts that it leaves out."""
+    is_misfiled: bool = False
+    """Whether it looks for a name under another kind than the glossary gave."""
 
     @property
     def is_sound(self) -> bool:
@@ -81,19 +83,19 @@ class Pool:
     def needs_alternatives(self) -> bool:
         """Whether the first program leaves enough doubt to pay for running others."""
         first = self.candidates[0]
-        if first.finding is None or not first.hits:
+        if first.finding is None or not self._hits(first):
             return True
         probability = 1 if first.probability is None else first.probability
         if first.finding.status == "declined":
             return probability < _MIN_REPLACING_SHARE
-        return probability < _SURE_PROBABILITY or self._find_leader(lambda each: each.hits) is None
+        return probability < _SURE_PROBABILITY or self._find_leader(self._hits) is None
 
     def decide(self) -> Decision | None:
         """Return the leading result, or else a decline that offers the readings. None if no program ran."""
         first = self.candidates[0]
         # A miss, or an answer to only a part, is given only if nothing better leads.
         leaders = (
-            self._find_leader(lambda each: each.hits),
+            self._find_leader(self._hits),
             self._find_leader(lambda each: each.is_sound),
             self._find_leader(lambda each: each.is_sound or each.is_partial),
         )
@@ -106,6 +108,17 @@ class Pool:
         objection = None if first.is_partial else first.objection
         withheld = withhold_finding(first.finding, objection, names_sought(first.code))
         return Decision(withheld.model_copy(update={"choices": self._list_choices()}), first.code)
+
+    def _hits(self, candidate: Candidate) -> bool:
+        """Whether a candidate can't be set aside as a miss.
+
+        If the first looked in the right place, a mention elsewhere is its finding, and no hint to look there:
+        a colonoscopy that was ordered was not done.
+        """
+        finding, is_first = candidate.finding, candidate is self.candidates[0]
+        if is_first and finding and finding.reason == "other_kind" and not candidate.is_misfiled:
+            return candidate.is_sound
+        return candidate.hits
 
     def _find_leader(self, counts: Callable[[Candidate], bool]) -> Decision | None:
         """Return the result that clearly leads among the candidates that count, if one does."""

@@ -4,14 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from chartside_agent.chart.names import fold
 from chartside_agent.dialect.declines import build_decline, decline_part
+from chartside_agent.dialect.linking import heading_of
 from chartside_agent.guardrails.alignment import find_misreading, occurs_in
 from chartside_agent.guardrails.clauses import Clause
 from chartside_agent.guardrails.coverage import Coverage, describe_omission
 from chartside_agent.guardrails.derived_values import computes_untested_score
 from chartside_agent.guardrails.paraphrases import SiteContext
 from chartside_agent.guardrails.pooling import Candidate
-from chartside_agent.guardrails.program import parse_python, uses_earlier_variables
+from chartside_agent.guardrails.program import names_sought, parse_python, uses_earlier_variables
 from chartside_agent.messages import Reply
 from chartside_agent.parts import join_parts
 from chartside_agent.schema import MAX_EVIDENCE_SHOWN, Finding, Question, StepOutcome
@@ -57,7 +59,7 @@ class Reviewer:
         earlier = built_on or [step for step in self._steps if not step.failed]
         objection, unanswered = self._check(code, finding, seen, earlier)
         if objection or not unanswered:
-            return Candidate(code, probability, finding, objection)
+            return Candidate(code, probability, finding, objection, is_misfiled=self._is_misfiled(code))
         left_out = (decline_part("not_answered", clause.text) for clause in unanswered)
         partial = join_parts([*(finding.parts or [finding]), *left_out])
         return Candidate(code, probability, partial, describe_omission(unanswered[0].text), is_partial=True)
@@ -78,6 +80,14 @@ class Reviewer:
             or coverage.find_misread_clause(seen, matched)
         )
         return objection, coverage.find_unanswered()
+
+    def _is_misfiled(self, code: str) -> bool:
+        """Whether a program looks for a linked name under a kind that its link does not give."""
+        return any(
+            fold(link.name) in map(fold, names) and heading_of(kind) not in link.heading.split(" or ")
+            for kind, names in names_sought(code).items()
+            for link in self.site.links
+        )
 
     def _find_invented_part(self, finding: Finding) -> str | None:
         """Object to a declined part whose words are not the asker's, since the answer would show them."""
