@@ -29,7 +29,7 @@ from chartside_agent.events import StageStarted
 from chartside_agent.fhir.resources import PATIENT_TYPES, RESOURCE_TYPES
 from chartside_agent.fhir.source import describe_gaps
 from chartside_agent.guardrails.citations import ServedRows, validate_computed_answer
-from chartside_agent.guardrails.program import declines_only_parts
+from chartside_agent.guardrails.program import declines_only_parts, is_lone_answer
 from chartside_agent.parts import to_joint_finding
 from chartside_agent.query.answering import evaluate_answer
 from chartside_agent.query.evaluate import evaluate, kinds_to_prefetch
@@ -82,6 +82,16 @@ class Episode:
             await self._exits.aclose()
             self._worker, error = None, f"{(error or '').rstrip('.')}. Earlier variables are gone."
         return StepOutcome(result.output, error, None if error else self._finding)
+
+    async def step_apart(self, code: str) -> StepOutcome:
+        """Run a program that neither sees the other steps' variables nor leaves any.
+
+        It gets a worker of its own only if it, or an earlier step, could set one.
+        """
+        if all(map(is_lone_answer, (*self._programs, code))):
+            return await self.step(code)
+        async with Episode(self._chart, self._sandbox) as apart:
+            return await apart.step(code)
 
     async def _serve(self, untrusted: object) -> object:
         """Reply to a request from the sandbox. An error in the reply is raised inside the program."""

@@ -33,7 +33,7 @@ from chartside_agent.fhir.source import ChartSource
 from chartside_agent.guardrails.paraphrases import SiteContext
 from chartside_agent.guardrails.patient_mentions import OtherPatientNamed, redact_patient
 from chartside_agent.guardrails.pooling import Candidate, Decision, Pool
-from chartside_agent.guardrails.program import ends_in_answer
+from chartside_agent.guardrails.program import ends_in_answer, uses_earlier_variables
 from chartside_agent.guardrails.review import Reviewer
 from chartside_agent.messages import Message, Reply
 from chartside_agent.models.interface import HasAlternatives, Model, PromptTooLong
@@ -244,9 +244,9 @@ class Agent:
         likely = {_program_of(reply): reply for reply in replies if (reply.probability or 0) > least}
         candidates = []
         for code, reply in likely.items():
-            if code != first and ends_in_answer(code):
+            if code != first and ends_in_answer(code) and not uses_earlier_variables(code):
                 with suppress(ChartTooLarge):
-                    candidates.append(reviewer.review(code, reply, (await episode.step(code)).finding))
+                    candidates.append(reviewer.review(code, reply, (await episode.step_apart(code)).finding))
         return candidates
 
     def _build_prompt(self, question: Question, links: Sequence[Link], chart: Chart) -> list[Message]:

@@ -341,6 +341,15 @@ async def test_a_program_that_looks_under_another_kind_than_the_glossary_gave_ma
     assert (answer.value, answer.steps[-1].code) == (True, right)
 
 
+async def test_a_candidate_leaves_no_variable_for_the_next(ask):
+    shadowing = Reply('labs = labs("K")\nanswer(labs.last())', probability=0.5)
+    answer = await ask(shadowing, others=[(LAST, 0.3)])
+    assert (answer.value, answer.confidence) == (4.1, pytest.approx(0.8))
+    misread = Reply('q = labs("K").last()\nanswer(q)', probability=0.8)
+    answer = await ask(misread, others=[("answer(q)", 0.18)], question="highest K?")
+    assert (answer.reason, answer.value) == ("misread", None)
+
+
 async def test_the_model_is_told_where_the_chart_files_a_name_that_the_lexicon_lacks(ask):
     await ask('decline("unclear")', question="what is the zorbic index?")
     assert ask.model.heard[0][-1].content == "what is the zorbic index?\nvitals: zorbic index"

@@ -129,6 +129,14 @@ def ends_in_answer(program: str) -> bool:
     return False
 
 
+def is_lone_answer(program: str) -> bool:
+    """Whether a program is one call of `answer` or `decline`, which sets no variable."""
+    tree = parse_python(program)
+    if not tree or len(tree.body) != 1 or not ends_in_answer(program):
+        return False
+    return not any(isinstance(node, ast.NamedExpr) for node in ast.walk(tree))
+
+
 def declines_only_parts(program: str) -> bool:
     """Whether each `decline` of a program is an argument of `answer`, and so does not end the program."""
     tree = parse_python(program)
