@@ -129,6 +129,7 @@ def test_a_chart_with_no_doses_answers_from_a_clinics_prescriptions_and_says_so(
     [
         (".any()", [dose("Senna", at(3))], {}),
         (".any()", [encounter(at(1), at(4))], {}),
+        (".any()", [encounter(at(2, 6), at(2, 12), "EMER")], {}),
         (".any()", [], {"gaps": ["MedicationAdministration"]}),
         (".any()", [], {"gaps": ["Encounter"]}),
         (".dose.sum()", [], {}),
@@ -137,6 +138,10 @@ def test_a_chart_with_no_doses_answers_from_a_clinics_prescriptions_and_says_so(
 def test_a_prescription_is_otherwise_no_dose(steps, others, options):
     found = find(f'given("cephalexin"){steps}', order("Cephalexin", at(2), 500), *others, **options)
     assert not found.value and "prescription" not in found.reading
+
+
+def test_a_prescription_on_hold_is_no_dose():
+    assert not find('given("cephalexin").any()', order("Cephalexin", at(2), status="on-hold")).value
 
 
 def test_an_earlier_prescription_gives_no_plain_no():

@@ -1,6 +1,7 @@
 """Answers "was she given X?" from the prescriptions, in a chart that records no doses.
 
-A clinic prescribes a drug and never charts a dose of it. In a hospital stay, an order is no sign of a dose.
+A clinic prescribes a drug and never charts a dose of it. In a hospital stay or an emergency visit, an order
+is no sign of a dose. Nor is one that is on hold.
 """
 
 from collections.abc import Sequence
@@ -33,9 +34,11 @@ async def prescriptions_instead(found: Selection, source: Call, calls: Sequence[
     if doses.entries or doses.gaps or doses.supplementary_gaps:
         return None
     orders = filter_by_name(await select_all(chart, KINDS["orders"]), [str(name) for name in source.args])
-    admissions = await chart.entry_set("admissions")
-    stays = [stay for stay in admissions.entries if not stay.left_out]
-    if not orders.entries or admissions.gaps or any(_may_be_in(stays, order) for order in orders.entries):
+    hospital = [await chart.entry_set(kind) for kind in ("admissions", "ed_visits")]
+    stays = [stay for each in hospital for stay in each.entries if not stay.left_out]
+    if not orders.entries or any(each.gaps for each in hospital):
+        return None
+    if any(order.status == "on-hold" or _may_be_in(stays, order) for order in orders.entries):
         return None
     singular, plural = (
         words.replace("medication order", "prescription", 1) for words in (orders.singular, orders.plural)
