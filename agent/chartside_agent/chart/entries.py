@@ -66,6 +66,8 @@ class Entry:
     """Still in force, or still awaited; None where the record doesn't say."""
     details: Mapping[str, str] = field(default_factory=dict)
     """The fields that only some kinds have, such as route and specimen."""
+    indications: tuple[str, ...] = ()
+    """Each problem that it was for. The `reason` in `details` may instead be why it was stopped."""
     encounter: str | None = None
     citations: tuple[Citation, ...] = ()
     """The other resources that it was read through."""

@@ -241,7 +241,7 @@ def _match_visits(term: str, visits: Sequence[Entry], kind: Kind, lexicon: Lexic
         return hits
     # A clinic visit's type says what it was for. A stay that gives no reason may have been for anything.
     unread = {id(entry) for entry in (*hits.undecided, *by_reason.undecided)}
-    unread |= {id(entry) for entry in visits if kind.name != "visits" and "reason" not in entry.details}
+    unread |= {id(entry) for entry in visits if kind.name != "visits" and not entry.indications}
     related = {id(entry) for entry in (*hits.related, *by_reason.related)}
     sets = (tuple(e for e in visits if id(e) in ids) for ids in (found, related - found, unread - found))
     return TermMatch(term, replace(by_reason.match, is_class=True), *sets)
@@ -254,7 +254,7 @@ def _with_indication(hits: TermMatch, problem: str, drugs: Sequence[Entry], lexi
         return hits
     if not by_reason.entries:  # a terminology may have a brand that is named after the problem
         return replace(hits, match=replace(hits.match, concept=None, understood=False))
-    unexplained = (*by_reason.undecided, *(entry for entry in drugs if "reason" not in entry.details))
+    unexplained = (*by_reason.undecided, *(entry for entry in drugs if not entry.indications))
     return replace(
         by_reason, term=hits.term, match=replace(by_reason.match, is_class=True), undecided=unexplained
     )
@@ -271,7 +271,7 @@ def _match_reasons(term: str, entries: Sequence[Entry], lexicon: Lexicon) -> Ter
 
     Such a match is never exact, so that a visit about a colonoscopy can't answer for the procedure.
     """
-    reasons = [(Label(e.details["reason"]),) if "reason" in e.details else () for e in entries]
+    reasons = [tuple(map(Label, entry.indications)) for entry in entries]
     hits = _match_labels(term, entries, reasons, "problems", lexicon)
     if hits.match.tier == "near":
         return replace(hits, entries=())

@@ -180,3 +180,23 @@ def test_drugs_for_a_problem_are_found_by_their_reasons():
     assert find('orders("ADHD drugs").any()', order("Guanfacine", at(2))).status == "none_found"
     assert cited(find('orders("gout medicines").count()', *chart)) == {ref(chart[0])}
     assert find('orders("gout medicines").count()', *chart, order("Naproxen", at(4))).status == "incomplete"
+
+
+def test_why_a_drug_was_stopped_is_not_what_it_was_for():
+    stopped = order(
+        "Chlorthalidone",
+        at(2),
+        status="stopped",
+        statusReason=named("Gout"),
+        reasonCode=[named("Hypertension")],
+    )
+    assert not find('orders("gout medicines").any()', stopped).value
+    assert find('orders("hypertension medicines").any()', stopped).value is True
+
+
+@pytest.mark.parametrize("element", ["reasonCode", "reasonReference"])
+def test_each_of_several_reasons_is_matched_by_itself(element):
+    reasons = [{"text": name, "display": name} for name in ("Knee pain", "Ankle fracture")]
+    seen = encounter(at(2), at(2, 9), "AMB", **{element: reasons})
+    assert find('visits("ankle fracture").any()', seen).value is True
+    assert not find('visits("knee fracture").any()', seen).value

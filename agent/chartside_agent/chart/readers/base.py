@@ -143,6 +143,15 @@ class ReadContext:
         """Return why something was done, and the conditions that say so."""
         if stated := get_name(resource, *stated_in, "reasonCode"):
             return stated, ()
+        names, cited = self._follow_reasons(resource)
+        return "; ".join(dict.fromkeys(names)) or None, tuple(cited)
+
+    def indications(self, resource: Resource) -> tuple[str, ...]:
+        """Return each problem that something was done for."""
+        stated = [label.text for each in get_all(resource, "reasonCode") if (label := read_label(each))]
+        return (*stated, *self._follow_reasons(resource)[0])
+
+    def _follow_reasons(self, resource: Resource) -> tuple[list[str], list[Citation]]:
         names, cited = [], []
         for reference in (found for path in _REASON_PATHS for found in get_all(resource, path)):
             if shown := get_text(reference, "display"):
@@ -152,7 +161,7 @@ class ReadContext:
             if found and not void_reason(found.resource) and (problem := get_name(found.resource, "code")):
                 names.append(problem)
                 cited.append(found.cite(problem))
-        return "; ".join(dict.fromkeys(names)) or None, tuple(cited)
+        return names, cited
 
     def build_entry(
         self, resource: Resource, label: Label, effect: ModifierEffect | None = None, **fields: Any

@@ -32,6 +32,7 @@ def _build_entry(
         end=context.moment(resource, *ends),
         reported=context.moment(resource, "issued"),
         citations=explained_by,
+        indications=context.indications(resource),
         details={"site": get_name(resource, "bodySite", "site"), "reason": reason, **details},
     )
 

@@ -94,6 +94,7 @@ def _read_encounter(encounter: Resource, context: ReadContext) -> Iterator[Entry
         active=False if effect.active is None and end else effect.active,
         encounter=parent or reference_of(encounter),
         citations=explained_by,
+        indications=context.indications(encounter),
         covers=(parent,) if parent and context.kind not in ("visits", "ed_visits") else (),
         undecided=UndecidedReason.UNKNOWN_KIND
         if context.kind != "visits" and not known_kind(encounter, context)

@@ -113,6 +113,7 @@ def _build_entries(
             resource,
             context.profile.names.describe(drug.label, "drugs"),
             citations=(*drug.citations, *explained_by),
+            indications=context.indications(resource),
             details=details | {MIXTURE: others},
             caveat=_NAME_UNREAD if drug.label is UNNAMED else None,
             **fields,
