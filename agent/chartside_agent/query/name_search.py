@@ -220,22 +220,32 @@ def _match_names(term: str, entries: Sequence[Entry], domain: Domain, lexicon: L
 
 
 def _match_plans(term: str, plans: Sequence[Entry], lexicon: Lexicon) -> TermMatch:
-    """Match care plans by name, with or without the word "plan"; else by activity, or by reason."""
+    """Match care plans by name, with or without the word "plan", or else by activity; and by reason."""
     attempts = [
         _with_activities(_match_names(name, plans, "problems", lexicon), plans, lexicon)
         for name in _shortened(term, _PLAN_WORDS)
     ]
-    attempts.append(_match_reasons(attempts[-1].term, plans, lexicon))
-    return replace(next((hits for hits in attempts if hits.entries), attempts[0]), term=term)
+    by_reason = _match_reasons(attempts[-1].term, plans, lexicon)
+    hits = replace(next((hits for hits in (*attempts, by_reason) if hits.entries), attempts[0]), term=term)
+    found = {id(entry) for entry in (*hits.entries, *by_reason.entries)}
+    if len(found) == len(hits.entries) or not by_reason.match.concept:
+        return hits
+    return replace(
+        hits,
+        match=replace(by_reason.match, is_class=True),
+        entries=tuple(plan for plan in plans if id(plan) in found),
+        related=tuple(plan for plan in hits.related if id(plan) not in found),
+        undecided=tuple(plan for plan in hits.undecided if id(plan) not in found),
+    )
 
 
 def _match_visits(term: str, visits: Sequence[Entry], kind: Kind, lexicon: Lexicon) -> TermMatch:
     """Match encounters by their type, with or without the word "visit", and by what they were for."""
     attempts = [_match_names(name, visits, "places", lexicon) for name in _shortened(term, _VISIT_WORDS)]
     hits = replace(next((hits for hits in attempts if hits.entries), attempts[0]), term=term)
-    if hits.entries and hits.match.tier == "exact":
-        return hits
     by_reason = _match_reasons(attempts[-1].term, visits, lexicon)
+    if hits.entries and hits.match.tier == "exact" and not by_reason.match.concept:
+        return hits
     found = {id(entry) for entry in (*hits.entries, *by_reason.entries)}
     if len(found) == len(hits.entries):
         return hits

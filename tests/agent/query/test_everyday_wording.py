@@ -200,3 +200,9 @@ def test_each_of_several_reasons_is_matched_by_itself(element):
     seen = encounter(at(2), at(2, 9), "AMB", **{element: reasons})
     assert find('visits("ankle fracture").any()', seen).value is True
     assert not find('visits("knee fracture").any()', seen).value
+
+
+def test_one_record_with_a_problems_name_hides_none_that_has_it_as_a_reason():
+    assert find('visits("gout").count()', visit("Gout", 2), visit("Walk-in", 4, "Gout")).value == 2
+    plans = [plan("Gout self management"), plan("Diet", addresses=[{"display": "Gout"}]), plan("Burn care")]
+    assert cited(find('care_plans("gout").count()', *plans)) == set(map(ref, plans[:2]))
