@@ -68,7 +68,16 @@ async def _select_ventilation(found: Selection, source: Call) -> Selection | Non
         ventilation, entries=periods, singular="period of invasive ventilation",
         plural="periods of invasive ventilation",
     )  # fmt: skip
-    return selection if periods[-1].active else selection.with_undecided(unclosed)
+    if not (latest := periods[-1]).active:
+        return selection.with_undecided(unclosed)
+    removals = (entry.time for entry in events if entry.series == "extubation")
+    if latest.time and any(time and time.start > latest.time.start for time in removals):
+        left_open = replace(latest, active=None)
+        doubt = Undecided(
+            left_open, UndecidedReason.UNKNOWN_STATUS, "An extubation is recorded after it began."
+        )
+        return replace(selection, entries=periods[:-1]).with_undecided([doubt])
+    return selection
 
 
 def _lasts(procedure: Entry) -> bool:

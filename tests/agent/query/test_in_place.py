@@ -44,3 +44,10 @@ def test_a_placement_with_no_device_record_prevents_a_no_until_a_removal():
     assert find(ask, *chart).status == "incomplete"
     assert find(ask, *chart, done("Removal of chest tube", 10)).value is False
     assert find('devices("Foley").active().any()', *chart).value is False
+
+
+@pytest.mark.parametrize("source", AIRWAYS)
+def test_an_extubation_prevents_a_yes_from_a_period_that_was_left_open(source):
+    ask = f"{source}.active().any()"
+    assert find(ask, PACEMAKER, ventilated(9), done("Extubation", 11)).status == "incomplete"
+    assert find(ask, PACEMAKER, done("Extubation", 5), ventilated(9)).value is True
