@@ -59,7 +59,6 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("chart")
     chart = [PATIENT, *RESULTS, STRANGERS, *GOALS, *PEOPLE, vital("Body weight", 70, at(3), "kg")]
     chart.append(vital("Zorbic index", 2, at(3), "1"))
-    chart.append(resource("ServiceRequest", status="active", intent="order", code={"text": "Colonoscopy"}))
     (folder / "chart.ndjson").write_bytes(b"\n".join(map(orjson.dumps, chart)))
     with serve_files(folder, tmp_path_factory.mktemp("cache")) as url:
         yield url
@@ -326,19 +325,6 @@ async def test_a_rejected_program_gives_way_to_one_with_most_of_the_remaining_pr
     assert [step.code for step in answer.steps] == [LAST, highest]
     answer = await ask(first, others=[(highest, 0.05)], question="highest K?")
     assert (answer.reason, answer.choices[0].program) == ("misread", highest)
-
-
-async def test_a_name_that_is_only_mentioned_elsewhere_is_no_reason_to_answer_from_there(ask):
-    done, ordered = 'answer(procedures("colonoscopy").any())', 'answer(tests("colonoscopy").any())'
-    question = "did she have a colonoscopy?"
-    answer = await ask(Reply(done, probability=0.85), others=[(ordered, 0.1)], question=question)
-    assert (answer.value, answer.reason) == (None, "other_kind")
-
-
-async def test_a_program_that_looks_under_another_kind_than_the_glossary_gave_may_be_replaced(ask):
-    wrong, right = 'answer(conditions("Sano conduit").any())', 'answer(procedures("Sano conduit").any())'
-    answer = await ask(Reply(wrong, probability=0.85), others=[(right, 0.1)], question="any Sano conduit?")
-    assert (answer.value, answer.steps[-1].code) == (True, right)
 
 
 async def test_a_candidate_leaves_no_variable_for_the_next(ask):

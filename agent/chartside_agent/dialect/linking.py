@@ -233,7 +233,7 @@ def _find_overlaps(words: Sequence[_Word], kind: str, labels: Iterable[Label]) -
 def _split_at_gaps(shared: Sequence[_Word], words: Sequence[_Word], name: str) -> list[list[_Word]]:
     """Split the shared words wherever another name, a clause's end or a long stretch comes between two.
 
-    They are split where they are listed too, unless the name lists them: "albumin and creatinine" is no ratio.
+    A list is split too, unless the name is that list: "albumin and creatinine" is no ratio.
     """
     own = set(_LISTING.findall(name.casefold()))
     runs = [list(shared[:1])]
