@@ -39,5 +39,5 @@ def test_a_procedure_that_was_only_ordered_gets_no_yes_from_a_lesser_candidate()
 
 
 def test_a_program_that_ignores_the_glossarys_kind_is_replaced():
-    wrong, right = 'conditions("appendectomy").any()', 'procedures("appendectomy").any()'
+    wrong, right = 'tests("appendectomy").any()', 'procedures("appendectomy").any()'
     assert decide("any appendectomy?", wrong, right).value is True
