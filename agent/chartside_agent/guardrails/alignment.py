@@ -10,11 +10,13 @@ wording is part of the dialect.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from rapidfuzz import fuzz, process
 
 from chartside_agent.chart.names import fold
 from chartside_agent.chart.names.lexicon import shipped_lexicon
+from chartside_agent.chart.names.word_lists import word_list
 from chartside_agent.chart.names.words import shares_stem, split_words, word_runs, word_set
 from chartside_agent.guardrails.omissions import ANY_CLOCK, UnquotedWords, WordAccount, load_cues
 from chartside_agent.guardrails.paraphrases import (
@@ -163,6 +165,7 @@ def _find_omission(
         ),
     )
     words = account.find_omission() or _find_unused_link(unquoted, parsed, site)
+    words = words or _find_unused_side(question.text, parsed, matched)
     return f'The program leaves out "{words}".' if words else None
 
 
@@ -176,6 +179,16 @@ def _find_unused_link(unquoted: UnquotedWords, parsed: ParsedProgram, site: Site
         is_unquoted = all(unquoted.search(quote_pattern(word)) for word in link.words)
         if is_unquoted and not whole_kinds.isdisjoint(link.heading.split(" or ")):
             return " ".join(link.words)
+    return None
+
+
+def _find_unused_side(question: str, parsed: ParsedProgram, matched: Sequence[str]) -> str | None:
+    """Return the side of "left shoulder", if the program found rows that may be of the other."""
+    said = [word for word in split_words(question) if word not in ("upper", "lower")]
+    held = _find_shared_words(matched, parsed).union(*(word_set(quote.text) for quote in parsed.quotes))
+    for side, site in pairwise(said if matched else ()):
+        if side in ("left", "right") and side not in held and word_set(site) & word_list("body_sites"):
+            return side
     return None
 
 

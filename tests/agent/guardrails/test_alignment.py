@@ -281,3 +281,19 @@ TEXT = st.lists(st.sampled_from(WORDS) | st.text(max_size=4), max_size=12).map("
 def test_no_question_or_quote_crashes_the_checks(question, quote):
     assert objection(question, f"labs({quote!r}).during({quote!r}).above(3)") != ""
     assert objection(f"{question} {quote}", "labs().last()") != ""
+
+
+@pytest.mark.parametrize(
+    ("question", "matched", "is_left_out"),
+    [
+        ("any left shoulder dislocation?", ["Dislocation of right shoulder"], True),
+        ("any left shoulder dislocation?", ["Dislocation of left shoulder", "Dislocation of shoulder"], True),
+        ("any left shoulder dislocation?", ["Dislocation of left shoulder"], False),
+        ("any left shoulder dislocation?", [], False),
+        ("any shoulder dislocation, right?", ["Dislocation of left shoulder"], False),
+    ],
+)
+def test_a_side_may_be_left_out_only_if_every_row_has_it(question, matched, is_left_out):
+    program = 'answer(conditions("shoulder dislocation").any())'
+    objection = find_misreading(Question(question), program, "", (), None, matched)
+    assert objection == ('The program leaves out "left".' if is_left_out else None)
