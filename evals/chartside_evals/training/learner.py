@@ -249,7 +249,8 @@ def _load_base(recipe: Recipe, folder: Path | None) -> tuple[PreTrainedTokenizer
     if folder and not (folder / "config.json").is_file():
         raise BadInput(f"{folder} is not a model: it has no config.json. Give a copy of {recipe.base_model}.")
     source = folder or recipe.base_model
-    dtype = torch.bfloat16 if _has_bf16() else torch.float32
+    # Weights are widened or kept as they are stored. Rounding them would change the base's fingerprint.
+    dtype = "auto" if _has_bf16() else torch.float32
     try:
         tokenizer = AutoTokenizer.from_pretrained(source, revision=recipe.base_revision)
         model = AutoModelForCausalLM.from_pretrained(

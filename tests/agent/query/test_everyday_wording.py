@@ -127,12 +127,14 @@ def test_a_chart_with_no_doses_answers_from_a_clinics_prescriptions_and_says_so(
 @pytest.mark.parametrize(
     ("steps", "others", "options"),
     [
-        (".any()", [dose("Senna", at(3))], {}),
-        (".any()", [encounter(at(1), at(4))], {}),
-        (".any()", [encounter(at(2, 6), at(2, 12), "EMER")], {}),
-        (".any()", [], {"gaps": ["MedicationAdministration"]}),
-        (".any()", [], {"gaps": ["Encounter"]}),
+        (".last().time", [dose("Senna", at(3))], {}),
+        (".last().time", [encounter(at(1), at(4))], {}),
+        (".last().time", [encounter(at(2, 6), at(2, 12), "EMER")], {}),
+        (".last().time", [], {"gaps": ["MedicationAdministration"]}),
+        (".last().time", [], {"gaps": ["Encounter"]}),
         (".dose.sum()", [], {}),
+        (".any()", [], {}),
+        (".count()", [], {}),
     ],
 )
 def test_a_prescription_is_otherwise_no_dose(steps, others, options):
@@ -141,7 +143,7 @@ def test_a_prescription_is_otherwise_no_dose(steps, others, options):
 
 
 def test_a_prescription_on_hold_is_no_dose():
-    assert not find('given("cephalexin").any()', order("Cephalexin", at(2), status="on-hold")).value
+    assert not find('given("cephalexin").time', order("Cephalexin", at(2), status="on-hold")).value
 
 
 def test_an_earlier_prescription_gives_no_plain_no():

@@ -15,8 +15,8 @@ from chartside_agent.query.name_filter import filter_by_name
 from chartside_agent.query.selection import Caveats, Exclusion, Selection, select_all
 from chartside_agent.query.syntax import Call
 
-_NEED_DOSES = ("sum", "mean", "per", "since_stopped")
-"""Of prescriptions, these would give a number that says nothing of what was taken."""
+_NEED_DOSES = ("any", "count", "sum", "mean", "per", "since_stopped")
+"""Of prescriptions, these would give a yes or a number that says nothing of what was taken."""
 _NOTICE = (
     "The chart records no doses given, so this is what was prescribed. It doesn't show that it was taken."
 )

@@ -34,9 +34,7 @@ def test_a_drug_that_was_only_ordered_is_reported_when_asked_whether_given():
 
 
 def test_a_chart_with_no_administrations_cannot_say_that_a_drug_was_not_given():
-    assert find('given("lasix").any()', order("Senna", at(10))).reason == "no_records"
-    inpatient = order("Furosemide", at(10), category=[coded("inpatient")])
-    assert find('given("lasix").any()', inpatient).reason == "no_records"
+    assert find('given("lasix").any()', order("Furosemide", at(10))).reason == "no_records"
 
 
 def test_ordered_dispensed_and_home_medications_stay_distinct():
@@ -141,7 +139,7 @@ def test_another_form_of_the_drug_stands_in_the_way_of_a_no():
     chart = [order("Acetaminophen", at(2)), order("Acetaminophen IV", at(12))]
     found = find('orders("acetaminophen").during("today").any()', *chart)
     assert (found.status, found.reason) == ("none_found", "related_names")
-    assert [(each.kind, each.name) for each in found.subjects] == [("orders", "Acetaminophen IV")]
+    assert found.suggestions == ["Is there any record of Acetaminophen IV?"]
 
 
 def test_a_route_matches_whole():
