@@ -139,7 +139,7 @@ def test_another_form_of_the_drug_stands_in_the_way_of_a_no():
     chart = [order("Acetaminophen", at(2)), order("Acetaminophen IV", at(12))]
     found = find('orders("acetaminophen").during("today").any()', *chart)
     assert (found.status, found.reason) == ("none_found", "related_names")
-    assert found.suggestions == ["Is there any record of Acetaminophen IV?"]
+    assert [(each.kind, each.name) for each in found.subjects] == [("orders", "Acetaminophen IV")]
 
 
 def test_a_route_matches_whole():
