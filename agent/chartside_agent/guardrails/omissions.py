@@ -65,7 +65,7 @@ _UNIT = re.compile(
 """Matches a unit after any number, where it can't be a test's name."""
 _SECOND_QUESTION = re.compile(
     r" (?:and|&|\+|plus|also|as well as) | (?=what (?:is|was|are|were)\b)"
-    r"|(?<!why)(?<!when|dose)(?<!often|route) "
+    r"|(?<!why)(?<!when|what|dose)(?<!often|route) "
     r"(?=(?:is|was|has|did|does) (?:s?he|there|(?:the )?(?:pt|patient))\b)"
 )
 _NUMBER = re.compile(r"[\d,]*\.?\d+")
@@ -148,6 +148,7 @@ class UnquotedWords:
         for quote in sorted(quotes, key=lambda quote: -len(quote.text)):
             mark = _PERIOD_MARK if quote.call == "during" else _NAME_MARK
             text = quote_pattern(quote.text).sub(mark, text)
+        text = re.sub(r"(?<![\w.])([a-z])\.([a-z])\.(?![a-z])", r"\1\2", text)  # "i.v." is "iv"
         text = re.sub(r"\bam i\b", "", text)  # no time of day
         text = _THRESHOLD_UNIT.sub(r"\1", _UNIT.sub("", text))
         clauses = [clause.strip() for clause in _CLAUSE_BREAK.split(text) if clause.strip()]

@@ -82,3 +82,9 @@ def test_plain_words_that_name_some_of_the_charts_visits_must_be_used():
     question = Question("how many visits for an assessment")
     assert "assessment" in find_misreading(question, "answer(visits().count())", site=site)
     assert find_misreading(question, 'answer(visits("assessment").count())', site=site) is None
+
+
+def test_a_question_is_not_split_after_its_own_what_nor_at_the_dots_of_an_abbreviation():
+    asked = Question("What was the patient's first order time?")
+    assert find_misreading(asked, "answer(orders().first().name)") == 'The program leaves out "time".'
+    assert find_misreading(Question("any trips to the e.d. at all"), "answer(ed_visits().any())") is None
