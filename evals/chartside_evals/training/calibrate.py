@@ -21,7 +21,7 @@ from chartside_evals.training.model_wrappers import UncalibratedModel
 
 _MIN_ANSWERS = 100
 _MAX_WRONG_SHARE = 0.03
-"""The share of answers that may be wrong yet above the floor, on wording that is new to the model."""
+"""The share of questions that may get a wrong answer above the floor, on wording that is new to the model."""
 
 _FLOORS = [floor / 100 for floor in range(50, 91, 5)]
 """The candidates for the confidence below which an answer is declined.
@@ -65,8 +65,11 @@ async def collect_samples(agent: Agent, cases: Sequence[Case]) -> list[Calibrati
     return samples
 
 
-def fit_calibration(samples: Sequence[CalibrationSample]) -> Calibration:
-    """Fit the weights, and choose the lowest floor that lets few enough wrong answers through."""
+def fit_calibration(samples: Sequence[CalibrationSample], declined: int = 0) -> Calibration:
+    """Fit the weights, and choose the lowest floor that lets few enough wrong answers through.
+
+    `declined` is how many more questions were asked, and gave no sample.
+    """
     if len(samples) < _MIN_ANSWERS:
         raise BadInput(
             f"Only {len(samples)} answers came with a probability, and calibrating takes {_MIN_ANSWERS}. "
@@ -74,7 +77,7 @@ def fit_calibration(samples: Sequence[CalibrationSample]) -> Calibration:
         )
     fitted = _fit_weights(samples)
     wrong_confidences = [fitted.confidence(sample.signs) for sample in samples if not sample.right]
-    allowed = _MAX_WRONG_SHARE * len(samples)
+    allowed = _MAX_WRONG_SHARE * (len(samples) + declined)
     safe_floors = (
         floor for floor in _FLOORS if sum(confidence >= floor for confidence in wrong_confidences) <= allowed
     )

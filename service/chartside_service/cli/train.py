@@ -145,7 +145,7 @@ def calibrate(
         async with open_backends(settings) as backends:
             await backends.check()
             samples = await collect_samples(AnswerService(backends).agent, cases)
-        calibration = fit_calibration(samples)
+        calibration = fit_calibration(samples, sum(not case.dispute for case in cases) - len(samples))
         manifest.model_copy(update={"calibration": calibration}).write(adapter)
         typer.echo(format_report(samples, calibration))
 
