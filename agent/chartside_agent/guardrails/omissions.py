@@ -305,6 +305,8 @@ class WordAccount:
             return True
         if not (is_english(word) or find_senses(word)) or any(map(self._is_subject, words[at + 1 : at + 2])):
             return False
+        if self.parsed.result == "any" and all(quote.call == "during" for quote in self.parsed.quotes):
+            return is_verb_or_adverb(word)  # any diagnosis at all is no "adverse event"
         is_a_name = any(shipped_lexicon().lists(word, domain) for domain in _NAMING_DOMAINS)
         if is_a_name and "calculate" not in self._uses:  # a formula's inputs may be named
             return False

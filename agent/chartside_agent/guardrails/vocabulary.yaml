@@ -57,6 +57,7 @@ details:
   stopped active end since_stopped: non removed removal resolution
   held: skipped omitted
   frequency count rows: frequency freq
+  count nth compare after rows: readmitted readmission reintubated reintubation
   reason rows: why reason indication rationale
   reaction severity allergies tolerance: reaction rxn react severity criticality
   labs observations cultures vitals scores social procedures reports tests: screened screening tested
@@ -105,7 +106,7 @@ companions:
   site: area bone joint limb body region organ
   observations: supplemental nasal flow mask volume size intact reacting reactive vent monitor
   notes author: dr
-  transfusions: transfusion transfused
+  transfusions: transfusion transfused product
   divided_by: ratio factor
   abnormal flag: outside red altered
   min max: deepest

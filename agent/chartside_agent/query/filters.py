@@ -183,6 +183,8 @@ def abnormal(selection: Selection) -> Selection:
 
 def positive(selection: Selection) -> Selection:
     """Cultures that grew something; results recorded as positive or detected."""
+    if selection.kind.name == "tests":
+        raise QueryError("tests() are orders, and have no results. Use cultures() or labs().")
 
     def verdict(entry: Entry) -> Verdict:
         if entry.kind == "cultures":

@@ -88,3 +88,11 @@ def test_a_question_is_not_split_after_its_own_what_nor_at_the_dots_of_an_abbrev
     asked = Question("What was the patient's first order time?")
     assert find_misreading(asked, "answer(orders().first().name)") == 'The program leaves out "time".'
     assert find_misreading(Question("any trips to the e.d. at all"), "answer(ed_visits().any())") is None
+
+
+@pytest.mark.parametrize(
+    ("asked", "program"),
+    [("was he ever readmitted", "admissions().any()"), ("any adverse outcome so far", "conditions().any()")],
+)
+def test_that_a_kind_has_any_entry_is_no_yes_to_something_narrower(asked, program):
+    assert "leaves out" in find_misreading(Question(asked), f"answer({program})")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from chartside_agent.query.syntax import QueryError
 from tests.agent.chart.fhir_builders import (
     at,
     cited,
@@ -208,3 +209,8 @@ def test_one_record_with_a_problems_name_hides_none_that_has_it_as_a_reason():
     assert find('visits("gout").count()', visit("Gout", 2), visit("Walk-in", 4, "Gout")).value == 2
     plans = [plan("Gout self management"), plan("Diet", addresses=[{"display": "Gout"}]), plan("Burn care")]
     assert cited(find('care_plans("gout").count()', *plans)) == set(map(ref, plans[:2]))
+
+
+def test_an_order_for_a_test_is_never_positive_or_negative():
+    with pytest.raises(QueryError, match="cultures"):
+        find("tests().positive()")
