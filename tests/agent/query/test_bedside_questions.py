@@ -26,7 +26,7 @@ DIABETIC = (condition("Type 2 diabetes mellitus"), observation("Hemoglobin A1c",
 
 def test_tolerance_shows_doses_and_reactions_with_no_verdict():
     chart = (dose("Cefazolin", at(1)), allergy("Cephalexin"), dose("Heparin", at(1)))
-    finding = find('given("cephalosporins").any()', *chart, question="has she tolerated cephalosporins?")
+    finding = find('tolerance("cephalosporins")', *chart)
     assert [row.name for row in finding.value] == ["Cephalexin", "Cefazolin"]
     assert "no_verdict" in warned(finding)
     assert find('tolerance("cephalosporins").any()', *chart).kind == "rows"
@@ -35,19 +35,6 @@ def test_tolerance_shows_doses_and_reactions_with_no_verdict():
 def test_tolerance_is_withheld_without_the_allergy_list():
     finding = find('tolerance("cefazolin")', dose("Cefazolin", at(1)), gaps=["AllergyIntolerance"])
     assert finding.reason == "partial_record"
-
-
-@pytest.mark.parametrize(
-    ("question", "kind"),
-    [
-        ("is the diabetes well controlled?", "rows"),
-        ("is her diabetes under control", "rows"),
-        ("does she have diabetes and is her BP controlled", "boolean"),
-        ("does she have diet-controlled diabetes", "boolean"),
-    ],
-)
-def test_only_a_question_about_its_control_gets_a_problems_measures(question, kind):
-    assert find('conditions("diabetes").any()', *DIABETIC, question=question).kind == kind
 
 
 def test_control_gives_values_and_never_a_yes():
@@ -121,5 +108,5 @@ def test_a_device_that_was_removed_is_not_one_that_she_has():
 
 def test_a_line_that_was_replaced_is_not_simply_out():
     chart = (line(at(3), at(9)), line(at(10)))
-    finding = find('devices("central line").stopped().any()', *chart, question="is the central line out")
+    finding = find('view("lines", "central line")', *chart)
     assert [row.value for row in finding.value] == ["day 3", "removed on day 7"]
