@@ -73,7 +73,7 @@ class JsonLines(Generic[_LineT]):
 
 
 @contextmanager
-def open_results_file(out: Path | None) -> Iterator[Callable[[FrozenModel], None]]:
+def open_results_file(out: Path | None) -> Iterator[Callable[[BaseModel], None]]:
     """Yield a function that appends a record to `out`, or that does nothing if `out` is None.
 
     Each line is flushed at once, so the file outlasts a run that is cut short.
@@ -85,7 +85,7 @@ def open_results_file(out: Path | None) -> Iterator[Callable[[FrozenModel], None
         out.parent.mkdir(parents=True, exist_ok=True)
         file = create_private(out)
 
-    def save(record: FrozenModel) -> None:
+    def save(record: BaseModel) -> None:
         with _explain_write_errors(out):
             file.write(f"{record.model_dump_json()}\n".encode())
             file.flush()

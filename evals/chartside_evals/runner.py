@@ -1,7 +1,8 @@
 """The evaluation loop, and the scorer for Chartside's own agent.
 
 A scorer takes one item, asks it, and returns its result. `evaluate` applies a scorer to many items, for every
-kind of run: `chartside bench`, the baselines, the reference programs, FHIR Workbench and certification.
+kind of run: `chartside bench`, the baselines, the reference programs, FHIR Workbench, calibration and
+certification.
 """
 
 import time
@@ -11,6 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
+from pydantic import BaseModel
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
@@ -24,14 +26,14 @@ from chartside_agent.loop import Agent
 from chartside_agent.schema import Answer
 from chartside_agent.site_profiles import load_profile
 from chartside_evals.dataset import AGENTBENCH_PROFILE, Case
-from chartside_evals.jsonl import FrozenModel, open_results_file
+from chartside_evals.jsonl import open_results_file
 from chartside_evals.judge import NO_VERDICT, Judge
 from chartside_evals.results import Result
 from chartside_evals.scoring import classify_failure, grade, score_citations, score_retrieval
 from chartside_evals.summary import Summary, summarise
 
 _ItemT = TypeVar("_ItemT")
-_ResultT = TypeVar("_ResultT", bound=FrozenModel)
+_ResultT = TypeVar("_ResultT", bound=BaseModel)
 
 Scorer = Callable[[_ItemT], Awaitable[_ResultT]]
 """Asks one item and returns its result. A failure to answer is a result; an exception ends the run."""
@@ -44,19 +46,22 @@ async def evaluate(
     scorer: Scorer[_ItemT, _ResultT],
     on_result: Callable[[_ResultT], Awaitable[None]],
     concurrency: int = 1,
-) -> None:
-    """Score the items, `concurrency` at a time, and pass each result to `on_result` as it comes.
+) -> list[_ResultT]:
+    """Score the items, `concurrency` at a time, and return the results in the items' order.
 
-    A worker takes its next item only after `on_result` returns, so a run that is cut short loses only the
-    items in flight. The first exception from either function cancels the rest, and is raised.
+    A worker passes each result to `on_result` before it takes the next item, so a run that is cut short
+    loses only the items in flight. The first exception from either function cancels the rest, and is raised.
     """
-    waiting = iter(items)
+    waiting = enumerate(items)
+    results: dict[int, _ResultT] = {}
 
     async def work() -> None:
-        for item in waiting:
-            await on_result(await scorer(item))
+        for place, item in waiting:
+            results[place] = await scorer(item)
+            await on_result(results[place])
 
     await gather_or_cancel(work() for _ in range(min(concurrency, len(items))))
+    return [results[place] for place in range(len(items))]
 
 
 async def evaluate_with_progress(
@@ -66,7 +71,7 @@ async def evaluate_with_progress(
     concurrency: int = 1,
     describe: Callable[[Sequence[_ResultT]], str] = lambda results: "Asking",
 ) -> list[_ResultT]:
-    """Evaluate for a command: show a progress bar, save each result to `out`, and return them as they ended.
+    """Evaluate for a command: show a progress bar, and save each result to `out` as it comes.
 
     `describe` labels the bar, given the results so far.
     """
@@ -80,8 +85,7 @@ async def evaluate_with_progress(
             save(result)
             bar.update(task, advance=1, description=describe(results))
 
-        await evaluate(items, scorer, record, concurrency)
-    return results
+        return await evaluate(items, scorer, record, concurrency)
 
 
 async def run_suite(

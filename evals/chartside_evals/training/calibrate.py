@@ -1,22 +1,19 @@
 """Calibrates an adapter's confidence against how often it is right on held-out questions."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
-from rich.console import Console
-from rich.progress import Progress
 
 from chartside_agent.access import Caller
-from chartside_agent.concurrency import gather_or_cancel
 from chartside_agent.errors import BadInput
 from chartside_agent.loop import Agent
 from chartside_agent.models.interface import Calibration, ConfidenceSignals
 from chartside_agent.schema import Answer
 from chartside_evals.dataset import Case, Gold
+from chartside_evals.runner import evaluate_with_progress
 from chartside_evals.scoring import grade
 from chartside_evals.training.data.holdouts import reject_eval_splits
 from chartside_evals.training.model_wrappers import UncalibratedModel
@@ -55,17 +52,13 @@ async def collect_samples(
     reject_eval_splits(cases, "questions")
     agent = replace(agent, model=UncalibratedModel(agent.model))
     undisputed = [case for case in cases if not case.dispute]
-    console, slots = Console(stderr=True), asyncio.Semaphore(concurrency)
-    with Progress(console=console, disable=not console.is_terminal) as progress:
-        bar = progress.add_task("Asking", total=len(undisputed))
-
-        async def ask(case: Case) -> CalibrationSample | None:
-            async with slots:
-                answer = await agent.ask(Caller("training", case.patient), case.question)
-            progress.advance(bar)
-            return _build_sample(answer, case.gold)
-
-        return [sample for sample in await gather_or_cancel(map(ask, undisputed)) if sample]
+    answers = await evaluate_with_progress(
+        undisputed,
+        lambda case: agent.ask(Caller("training", case.patient), case.question),
+        concurrency=concurrency,
+    )
+    samples = (_build_sample(answer, case.gold) for answer, case in zip(answers, undisputed, strict=True))
+    return [sample for sample in samples if sample]
 
 
 def fit_calibration(samples: Sequence[CalibrationSample], declined: int = 0) -> Calibration:
