@@ -199,6 +199,16 @@ class OpenAIClient:
         except ValidationError as error:
             raise BadUpstreamResponse("model", f"{self.server} {_describe_invalid_body(error)}") from None
 
+    async def complete(self, request: dict[str, object], max_tokens: int, seconds: float) -> Completion:
+        """Ask for a reply of at most `max_tokens`, or of what the window has left if that is less."""
+        try:
+            return await self.call(
+                "chat/completions", Completion, seconds, request | {"max_tokens": max_tokens}
+            )
+        except PromptTooLong:
+            # The prompt may still fit. Without a limit the reply gets the rest of the window.
+            return await self.call("chat/completions", Completion, seconds, request)
+
     async def _read_body(self, response: httpx.Response) -> bytearray:
         if response.is_success and response.headers.get("Content-Encoding", "identity") != "identity":
             problem = "compressed its reply, though asked not to. Check any proxy in front of it."

@@ -112,7 +112,7 @@ class RemoteModel:
 
         async def finish(branch: Branch) -> Reply:
             request = self._build_request([*spaced, Message("assistant", branch.text)]) | CONTINUE_REPLY
-            return await self._complete(request | {"max_tokens": max_tokens}, branch)
+            return await self._complete(request, max_tokens, branch)
 
         found: list[Reply] = []
         latest = [first]
@@ -126,12 +126,7 @@ class RemoteModel:
         """Return a reply that may call some of `tools`. The messages are sent without added spaces."""
         if not self._checked:
             await self.check()
-        request = self._build_request(messages, tools)
-        try:
-            return await self._complete(request | {"max_tokens": max_tokens})
-        except PromptTooLong:
-            # The prompt may still fit. Without a limit the reply gets the rest of the window, which is less.
-            return await self._complete(request)
+        return await self._complete(self._build_request(messages, tools), max_tokens)
 
     def _build_request(self, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> dict[str, object]:
         sent = list(map(message_to_json, messages))
@@ -142,10 +137,9 @@ class RemoteModel:
             **self._sampling_params(),
         }
 
-    async def _complete(self, request: dict[str, object], begun: Branch = ROOT) -> Reply:
+    async def _complete(self, request: dict[str, object], max_tokens: int, begun: Branch = ROOT) -> Reply:
         try:
-            completion = await self._client.call("chat/completions", Completion, self._timeout, request)
-            reply = completion.reply(begun)
+            reply = (await self._client.complete(request, max_tokens, self._timeout)).reply(begun)
             if self._confidence_floor and reply.text and not reply.cut_off and reply.probability is None:
                 raise self._no_logprobs_error()
         except UpstreamError:

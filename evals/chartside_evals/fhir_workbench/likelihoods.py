@@ -9,9 +9,7 @@ from pydantic import BaseModel, Field
 
 from chartside_agent.errors import BadUpstreamResponse
 from chartside_agent.messages import Message, Reply
-from chartside_agent.models.interface import PromptTooLong
-from chartside_agent.models.openai import CONTINUE_REPLY, Completion, Logprob, OpenAIClient, TokenCount
-from chartside_agent.models.text import escape_special_tokens
+from chartside_agent.models.openai import CONTINUE_REPLY, Logprob, OpenAIClient, TokenCount, message_to_json
 
 _TOP_LOGPROBS = 20
 """The most alternatives to a token that vLLM gives by default."""
@@ -73,12 +71,8 @@ class LikelihoodModel:
 
     async def reply(self, messages: Sequence[Message], max_tokens: int) -> Reply:
         """Return a generated reply."""
-        try:
-            completion = await self._ask(Completion, messages, max_tokens, max_tokens=max_tokens)
-        except PromptTooLong:
-            # The prompt may fit, though not the longest reply too. Unbounded, that takes the room left.
-            completion = await self._ask(Completion, messages, max_tokens)
-        return completion.reply()
+        seconds = _QUEUE_SECONDS + _SECONDS_PER_TOKEN * max_tokens
+        return (await self.connection.complete(self._build_request(messages), max_tokens, seconds)).reply()
 
     async def gives_likelihoods(self) -> bool:
         """Whether the server returns log-likelihoods.
@@ -118,9 +112,7 @@ class LikelihoodModel:
         return Reply(best, length * requests, requests, probability=math.exp(highest))
 
     async def _first_token(self, messages: Sequence[Message]) -> _FirstToken:
-        return await self._ask(
-            _FirstToken, messages, 1, max_tokens=1, logprobs=True, top_logprobs=_TOP_LOGPROBS
-        )
+        return await self._score(_FirstToken, messages, logprobs=True, top_logprobs=_TOP_LOGPROBS)
 
     async def _likelihood(self, messages: Sequence[Message], length: int, choice: str) -> float:
         """Return the log-likelihood of a reply that begins with `choice`.
@@ -128,25 +120,25 @@ class LikelihoodModel:
         `length` counts the tokens before it.
         """
         begun = [*messages, Message("assistant", choice)]
-        echo = await self._ask(_PromptLogprobs, begun, 1, max_tokens=1, prompt_logprobs=0, **CONTINUE_REPLY)
+        echo = await self._score(_PromptLogprobs, begun, prompt_logprobs=0, **CONTINUE_REPLY)
         tokens = [token for place in echo.prompt_logprobs[length:] for token in (place or {}).values()]
         if "".join(token.decoded_token for token in tokens).strip() != choice:
             problem = "gave likelihoods for other tokens than were asked about. Check its chat template."
             raise BadUpstreamResponse("model", f"{self.connection.server} {problem}")
         return sum(token.logprob for token in tokens)
 
-    async def _ask(
-        self, expected: type[_Body], messages: Sequence[Message], tokens: int, **fields: object
-    ) -> _Body:
-        request = {
+    async def _score(self, expected: type[_Body], messages: Sequence[Message], **fields: object) -> _Body:
+        """Ask for one token, and for the log-probabilities that `fields` name."""
+        request = self._build_request(messages) | {"max_tokens": 1, **fields}
+        return await self.connection.call("chat/completions", expected, _QUEUE_SECONDS, request)
+
+    def _build_request(self, messages: Sequence[Message]) -> dict[str, object]:
+        return {
             "model": self.name,
-            "messages": [{"role": m.role, "content": escape_special_tokens(m.content)} for m in messages],
+            "messages": list(map(message_to_json, messages)),
             "temperature": 0,
             "chat_template_kwargs": {"enable_thinking": False},
-            **fields,
         }
-        seconds = _QUEUE_SECONDS + _SECONDS_PER_TOKEN * tokens
-        return await self.connection.call("chat/completions", expected, seconds, request)
 
 
 def _upper_bound(choice: str, listed: Sequence[_Alternative]) -> float:
