@@ -190,6 +190,8 @@ def is_refused(asked):
         "what about Johnson?",
         "same for Lee",
         "Brown's K",
+        "Foster's K",
+        "last K for porter",
         "last K for White",
         "is Foley on heparin",
         "does Parkinson have any allergies",
@@ -227,6 +229,9 @@ def test_a_name_is_told_by_its_place_too(asked):
         "Murphy's sign documented?",
         "Glasgow today",
         "is she on the Miller blade",
+        "Foster mother with diabetes?",
+        "job as porter",
+        "brewer yeast allergy",
         # Brands and tests that the lexicon lacks
         "is she on Camila",
         "any order for Errin?",
