@@ -25,6 +25,21 @@ class TokenizedExample(TypedDict):
     """The tokens that the loss is computed on: the last message, and the token that ends it."""
 
 
+def split_batch(examples: Sequence[TokenizedExample], max_tokens: int) -> list[list[TokenizedExample]]:
+    """Group examples of like length, so that no group has over `max_tokens` once attention has padded it."""
+    groups: list[list[TokenizedExample]] = []
+    for example in sorted(examples, key=count_tokens):
+        if groups and (len(groups[-1]) + 1) * count_tokens(example) <= max_tokens:
+            groups[-1].append(example)
+        else:
+            groups.append([example])
+    return groups
+
+
+def count_tokens(example: TokenizedExample) -> int:
+    return len(example["prompt"]) + len(example["reply"])
+
+
 def flatten_batch(examples: Sequence[TokenizedExample]) -> dict[str, torch.Tensor]:
     """Return the model's inputs for these examples, as one row.
 

@@ -71,7 +71,7 @@ class Recipe(Schedule):
     """The number of examples to train on, chosen for coverage. By default all are used, shuffled."""
     batch_size: int = Field(ge=1)
     max_tokens: int = Field(ge=1)
-    """The limit on a prompt plus its reply.
+    """The limit on a prompt plus its reply. It bounds SFT's memory too: a larger batch takes several passes.
 
     A longer example is an error, because truncating it would teach half a program.
     """

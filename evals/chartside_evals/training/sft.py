@@ -15,6 +15,7 @@ import torch
 from datasets import Dataset
 from rich.console import Console
 from rich.progress import Progress
+from torch.nn.functional import cross_entropy
 from transformers import PreTrainedTokenizerBase, set_seed
 from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
@@ -26,18 +27,23 @@ from chartside_agent.models.manifest import AdapterManifest, TrainingStage
 from chartside_agent.models.text import add_string_spaces
 from chartside_evals.training.data.examples import Conversations
 from chartside_evals.training.data.selection import order_for_coverage
-from chartside_evals.training.flat_batches import TokenizedExample, flatten_batch
+from chartside_evals.training.flat_batches import TokenizedExample, count_tokens, flatten_batch, split_batch
 from chartside_evals.training.learner import Learner, ProgressCallback, build_trainer_args, tokenize_prompt
 from chartside_evals.training.recipe import Recipe
 
 
 class _FlatBatchTrainer(SFTTrainer):
-    """trl's `SFTTrainer`, with its loss computed on flat batches."""
+    """trl's `SFTTrainer`, which takes each batch in one or more passes over flat rows."""
 
-    def compute_loss(self, model: Any, inputs: Any, *_: Any, **__: Any) -> torch.Tensor:
+    def training_step(self, model: Any, inputs: Any, *_: Any, **__: Any) -> torch.Tensor:
+        labels, take_pass = sum(len(row["labels"]) for row in inputs["rows"]), super().training_step
+        return torch.stack([take_pass(model, row, labels) for row in inputs["rows"]]).sum()
+
+    def compute_loss(self, model: Any, inputs: Any, *_: Any, **batch: Any) -> torch.Tensor:
+        """Return a row's share of its batch's mean loss."""
         labels = inputs.pop("labels")
-        logits = model(**inputs, use_cache=False).logits
-        return torch.nn.functional.cross_entropy(logits.squeeze(0).float(), labels)
+        logits = model(**inputs, use_cache=False).logits.squeeze(0).float()
+        return cross_entropy(logits, labels, reduction="sum") / int(batch["num_items_in_batch"])
 
     def _send_telemetry(self) -> None:
         """Send nothing. trl would report each run to its makers, and nothing may leave a hospital."""
@@ -84,7 +90,9 @@ def run_sft(
             model=learner.model,
             args=config,
             train_dataset=Dataset.from_list([examples[line] for line in lines]),
-            data_collator=flatten_batch,
+            data_collator=lambda batch: {
+                "rows": list(map(flatten_batch, split_batch(batch, recipe.max_tokens)))
+            },
             processing_class=learner.tokenizer,
             optimizers=callback.build_optimizers(learner.model),
         )
@@ -148,7 +156,7 @@ def tokenize_examples(
             prompt=tokenize_prompt(tokenizer, messages[:-1], thinking=last.content.startswith("<think>")),
             reply=tokenizer.encode(f"{last.content}{tokenizer.eos_token}", add_special_tokens=False),
         )
-        if (length := len(tokens["prompt"]) + len(tokens["reply"])) > max_tokens:
+        if (length := count_tokens(tokens)) > max_tokens:
             raise BadInput(
                 f"{where}: the example has {length} tokens. Shorten it, or raise the recipe's "
                 f"max_tokens from {max_tokens}."

@@ -1,5 +1,6 @@
 import json
 import math
+import random
 import shutil
 import subprocess
 import sys
@@ -114,6 +115,35 @@ def test_a_flat_batch_gives_the_loss_and_gradients_of_its_examples_one_by_one(fa
     torch.testing.assert_close(flat_loss, loss)
     gradients = torch.autograd.grad(flat_loss, list(model.parameters()))
     torch.testing.assert_close(gradients, expected, atol=1e-3, rtol=1e-3)
+
+
+def test_a_batch_is_split_whole_into_passes_that_fit():
+    from chartside_evals.training.flat_batches import count_tokens, split_batch
+
+    chance = random.Random(0)
+    for _ in range(200):
+        batch = [{"prompt": [n] * chance.randint(1, 99), "reply": [n]} for n in range(chance.randint(1, 12))]
+        groups = split_batch(batch, limit := chance.randint(100, 1200))
+        assert sorted((each for group in groups for each in group), key=lambda each: each["reply"]) == batch
+        assert all(len(group) * max(map(count_tokens, group)) <= limit for group in groups)
+        assert (len(groups) == 1) == (len(batch) * max(map(count_tokens, batch)) <= limit)
+
+
+def test_a_batch_in_several_passes_trains_what_one_pass_does(base, examples, tmp_path, monkeypatch):
+    from chartside_evals.training import sft
+
+    sizes, flatten = [], sft.flatten_batch
+    monkeypatch.setattr(sft, "flatten_batch", lambda group: sizes.append(len(group)) or flatten(group))
+    monkeypatch.setattr("chartside_evals.training.learner.has_bf16", lambda: False)
+    monkeypatch.setattr("chartside_evals.training.base_model.has_bf16", lambda: False)
+    weights = []
+    for max_tokens in (100, 50):
+        out = tmp_path / str(max_tokens)
+        train_sft(examples, out, recipe(epochs=3, max_tokens=max_tokens), base=base)
+        weights.append(load_file(out / "adapter_model.safetensors"))
+    assert sizes == [2] * 3 + [1] * 6
+    for name, whole in weights[0].items():
+        assert np.linalg.norm(weights[1][name] - whole) < 0.02 * np.linalg.norm(whole)
 
 
 def test_only_the_last_message_and_its_end_are_learned(base, tmp_path):

@@ -9,7 +9,7 @@ upper_layers: 20
 learning_rate: 6.0e-4
 batch_size: 8
 epochs: 1
-max_tokens: 2048
+max_tokens: 768 # on a CPU, each takes about 7 MB
 rl:
   learning_rate: 1.0e-5
   epochs: 1
