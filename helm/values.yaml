@@ -31,10 +31,14 @@ model:
   # vllm: on this cluster's GPUs. external: the server at `url`. embedded: the small model, on a CPU.
   runtime: vllm
   url: ""
-  # Its name on the server. With vllm, the last part is also its folder on the models volume.
-  name: Qwen/Qwen3-8B
+  # Its name on the server. With vllm, the last part is also its folder on the models volume, and empty is
+  # ibm-granite/granite-3.3-8b-instruct. An upgrade that would put that in another model's place stops.
+  name: ""
   # A folder under adapters/ on the models volume. An external server must have loaded it under that name.
   adapter: ""
+  # With that Granite, the images' own adapter serves when `adapter` is empty, and training starts from it.
+  # vLLM then restarts when the service's image changes. false is the stock model.
+  shippedAdapter: true
 
 # A second service, which no clinician reaches, to certify a change before it serves. Give what differs:
 # `adapter`, `image` (a `tag` or `digest`) or `settings`.

@@ -1,6 +1,9 @@
 # Chartside on one GPU workstation. Run ./init first: see docs/install.md.
 name: chartside
 
+# ./init names Granite and the shipped adapter in a new .env. One from 0.1.0 names no model, and keeps Qwen3-8B.
+# ADAPTER takes the place of SHIPPED_ADAPTER.
+
 x-confined: &confined
   user: "10001:10001"
   read_only: true
@@ -28,8 +31,8 @@ services:
     env_file: .env
     environment:
       CHARTSIDE_MODEL_URL: http://vllm:8000/v1
-      CHARTSIDE_MODEL: ${ADAPTER:-${MODEL:-Qwen/Qwen3-8B}}
-      CHARTSIDE_ADAPTER: ${ADAPTER:+/models/adapters/${ADAPTER}}
+      CHARTSIDE_MODEL: ${ADAPTER:-${SHIPPED_ADAPTER:-${MODEL:-Qwen/Qwen3-8B}}}
+      CHARTSIDE_ADAPTER: ${ADAPTER:+/models/adapters/}${ADAPTER:-${SHIPPED_ADAPTER:+/opt/chartside/adapters/${SHIPPED_ADAPTER}}}
       CHARTSIDE_SERVED_WEIGHTS: /models/${WEIGHTS:-Qwen3-8B}
       CHARTSIDE_MODEL_API_KEY_FILE: /run/secrets/model-key
       CHARTSIDE_SANDBOX_URL: tcp://sandbox:8070
@@ -86,6 +89,16 @@ services:
       start_period: 2m
     stop_grace_period: 135s
 
+  # vLLM's image is not ours, so the shipped adapter is copied from the service's.
+  adapters:
+    <<: *confined
+    image: chartside:0.1.0
+    pull_policy: never
+    entrypoint: [cp, -RT, /opt/chartside/adapters, /home/chartside]
+    network_mode: none
+    volumes: ["shipped:/home/chartside"] # a new volume takes this folder's owner
+    restart: "no"
+
   # A test checks that the flags and variables match those of `chartside model serve`.
   vllm:
     <<: *confined
@@ -122,7 +135,8 @@ services:
       --disable-uvicorn-access-log
       --disable-fastapi-docs
       --enable-auto-tool-choice
-      ${ADAPTER:+--enable-lora --max-lora-rank=16 --max-loras=1 --lora-modules ${ADAPTER}=/models/adapters/${ADAPTER}}
+      ${ADAPTER:+--enable-lora --max-lora-rank=16 --max-loras=1 --lora-modules ${ADAPTER}=/models/adapters/}${ADAPTER:-${SHIPPED_ADAPTER:+--enable-lora
+      --max-lora-rank=16 --max-loras=1 --lora-modules ${SHIPPED_ADAPTER}=/shipped/${SHIPPED_ADAPTER}}}
       ${VLLM_FLAGS:-}
     environment:
       VLLM_NO_USAGE_STATS: "1"
@@ -138,7 +152,9 @@ services:
     # vLLM compiles kernels into these, and loads them from there.
     tmpfs: ["/home/vllm:exec,uid=10001", "/tmp:exec"]
     shm_size: 8g
-    volumes: [*models]
+    volumes: [*models, "shipped:/shipped:ro"]
+    depends_on:
+      adapters: {condition: service_completed_successfully, restart: true} # a new image may have a new one
     deploy:
       resources:
         reservations:
@@ -184,6 +200,7 @@ networks:
 
 volumes:
   home:
+  shipped:
   store:
 
 secrets:

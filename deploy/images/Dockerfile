@@ -45,6 +45,7 @@ FROM tools AS package
 COPY . /source
 RUN cd /source && mirrored hatchling build --target wheel \
  && mirrored pip --python /opt/chartside install --no-index --no-deps dist/*.whl \
+ && cp -R adapters /opt/chartside/ && chmod -R a+rX /opt/chartside/adapters \
  && mkdir /sandbox && cd / && cp -a --parents opt/chartside/lib/*/site-packages/chartside_sandbox /sandbox
 
 # ---- The images. An import fails the build if a lock is out of date, or the base lacks a library.

@@ -3,6 +3,7 @@
 It reads what is installed, and not what was asked for. The sandbox's image has only the standard library.
 """
 
+import hashlib
 import json
 import os
 import platform
@@ -50,6 +51,9 @@ def list_model_files() -> Iterator[Component]:
         for digest, file in map(str.split, Path(folder, "SHA256SUMS").read_text().splitlines()):
             hashes = [{"alg": "SHA-256", "content": digest}]
             yield {"type": "machine-learning-model", "name": f"{folder}/{file}", "hashes": hashes}
+    for path in sorted(Path(sys.prefix).glob("adapters/*/*.safetensors")):
+        hashes = [{"alg": "SHA-256", "content": hashlib.sha256(path.read_bytes()).hexdigest()}]
+        yield {"type": "machine-learning-model", "name": str(path), "hashes": hashes}
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ settings:
 model:
   runtime: external
   url: https://models.example.org/v1
+  name: Qwen/Qwen3-8B
 
 tls:
   existingSecrets: {sandbox: sandbox-tls}

@@ -1,4 +1,4 @@
-# Qwen3-8B on this cluster's GPUs, with certificates from cert-manager and sign-on through the hospital's issuer.
+# Granite on this cluster's GPUs, with certificates from cert-manager and sign-on through the hospital's issuer.
 images:
   registry: registry.example.org/clinical
   pullSecrets: [registry]

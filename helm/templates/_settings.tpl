@@ -1,4 +1,8 @@
-{{/* Returns a `component`'s `adapter`, `image` and `settings`, as YAML. Only the candidate's differ from the rest. */}}
+{{/*
+Returns a `component`'s `adapter`, `image` and `settings`, as YAML. Only the candidate's differ from the rest.
+`shipped` is vLLM's name for the image's own adapter, where that serves. It includes the image's version, so that
+no pod judges another version's weights by its own calibration.
+*/}}
 {{- define "chartside.variant" -}}
 {{- $own := eq .component "candidate" | ternary .Values.candidate dict -}}
 {{- $settings := deepCopy .Values.settings -}}
@@ -9,7 +13,12 @@
 {{- $image := .Values.images.service -}}
 {{- /* The live image's digest would win over the candidate's tag. */ -}}
 {{- with $own.image }}{{ $image = merge (dict) . (omit $image "digest") }}{{ end -}}
-adapter: {{ hasKey $own "adapter" | ternary $own.adapter .Values.model.adapter | quote }}
+{{- $adapter := hasKey $own "adapter" | ternary $own.adapter .Values.model.adapter -}}
+{{- $shipped := (include "chartside.baseModel" . | fromYaml).shippedAdapter -}}
+adapter: {{ $adapter | quote }}
+{{- if and $shipped (not $adapter) (eq .Values.model.runtime "vllm") }}
+shipped: {{ $shipped }}-{{ $image.digest | default "" | trimPrefix "sha256:" | trunc 12 | default $image.tag | default .Chart.AppVersion }}
+{{- end }}
 image: {{ include "chartside.image" (list . $image) | quote }}
 settings: {{ toJson $settings }}
 {{- end -}}
@@ -75,7 +84,7 @@ serves all three, because a run goes only to a worker whose settings give the sa
 {{- end -}}
 {{- if ne $model.runtime "embedded" -}}
   {{- $_ := set $all "CHARTSIDE_MODEL_URL" $model.url -}}
-  {{- $_ := set $all "CHARTSIDE_MODEL" ($variant.adapter | default $base.name) -}}
+  {{- $_ := set $all "CHARTSIDE_MODEL" (coalesce $variant.adapter $variant.shipped $base.name) -}}
 {{- end -}}
 {{- if eq $model.runtime "vllm" -}}
   {{- $_ := set $all "CHARTSIDE_MODEL_URL" (printf "https://%s:8000/v1" (printf $at "vllm")) -}}
@@ -84,6 +93,9 @@ serves all three, because a run goes only to a worker whose settings give the sa
     {{- $_ := set $all "CHARTSIDE_SERVED_WEIGHTS" (printf "/models/%s" $base.folder) -}}
     {{- $volumes = list "models" -}}
   {{- end -}}
+{{- end -}}
+{{- if $variant.shipped -}}
+  {{- $_ := set $all "CHARTSIDE_ADAPTER" (printf "/opt/chartside/adapters/%s" $base.shippedAdapter) -}}
 {{- end -}}
 {{- with $variant.adapter -}}
   {{- $_ := set $all "CHARTSIDE_ADAPTER" (printf "/models/adapters/%s" .) -}}

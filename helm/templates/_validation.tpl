@@ -14,6 +14,7 @@ The {{ $name }} image's tag is latest, which can change under a certificate. Giv
 {{- end }}
 {{- end }}
 
+{{- include "chartside.unnamedModelErrors" . }}
 {{- if and (eq $model.runtime "external") (not $model.url) }}
 model.runtime is external. Give the server's address in model.url.
 {{- else if and (ne $model.runtime "external") $model.url }}

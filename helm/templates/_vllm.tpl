@@ -1,6 +1,6 @@
 {{/*
-The vLLM container, for the server and for training's sidecar. Takes a `host`, `gpus`, `adapters` and
-`secured`. `folder` overrides the path of one adapter that is still a draft.
+The vLLM container, for the server and for training's sidecar. Takes a `host`, `gpus`, `secured`, and
+`adapters`, which gives each name its folder. With `shipped`, it mounts the volume of that name.
 A test checks that the flags and variables match those of `chartside model serve`.
 */}}
 {{- define "chartside.vllmContainer" -}}
@@ -33,8 +33,8 @@ args:
   - --max-lora-rank=16
   - --max-loras={{ len . }}
   - --lora-modules
-  {{- range . }}
-  - {{ . }}={{ $.folder | default (printf "/models/adapters/%s" .) }}
+  {{- range $name, $folder := . }}
+  - {{ $name }}={{ $folder }}
   {{- end }}
   {{- end }}
   {{- if .secured }}
@@ -69,6 +69,9 @@ volumeMounts:
   - {name: vllm-home, mountPath: /home/vllm}
   - {name: vllm-tmp, mountPath: /tmp}
   - {name: shared-memory, mountPath: /dev/shm}
+  {{- if .shipped }}
+  - {name: shipped, mountPath: /shipped, readOnly: true}
+  {{- end }}
   {{- if .secured }}
   - {name: files, mountPath: /etc/chartside, readOnly: true}
   {{- end }}

@@ -18,7 +18,9 @@ name only when it is calibrated. The file .run in it says which settings it was 
 {{- range $name, $value := (include "chartside.variant" . | fromYaml).settings -}}
   {{- if regexMatch "^CHARTSIDE_(FHIR|PROFILE$|CA_FILES$)" $name }}{{ $_ := set $settings $name $value }}{{ end -}}
 {{- end -}}
-{{- $run := list $trainer $gpu $base.name .Values.training.examples $settings | toJson | sha256sum | trunc 16 -}}
+{{- $run := list $trainer $gpu $base.name .Values.training.examples $settings -}}
+{{- with $base.shippedAdapter }}{{ $run = append $run . }}{{ end -}}
+{{- $run = toJson $run | sha256sum | trunc 16 -}}
 {{- $config := include "chartside.settingsToEnv" (merge (dict "settings" $settings "authorities" (list "sandbox")) .) | fromYaml -}}
 {{ include "chartside.podTemplate" (merge (dict "placement" ($gpu | ternary .Values.vllm dict)) .) }}
   # A step that fails starts again in the same pod, where fine-tuning finds its examples and resumes.
@@ -70,6 +72,9 @@ name only when it is calibrated. The file .run in it says which settings it was 
         - train
         - sft
         - --recipe={{ $gpu | ternary $base.recipe "smollm2-135m" }}
+        {{- with $base.shippedAdapter }}
+        - --start-from=/opt/chartside/adapters/{{ . }}
+        {{- end }}
         - --examples=/tmp/examples.jsonl
         - --out={{ $draft }}
       env:
@@ -82,7 +87,7 @@ name only when it is calibrated. The file .run in it says which settings it was 
         - {name: tmp, mountPath: /tmp}
     {{- if $gpu }}
     # A sidecar, which serves the new adapter for calibration, on the GPU that fine-tuning has left.
-    - {{ include "chartside.vllmContainer" (merge (dict "host" "127.0.0.1" "gpus" 1 "adapters" (list $name) "folder" $draft) .) | indent 6 | trim }}
+    - {{ include "chartside.vllmContainer" (merge (dict "host" "127.0.0.1" "gpus" 1 "adapters" (dict $name $draft)) .) | indent 6 | trim }}
       restartPolicy: Always
       startupProbe:
         exec:

@@ -13,7 +13,7 @@ import yaml
 
 from chartside_service.auth.authenticate import build_authenticator
 from chartside_service.settings import load_settings
-from chartside_service.vllm.config import GRANITE_8B, IMAGE, LoraAdapter, VllmConfig
+from chartside_service.vllm.config import GRANITE_8B, IMAGE, QWEN3_8B, LoraAdapter, VllmConfig
 from tests.needs import needs_program
 
 ROOT = Path(__file__).parents[2]
@@ -49,28 +49,48 @@ def vllm_arguments(folder, service):
     return subprocess.check_output(command, env=variables, text=True).splitlines()
 
 
+GRANITE = {"name": GRANITE_8B, "weights": "/models/granite-3.3-8b-instruct"}
+QWEN3 = {"name": QWEN3_8B, "weights": "/models/Qwen3-8B"}
+SHIPPED, OWN = (
+    LoraAdapter("granite-8b", Path("/shipped/granite-8b")),
+    LoraAdapter("v2", Path("/models/adapters/v2")),
+)
+
+
 @pytest.mark.parametrize(
-    ("lines", "differs"),
+    ("new", "lines", "differs"),
     [
-        ([], {}),
-        (
-            ["ADAPTER=v2", "GPUS=2"],
-            {"adapters": (LoraAdapter("v2", Path("/models/adapters/v2")),), "gpus": 2},
-        ),
+        (True, [], GRANITE | {"adapters": (SHIPPED,)}),
+        (True, ["SHIPPED_ADAPTER="], GRANITE),
+        (True, ["ADAPTER=v2", "GPUS=2"], GRANITE | {"adapters": (OWN,), "gpus": 2}),
+        (False, [], QWEN3),
+        (False, ["ADAPTER=v2"], QWEN3 | {"adapters": (OWN,)}),
         *(
-            ([f"MODEL={name}", "WEIGHTS=other"], {"name": name, "weights": "/models/other"})
-            for name in ("Qwen/Qwen3-32B", "Qwen/Qwen3-4B-Instruct-2507", GRANITE_8B)
+            (False, [f"MODEL={name}", "WEIGHTS=other"], {"name": name, "weights": "/models/other"})
+            for name in ("Qwen/Qwen3-32B", "Qwen/Qwen3-4B-Instruct-2507")
         ),
     ],
 )
-def test_vllm_starts_as_model_serve_starts_it_and_the_service_asks_for_what_it_serves(folder, lines, differs):
+def test_vllm_starts_as_model_serve_starts_it_and_the_service_asks_for_what_it_serves(
+    folder, new, lines, differs
+):
+    if not new:  # 0.1.0's .env set nothing but the FHIR server
+        (folder / ".env").write_text("")
+        subprocess.check_output([folder / "init"])
     services = read(folder, *lines)["services"]
-    launch = VllmConfig(**{"weights": "/models/Qwen3-8B", "host": "0.0.0.0", "port": 8000} | differs)
+    launch = VllmConfig(host="0.0.0.0", port=8000, **differs)
     arguments = vllm_arguments(folder, services["vllm"])
     assert arguments[0] == launch.weights and sorted(arguments) == sorted(launch.arguments())
     assert services["vllm"]["environment"].items() >= launch.environment().items()
     asked = [services["service"]["environment"][f"CHARTSIDE_{name}"] for name in ("MODEL", "ADAPTER")]
-    assert asked == (["v2", "/models/adapters/v2"] if launch.adapters else [launch.name, ""])
+    assert (
+        asked
+        == {
+            (): [launch.name, ""],
+            (SHIPPED,): ["granite-8b", "/opt/chartside/adapters/granite-8b"],
+            (OWN,): ["v2", "/models/adapters/v2"],
+        }[launch.adapters]
+    )
 
 
 def test_a_sites_own_flags_come_last_and_so_win(folder):
@@ -85,12 +105,14 @@ def test_the_services_variables_load_with_the_secrets_that_it_is_given(folder, m
     files = {
         f"/run/secrets/{s['source']}": project["secrets"][s["source"]]["file"] for s in service["secrets"]
     }
-    files["/models/Qwen3-8B"] = str(folder)
+    files[GRANITE["weights"]] = files["/opt/chartside/adapters/granite-8b"] = str(folder)
     for name, value in service["environment"].items():
         monkeypatch.setenv(name, files.get(value, value))
     settings = load_settings(host="0.0.0.0")
     build_authenticator(settings)
-    assert bool(settings.model_url) == ("vllm" in project["services"]) == (not lines)
+    assert (
+        bool(settings.model_url) == bool(settings.adapter) == ("vllm" in project["services"]) == (not lines)
+    )
     assert settings.sandbox_token.get_secret_value() == (folder / "private" / "sandbox-token").read_text()
 
 
@@ -102,9 +124,12 @@ def test_every_container_is_confined_and_the_sandbox_shares_a_network_only_with_
         assert all(port["host_ip"] == "127.0.0.1" for port in service.get("ports", []))
     assert (sandbox["runtime"], list(sandbox["networks"])) == ("runsc", ["sandbox"])
     assert [secret["source"] for secret in sandbox["secrets"]] == ["sandbox-token"]
-    assert {name for name in services if "sandbox" in services[name]["networks"]} == {"sandbox", "service"}
+    assert {name for name in services if "sandbox" in services[name].get("networks", ())} == {
+        "sandbox",
+        "service",
+    }
     leading_out = {name for name, network in project["networks"].items() if not network.get("internal")}
-    outward = {name for name in services if leading_out & set(services[name]["networks"])}
+    outward = {name for name in services if leading_out & set(services[name].get("networks", ()))}
     assert outward == {"service", "certify", "hapi"}
 
 

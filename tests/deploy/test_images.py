@@ -8,6 +8,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 from chartside_agent.models import base_model
+from chartside_agent.models.manifest import CONFIG_FILE, MANIFEST_FILE, WEIGHTS_FILE, AdapterManifest
+from chartside_evals.training.recipe import load_recipe
+from chartside_service.vllm.config import MODEL, SHIPPED_ADAPTER
 from tests.needs import needs_program
 
 ROOT = Path(__file__).parents[2]
@@ -27,6 +30,16 @@ def test_the_image_holds_the_base_model_that_the_service_would_download():
     # Training and vLLM also need the chat template.
     files = (IMAGES / "base-model.sha256").read_text().split()[1::2]
     assert files == [*base_model.FILES, "tokenizer_config.json"]
+
+
+def test_the_images_get_a_calibrated_adapter_that_fits_the_default_model_and_its_recipe():
+    folder, recipe = ROOT / SHIPPED_ADAPTER, load_recipe("granite-8b")
+    manifest, rank = AdapterManifest.read(folder), json.loads((folder / CONFIG_FILE).read_text())["r"]
+    assert manifest.calibration and manifest.base_model == recipe.base_model == MODEL
+    assert rank == recipe.rank <= 16  # the limit that the Helm chart and the compose file give vLLM
+    assert (folder / WEIGHTS_FILE).stat().st_size <= 32_000_000
+    let_in = (ROOT / ".dockerignore").read_text().split()
+    assert all(f"!{SHIPPED_ADAPTER / name}" in let_in for name in (CONFIG_FILE, MANIFEST_FILE, WEIGHTS_FILE))
 
 
 def test_the_two_locks_of_the_training_image_agree():

@@ -109,7 +109,7 @@ class Kubelet:
 
     def load_models(self, *adapters):
         models = self.claim("chartside-models")
-        for base in ("Qwen3-8B", "SmolLM2-135M-Instruct"):
+        for base in ("granite-3.3-8b-instruct", "Qwen3-8B", "SmolLM2-135M-Instruct"):
             (models / base).mkdir(parents=True)
         for name in adapters:
             (models / "adapters" / name).mkdir(parents=True)

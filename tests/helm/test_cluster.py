@@ -1,11 +1,13 @@
 """The chart against a real API server, in namespaces that enforce `restricted`."""
 
 import hashlib
+import json
 
 import pytest
 
-from tests.helm.chart import EXAMPLES, NAMESPACE, render
+from tests.helm.chart import CHART, EXAMPLES, NAMESPACE, render, run
 from tests.helm.cluster import running_cluster
+from tests.helm.test_manual import values_in
 from tests.needs import needs_program
 
 pytestmark = [needs_program(name) for name in ("helm", "kubectl", "kube-apiserver", "etcd")]
@@ -36,6 +38,7 @@ def test_every_example_is_accepted_with_no_warning_and_planted_errors_are_not(cl
             podAnnotations={"example.org/owner": "informatics"},
             tolerations=[{"key": "clinical", "operator": "Exists"}],
             volumes={"loader": True},
+            model={"adapter": ""},
         ),
         render("cpu", release="training", training={"adapter": "next"}),
     ]
@@ -68,6 +71,38 @@ def test_an_adapter_is_promoted_and_rolled_back_while_vllm_goes_on_running(clust
     assert {"name": "CHARTSIDE_MODEL", "value": "march"} in api["env"]
     assert generations(cluster, "gpu")["vllm"] == before["vllm"]
     assert cluster.keys("gpu") == keys
+
+
+def test_an_upgrade_from_0_1_0_keeps_qwen3_or_stops_before_it_changes_anything(cluster):
+    [guide] = values_in("install")
+    values = json.dumps(guide | {"training": {"adapter": "june"}})
+    cluster.restricted_namespace("released")
+    released = CHART.parent / "tests/stored/0.1.0/chartside-0.1.0.tgz"
+    cluster.helm("released", "install", "chartside", released, "--values=-", given=values)
+    before = generations(cluster, "released")
+
+    def assert_stops(*flags):
+        upgrade = ["helm", "upgrade", "chartside", CHART, "--namespace=released", *flags]
+        ran = run(*upgrade, given=values, kubeconfig=cluster.kubeconfig)
+        assert ran.returncode == 1 and "set model.name to Qwen/Qwen3-8B" in ran.stderr, ran.stderr
+
+    def upgraded(*flags):
+        cluster.helm("released", "upgrade", "chartside", CHART, *flags, given=values)
+        return cluster.helm("released", "get", "manifest", "chartside")
+
+    for flags in (["--values=-"], [], ["--reset-then-reuse-values"]):
+        assert_stops(*flags)
+    assert generations(cluster, "released") == before
+
+    for flags in (["--reuse-values"], ["--values=-", "--set=model.name=Qwen/Qwen3-8B"]):
+        manifest = upgraded(*flags)
+        kept = ["--served-model-name=Qwen/Qwen3-8B", "--reasoning-parser=qwen3", "--recipe=qwen3-8b"]
+        assert all(flag in manifest for flag in kept) and "granite" not in manifest
+    assert_stops("--values=-")
+
+    manifest = upgraded("--values=-", "--set=model.name=ibm-granite/granite-3.3-8b-instruct")
+    assert "granite-8b-0.1.0=/shipped/" in manifest and "--recipe=granite-8b" in manifest
+    assert "qwen" not in manifest.lower()
 
 
 def test_generated_keys_outlast_an_upgrade_a_rollback_and_an_uninstall(cluster):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 import tomllib
 from pathlib import Path
 from unittest.mock import MagicMock, patch
@@ -12,6 +13,7 @@ import yaml
 from fastapi.routing import iter_route_contexts
 
 from chartside_agent.errors import BadInput
+from chartside_agent.models.manifest import AdapterManifest
 from chartside_evals.training.recipe import load_recipe
 from chartside_service.api.app import create_app
 from chartside_service.api.server import DRAIN_SECONDS
@@ -150,14 +152,23 @@ def test_vllm_gets_the_flags_and_variables_of_model_serve():
         return tuple(vllm.LoraAdapter(name, Path("/models/adapters", name)) for name in names)
 
     tls = Path("/etc/chartside/tls.crt"), Path("/etc/chartside/tls.key")
-    server = {"weights": "/models/Qwen3-8B", "host": "0.0.0.0", "port": 8000, "tls": tls}
+    server = {"weights": "/models/granite-3.3-8b-instruct", "host": "0.0.0.0", "port": 8000, "tls": tls}
     draft = vllm.LoraAdapter("september", Path("/models/adapters/.september"))
     gpu = render("gpu")
-    stock = render("gpu", model={"adapter": ""}, candidate=None, vllm={"gpus": 1, "prefixCaching": False})
+    stock = render(
+        "gpu",
+        model={"adapter": "", "shippedAdapter": False},
+        candidate=None,
+        vllm={"gpus": 1, "prefixCaching": False},
+    )
     for release, name, launch in [
         (gpu, "vllm", vllm.VllmConfig(**server, gpus=2, adapters=adapters("june", "march"))),
         (stock, "vllm", vllm.VllmConfig(**server, prefix_caching=False)),
-        (gpu, "training/vllm", vllm.VllmConfig("/models/Qwen3-8B", port=8000, adapters=(draft,))),
+        (
+            gpu,
+            "training/vllm",
+            vllm.VllmConfig("/models/granite-3.3-8b-instruct", port=8000, adapters=(draft,)),
+        ),
     ]:
         container, variables = release.containers[name][1], release.variables(name)
         assert container["args"] == launch.arguments()
@@ -183,8 +194,30 @@ def test_a_sites_own_window_and_reasoning_parser_are_kept():
 @pytest.mark.parametrize(("name", "recipe"), [(vllm.GRANITE_8B, "granite-8b"), (vllm.QWEN3_8B, "qwen3-8b")])
 def test_the_training_job_takes_the_recipe_and_weights_of_the_model(name, recipe):
     release = render("gpu", model={"name": name})
-    assert f"--recipe={recipe}" in release.containers["training/sft"][1]["args"]
+    arguments = release.containers["training/sft"][1]["args"]
+    assert f"--recipe={recipe}" in arguments
+    assert ("--start-from=/opt/chartside/adapters/granite-8b" in arguments) == (name == vllm.GRANITE_8B)
     assert release.variables("training/sft")["CHARTSIDE_BASE_MODEL"] == f"/models/{name.partition('/')[2]}"
+
+
+def test_vllm_loads_each_images_own_adapter_under_the_name_that_its_service_asks_for(tmp_path):
+    release = render("gpu", model={"adapter": ""}, candidate={"adapter": "", "image": {"tag": "0.2.0"}})
+    kubelet = Kubelet(release, tmp_path, {"/opt/chartside": str(CHART.parent)})
+    kubelet.load_models()
+    for index, (part, tag) in enumerate([("api", "0.1.0"), ("candidate", "0.2.0")]):
+        assert release.containers[f"vllm/adapter-{index}"][1]["image"] == release.containers[part][1]["image"]
+        subprocess.run(kubelet.container(f"vllm/adapter-{index}").command, check=True)
+        served = dict(word.partition("=")[::2] for word in kubelet.container("vllm/vllm").command)
+        settings = settings_of(kubelet, part)
+        assert settings.model == f"granite-8b-{tag}"
+        assert AdapterManifest.read(Path(served[settings.model])) == AdapterManifest.read(settings.adapter)
+
+
+@pytest.mark.parametrize("model", [{"name": vllm.QWEN3_8B}, {"shippedAdapter": False}])
+def test_the_shipped_adapter_is_left_out_for_another_model_or_on_request(model):
+    release = render("gpu", model={"adapter": "", **model})
+    assert release.variables("api")["CHARTSIDE_MODEL"] == model.get("name", vllm.GRANITE_8B)
+    assert "granite-8b-" not in release.text and "/opt/chartside/adapters" not in release.text
 
 
 def test_each_address_has_a_service_on_that_port_and_a_certificate_for_that_name(tmp_path):

@@ -64,6 +64,8 @@ def test_with_no_values_all_that_is_required_is_reported_at_once():
             {"model": {"name": "ibm-granite/granite-3.3-8b-instruct"}, "vllm": {"reasoningParser": "qwen3"}},
             ["Set it to auto"],
         ),
+        ("external", {"model": {"name": ""}}, ["the server's model is not known. Set model.name"]),
+        ("gpu", {"existingSecret": "ours"}, ["can't see the release's vLLM. Set model.name"]),
         ("gpu", {"candidate": {"adapter": "march"}}, ["Give it another adapter, image or settings"]),
         ("cpu", {"tls": {"existingSecrets": {"redis": "sandbox-tls"}}}, ["Give each its own Secret"]),
         (

@@ -32,7 +32,11 @@ def serve(
     ] = None,
     adapter: Annotated[
         list[Path] | None,
-        Option(metavar="FOLDER", help="An adapter, which is served under its folder's name. Repeatable."),
+        Option(
+            metavar="FOLDER",
+            help="An adapter, which is served under its folder's name. Repeatable.",
+            show_default="Granite's shipped one, unless --name is given",
+        ),
     ] = None,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Beyond loopback, it needs CHARTSIDE_MODEL_API_KEY.")

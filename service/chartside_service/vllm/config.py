@@ -12,7 +12,9 @@ VERSION = "0.35.0"
 IMAGE = f"vllm/vllm-openai:v{VERSION}"
 QWEN3_8B = "Qwen/Qwen3-8B"
 GRANITE_8B = "ibm-granite/granite-3.3-8b-instruct"
-MODEL = QWEN3_8B
+MODEL = GRANITE_8B
+SHIPPED_ADAPTER = Path("adapters/granite-8b")
+"""The adapter for `MODEL`, in the source folder and under an image's prefix. It is not in the wheel."""
 LORA_RANKS = (1, 8, 16, 32, 64, 128, 256, 320, 512)
 """The values that `--max-lora-rank` takes."""
 KEY_VARIABLE = "VLLM_API_KEY"

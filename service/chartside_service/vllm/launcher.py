@@ -24,6 +24,7 @@ from chartside_service.vllm.config import (
     LORA_RANKS,
     MODEL,
     QWEN3_8B,
+    SHIPPED_ADAPTER,
     VERSION,
     LoraAdapter,
     VllmConfig,
@@ -60,12 +61,17 @@ class VllmCommand:
 def build_config(
     weights: str | None, name: str | None, folders: Sequence[Path], cert: Path | None, key: Path | None
 ) -> VllmConfig:
-    """Check the weights, adapter folders and TLS files, and return their config. Raises `BadInput`."""
+    """Check the weights, adapter folders and TLS files, and return their config. Raises `BadInput`.
+
+    With no name and no adapter, the default model gets the shipped adapter.
+    """
+    weights = weights and _check_weights(weights)
+    if not name and not folders and (not weights or _name_weights(Path(weights), None) == MODEL):
+        folders = [_find_shipped_adapter()]
     folders = [Path(os.path.abspath(folder.expanduser())) for folder in folders]  # noqa: PTH100 (keeps a link's name)
     bases = [AdapterManifest.read(folder, agent=None).base_model for folder in folders]
     name = name or (bases[0] if bases else None)
     if weights:
-        weights = _check_weights(weights)
         name = _name_weights(Path(weights), name)
     name = name or MODEL
     for folder, base in zip(folders, bases, strict=True):
@@ -99,10 +105,11 @@ def describe_connection(config: VllmConfig) -> str:
     """Return the settings that point Chartside at this server, as a message for the operator."""
     host = {"0.0.0.0": "HOST", "::": "HOST"}.get(config.host, config.host)
     url = f"{'https' if config.tls else 'http'}://{f'[{host}]' if ':' in host else host}:{config.port}/v1"
-    choices = [f"{PREFIX}MODEL={shlex.quote(config.name)}"] + [
+    choices = [
         f"{PREFIX}MODEL={shlex.quote(adapter.name)} {PREFIX}ADAPTER={shlex.quote(str(adapter.folder))}"
         for adapter in config.adapters
     ]
+    choices.append(f"{PREFIX}MODEL={shlex.quote(config.name)}")
     return "\n  ".join([f"Starting vLLM. Give the service {PREFIX}MODEL_URL={url}, and one of:", *choices])
 
 
@@ -118,6 +125,17 @@ def _find_vllm(program: str | None) -> list[str]:
     raise BadInput(
         'Install Chartside with its `vllm` extra: pip install ".[vllm]" in its source folder. '
         "Or name a vLLM of your own in --vllm."
+    )
+
+
+def _find_shipped_adapter() -> Path:
+    """Look in an image, in the source folder of an editable install, and in the working directory."""
+    for root in (Path(sys.prefix), Path(__file__).parents[3], Path.cwd()):
+        if (root / SHIPPED_ADAPTER).is_dir():
+            return root / SHIPPED_ADAPTER
+    raise BadInput(
+        f"The shipped adapter is {SHIPPED_ADAPTER} in Chartside's source folder. Run this there, or give a "
+        f"copy in --adapter. For the stock model, give --name {MODEL}."
     )
 
 

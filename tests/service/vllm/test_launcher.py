@@ -19,6 +19,7 @@ from chartside_service.vllm import launcher
 from chartside_service.vllm.config import GRANITE_8B, QWEN3_8B, LoraAdapter, VllmConfig
 from tests.service.ward import chartside, manual
 
+ROOT = Path(__file__).parents[3]
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
@@ -47,13 +48,39 @@ def dry_run(*flags):
     return shlex.split(result.output)
 
 
-def test_with_no_flags_the_pinned_vllm_serves_qwen3_on_loopback_and_tells_nobody():
+def test_with_no_flags_the_pinned_vllm_serves_the_tuned_granite_on_loopback_and_tells_nobody():
     words = dry_run()
-    assert words[words.index("--from") :][:5] == ["--from", "vllm==0.35.0", "vllm", "serve", "Qwen/Qwen3-8B"]
-    assert {"--host=127.0.0.1", "--enable-prefix-caching", "--reasoning-parser=qwen3"} <= set(words)
+    assert words[words.index("--from") :][:5] == ["--from", "vllm==0.35.0", "vllm", "serve", GRANITE_8B]
+    assert {"--host=127.0.0.1", "--enable-prefix-caching", f"granite-8b={ROOT}/adapters/granite-8b"} <= set(
+        words
+    )
     assert {"VLLM_NO_USAGE_STATS=1", "--no-enable-log-requests", "--generation-config=vllm"} <= set(words)
-    assert {"--enable-auto-tool-choice", "--tool-call-parser=hermes"} <= set(words)
+    assert {"--enable-auto-tool-choice", "--tool-call-parser=granite"} <= set(words)
     assert not [word for word in words if re.search("rope|yarn|hf-overrides|quantiz", word)]
+
+
+def test_the_shipped_adapter_goes_only_on_granite_and_only_if_nothing_else_is_named(tmp_path):
+    qwen, granite = weights(tmp_path / "q", "qwen3", 151936), weights(tmp_path / "g", "granite", 49159)
+    ours = adapter(tmp_path / "ours", base=QWEN3_8B)
+    for flags, name, adapters in [
+        (["--weights", granite], GRANITE_8B, ["granite-8b"]),
+        (["--name", GRANITE_8B], GRANITE_8B, []),
+        (["--weights", qwen], QWEN3_8B, []),
+        (["--adapter", ours], QWEN3_8B, ["ours"]),
+        (["--adapter", ours, "--weights", qwen], QWEN3_8B, ["ours"]),
+    ]:
+        words = dry_run(*flags)
+        assert f"--served-model-name={name}" in words
+        assert re.findall(r" (\w[\w-]*)=/", " ".join(words)) == adapters
+
+
+def test_an_installed_wheel_finds_the_shipped_adapter_in_the_working_directory(tmp_path, monkeypatch):
+    monkeypatch.setattr(launcher, "__file__", str(tmp_path / "lib/site-packages/service/vllm/launcher.py"))
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(BadInput, match="Run this there, or give a copy in --adapter"):
+        dry_run()
+    monkeypatch.chdir(ROOT)
+    assert f"granite-8b={ROOT}/adapters/granite-8b" in dry_run()
 
 
 @pytest.mark.parametrize(("name", "parameters", "layers"), [(QWEN3_8B, 8.19e9, 36), (GRANITE_8B, 8.17e9, 40)])
@@ -79,7 +106,18 @@ def test_vllm_gets_the_key_in_a_variable_and_none_of_the_services_secrets(tmp_pa
     vllm.chmod(0o700)
     (tmp_path / "key").write_text("model-key\n")
     secrets = {"CHARTSIDE_MODEL_API_KEY_FILE": str(tmp_path / "key"), "CHARTSIDE_FHIR_TOKEN": "fhir-token"}
-    flags = ["--host", "0.0.0.0", "--gpus", 2, "--window", 4096, "--", "--enforce-eager"]
+    flags = [
+        "--name",
+        GRANITE_8B,
+        "--host",
+        "0.0.0.0",
+        "--gpus",
+        2,
+        "--window",
+        4096,
+        "--",
+        "--enforce-eager",
+    ]
     ended = chartside("model", "serve", "--vllm", vllm, *flags, **secrets)
     arguments, variables = json.loads(ended.stdout)
     launch = VllmConfig(host="0.0.0.0", gpus=2, window=4096)
