@@ -5,8 +5,8 @@ token at a time, so only attention needs replacing: it gathers each example's to
 own. Importing this module registers that attention with transformers.
 """
 
-from collections.abc import Sequence
-from typing import Any, TypedDict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypedDict, TypeVar
 
 import torch
 from torch.nn.functional import scaled_dot_product_attention
@@ -15,6 +15,8 @@ from transformers import AttentionInterface
 
 FLAT_ATTENTION = "flat"
 """The `attn_implementation` that a model needs in order to read a flat batch."""
+
+_ItemT = TypeVar("_ItemT")
 
 
 class TokenizedExample(TypedDict):
@@ -25,15 +27,18 @@ class TokenizedExample(TypedDict):
     """The tokens that the loss is computed on: the last message, and the token that ends it."""
 
 
-def split_batch(examples: Sequence[TokenizedExample], max_tokens: int) -> list[list[TokenizedExample]]:
-    """Group examples of like length, so that no group has over `max_tokens` once attention has padded it."""
-    groups: list[list[TokenizedExample]] = []
-    for example in sorted(examples, key=count_tokens):
-        if groups and (len(groups[-1]) + 1) * count_tokens(example) <= max_tokens:
-            groups[-1].append(example)
-        else:
-            groups.append([example])
-    return groups
+def group_by_length(
+    items: Iterable[_ItemT], length: Callable[[_ItemT], int], max_tokens: int
+) -> Iterator[list[_ItemT]]:
+    """Yield groups of like length that have at most `max_tokens` when padded. A longer item goes alone.
+
+    Items of equal length keep their order.
+    """
+    waiting = sorted(items, key=length, reverse=True)
+    while waiting:
+        size = max(1, max_tokens // length(waiting[0]))
+        yield waiting[:size]
+        del waiting[:size]
 
 
 def count_tokens(example: TokenizedExample) -> int:

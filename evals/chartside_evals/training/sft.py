@@ -27,7 +27,12 @@ from chartside_agent.models.manifest import AdapterManifest, TrainingStage
 from chartside_agent.models.text import add_string_spaces
 from chartside_evals.training.data.examples import Conversations
 from chartside_evals.training.data.selection import order_for_coverage
-from chartside_evals.training.flat_batches import TokenizedExample, count_tokens, flatten_batch, split_batch
+from chartside_evals.training.flat_batches import (
+    TokenizedExample,
+    count_tokens,
+    flatten_batch,
+    group_by_length,
+)
 from chartside_evals.training.learner import Learner, ProgressCallback, build_trainer_args, tokenize_prompt
 from chartside_evals.training.recipe import Recipe
 
@@ -91,7 +96,7 @@ def run_sft(
             args=config,
             train_dataset=Dataset.from_list([examples[line] for line in lines]),
             data_collator=lambda batch: {
-                "rows": list(map(flatten_batch, split_batch(batch, recipe.max_tokens)))
+                "rows": list(map(flatten_batch, group_by_length(batch, count_tokens, recipe.max_tokens)))
             },
             processing_class=learner.tokenizer,
             optimizers=callback.build_optimizers(learner.model),

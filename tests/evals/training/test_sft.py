@@ -118,12 +118,12 @@ def test_a_flat_batch_gives_the_loss_and_gradients_of_its_examples_one_by_one(fa
 
 
 def test_a_batch_is_split_whole_into_passes_that_fit():
-    from chartside_evals.training.flat_batches import count_tokens, split_batch
+    from chartside_evals.training.flat_batches import count_tokens, group_by_length
 
     chance = random.Random(0)
     for _ in range(200):
         batch = [{"prompt": [n] * chance.randint(1, 99), "reply": [n]} for n in range(chance.randint(1, 12))]
-        groups = split_batch(batch, limit := chance.randint(100, 1200))
+        groups = list(group_by_length(batch, count_tokens, limit := chance.randint(100, 1200)))
         assert sorted((each for group in groups for each in group), key=lambda each: each["reply"]) == batch
         assert all(len(group) * max(map(count_tokens, group)) <= limit for group in groups)
         assert (len(groups) == 1) == (len(batch) * max(map(count_tokens, batch)) <= limit)

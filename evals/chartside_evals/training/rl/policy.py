@@ -18,7 +18,7 @@ from chartside_agent.messages import Message, Reply, ToolCall
 from chartside_agent.models.manifest import OWN_AGENT
 from chartside_agent.models.text import strip_string_spaces, strip_thinking
 from chartside_evals.baselines.tool_calls import parse_tool_calls
-from chartside_evals.training.flat_batches import FLAT_ATTENTION
+from chartside_evals.training.flat_batches import FLAT_ATTENTION, group_by_length
 from chartside_evals.training.learner import Learner, tokenize_prompt
 from chartside_evals.training.recipe import Recipe
 from chartside_evals.training.rl.rollouts import ReplyRequest, SampledReply
@@ -106,23 +106,16 @@ def sample_tokens(
     The model's cache never holds more than `batch_tokens`, unless a single sample is longer.
     """
     generated: dict[int, list[int]] = {}
-    for numbers in _group_into_batches(prompts, max_tokens, batch_tokens):
+    # Equal prompts are kept together, so that they share a row.
+    ordered = sorted(range(len(prompts)), key=lambda n: tuple(prompts[n]), reverse=True)
+    for numbers in map(
+        sorted, group_by_length(ordered, lambda n: len(prompts[n]) + max_tokens, batch_tokens)
+    ):
         replies = _sample_batch(
             model, [prompts[number] for number in numbers], max_tokens, temperature, end_tokens
         )
         generated.update(zip(numbers, replies, strict=True))
     return [generated[number] for number in range(len(prompts))]
-
-
-def _group_into_batches(
-    prompts: Sequence[Sequence[int]], max_tokens: int, batch_tokens: int
-) -> Iterator[list[int]]:
-    """Yield the prompts' indexes in batches of similar length, since each row is padded to the longest."""
-    waiting = sorted(range(len(prompts)), key=lambda n: (len(prompts[n]), tuple(prompts[n])), reverse=True)
-    while waiting:
-        rows = max(1, batch_tokens // (len(prompts[waiting[0]]) + max_tokens))
-        yield sorted(waiting[:rows])
-        del waiting[:rows]
 
 
 def _sample_batch(
