@@ -3,15 +3,14 @@
 A phrase such as "this admission" needs the chart's stays, which are loaded here.
 """
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, tzinfo
 from functools import cache
 
 from chartside_agent.chart.caveats import CaveatCode, UndecidedReason
 from chartside_agent.chart.chart import Chart
-from chartside_agent.chart.entries import MIN_TIME, Entry, sort_by_time
+from chartside_agent.chart.entries import Entry, sort_by_time
 from chartside_agent.chart.kinds import KINDS, MEDICATIONS, STAYS
 from chartside_agent.chart.times import (
     Moment,
@@ -27,6 +26,7 @@ from chartside_agent.chart.times import (
 from chartside_agent.chart.times.moments import StayKind
 from chartside_agent.concurrency import to_thread_if_large
 from chartside_agent.fhir.source import Gap
+from chartside_agent.query.clinical.fluids import prorate
 from chartside_agent.query.rendering import join_words
 from chartside_agent.query.selection import (
     Caveats,
@@ -38,74 +38,17 @@ from chartside_agent.query.selection import (
     Verdict,
 )
 from chartside_agent.query.syntax import QueryError
+from chartside_agent.query.window_set import StayLink, WindowSet
 
 STAY_KINDS: dict[str, StayKind] = {
     "admissions": "admission", "icu_stays": "icu", "ed_visits": "ed", "visits": "visit",
 }  # fmt: skip
-_StayLink = Callable[[Entry], bool | None]
-"""Whether an entry is linked to the period's stay, or to another; None if its links don't say."""
-
 _INSTANT = timedelta(microseconds=1)
 _MAX_GAP = timedelta(days=365 * 200)
 _BEGAN_EARLIER = (Exclusion.BEGAN_EARLIER, Exclusion.MAYBE_ONGOING)
 
 
-class _WindowSet:
-    """Time windows, merged and sorted, so that one binary search places a time among many."""
-
-    def __init__(self, windows: Iterable[Window], link: _StayLink | None = None) -> None:
-        self._link = link
-        self._windows: list[Window] = []
-        ordered = sorted((window for window in windows if window.exists), key=lambda w: w.start or MIN_TIME)
-        self._openings = [window.start or MIN_TIME for window in ordered]
-        for window in ordered:
-            last = self._windows[-1] if self._windows else None
-            if last and (last.end is None or (window.start or MIN_TIME) <= last.end):
-                self._windows[-1] = replace(last, end=last.end and window.end and max(last.end, window.end))
-            else:
-                self._windows.append(window)
-        self._starts = [window.start or MIN_TIME for window in self._windows]
-
-    def contains(self, moment: Moment | None) -> Verdict:
-        """Whether a time lies in a window. A missing time, or a date that straddles an edge, is undecided."""
-        if moment is None:
-            return UndecidedReason.UNCERTAIN_TIME if self._windows else False
-        at = bisect_right(self._starts, moment.start)
-        for window in self._windows[max(at - 1, 0) : at + 1]:
-            if (holds := window.contains(moment)) is not False:
-                return holds or UndecidedReason.UNCERTAIN_TIME
-        return False
-
-    def contains_start(self, entry: Entry) -> Verdict:
-        """Whether the entry is linked to the stay or, if its links don't say, began in a window."""
-        link = self._link(entry) if self._link else None
-        return self.contains(entry.time) if link is None else link
-
-    def share_of(self, start: datetime, end: datetime) -> float:
-        """Return how much of a span lies in the windows, from 0 to 1."""
-        overlaps = (min(end, w.end or end) - max(start, w.start or start) for w in self._windows)
-        return sum((max(each, timedelta()) for each in overlaps), timedelta()) / (end - start)
-
-    @property
-    def is_by_time(self) -> bool:
-        """Whether times alone place an entry, and no link to a stay."""
-        return self._link is None
-
-    def runs_into(self, entry: Entry) -> Verdict:
-        """Whether the entry began before a window opened, and had not ended by then."""
-        if (
-            not entry.time
-            or (not entry.end and entry.active is False)
-            or (self._link and self._link(entry) is False)
-        ):
-            return False
-        at = bisect_right(self._openings, entry.time.start)
-        if at == len(self._openings) or (entry.end and entry.end.end <= self._openings[at]):
-            return False
-        return bool(entry.end or entry.active) or UndecidedReason.UNKNOWN_STATUS
-
-
-_Timeline = Callable[[Entry], Sequence[_WindowSet]]
+_Timeline = Callable[[Entry], Sequence[WindowSet]]
 """Gives the windows in an entry's own time zone: one set for each version of the chart's stays."""
 
 
@@ -133,7 +76,7 @@ class _ChartStays:
             if could_be:
                 yield entry
 
-    def link_to(self, stay: Stay | None) -> Callable[[Entry], bool | None] | None:
+    def link_to(self, stay: Stay | None) -> StayLink | None:
         """Return a test of whether an entry's encounter ties it to the stay, or None if links can't tell.
 
         A link outranks a time: blood drawn in the emergency room belongs to its admission.
@@ -153,7 +96,7 @@ class _ChartStays:
 async def during(selection: Selection, when: str | Selection) -> Selection:
     """In a period as the clinician worded it, or within the periods of another query."""
     if isinstance(when, Selection):
-        periods = [_WindowSet(_window_of(event) for event in when.entries if event.time)]
+        periods = [WindowSet(_window_of(event) for event in when.entries if event.time)]
         words = f"during the {when.reading}"
         return await to_thread_if_large(
             selection.size, _filter_within, _with_event_caveats(selection, when), lambda entry: periods, words
@@ -257,10 +200,10 @@ def _build_timeline(phrase: TimePhrase, stays: _ChartStays) -> _Timeline:
     clock = phrase.clock
 
     @cache
-    def in_offset(offset: tzinfo | None) -> list[_WindowSet]:
+    def in_offset(offset: tzinfo | None) -> list[WindowSet]:
         own = replace(phrase, clock=clock.in_offset(offset)) if offset else phrase
         windows = dict.fromkeys(extend_to_arrival(own.window(reading), reading) for reading in stays.versions)
-        return [_WindowSet([window], stays.link_to(window.stay)) for window in windows]
+        return [WindowSet([window], stays.link_to(window.stay)) for window in windows]
 
     return lambda entry: in_offset(entry.time.offset if clock.floating and entry.time else None)
 
@@ -276,8 +219,8 @@ def _filter_by_side(selection: Selection, event: Selection, within: str | None, 
     if len(times) > 1 and not reach:
         text = f"There are {len(times)} {event.plural}; the first, of {format_moment(times[0])}, was taken."
         selection, times = selection.warn(CaveatCode.SEVERAL_EVENTS, text), times[:1]
-    periods = _WindowSet(_window_beside(time, side, reach) for time in times)
-    days = _WindowSet(Window(time.start, time.end, "") for time in times if time.precision != "time")
+    periods = WindowSet(_window_beside(time, side, reach) for time in times)
+    days = WindowSet(Window(time.start, time.end, "") for time in times if time.precision != "time")
 
     def verdict(entry: Entry) -> Verdict:
         """An entry on the day of an event that has no time of day could lie on either side."""
@@ -325,7 +268,7 @@ def _window_of(event: Entry) -> Window:
 def _filter_within(selection: Selection, timeline: _Timeline, words: str) -> Selection:
     """Keep the entries in the timeline's windows. One on which two versions disagree is undecided."""
 
-    def placed(entry: Entry, periods: _WindowSet) -> Verdict:
+    def placed(entry: Entry, periods: WindowSet) -> Verdict:
         if selection.window_on == "end":
             return periods.contains_start(replace(entry, time=entry.end))
         verdict = periods.contains_start(entry)
@@ -346,7 +289,7 @@ def _filter_within(selection: Selection, timeline: _Timeline, words: str) -> Sel
         own = placed(entry, first)
         return UndecidedReason.UNCERTAIN_STAY if others and placed(entry, others[0]) != own else own
 
-    selection, crossing = _prorate(selection, timeline)
+    selection, crossing = prorate(selection, lambda entry: timeline(entry)[0])
     kept = selection.filter(verdict, words)
     if crossing:
         text = "A fluid that ran across the period's edge is counted in proportion."
@@ -362,26 +305,7 @@ def _filter_within(selection: Selection, timeline: _Timeline, words: str) -> Sel
     )
 
 
-def _prorate(selection: Selection, timeline: _Timeline) -> tuple[Selection, list[Entry]]:
-    """Take out the fluids that ran across a window's edge, and return the part of each that lies within."""
-    if selection.kind.name not in ("intake", "fluid_balance"):
-        return selection, []
-    whole, parts, now = [], [], selection.chart.clock.now
-    for entry in selection.entries:
-        end = entry.end.start if entry.end else now if entry.active else None
-        periods, share = timeline(entry)[0], 0.0
-        if entry.kind == "intake" and entry.time and end and end > entry.time.start and periods.is_by_time:
-            share = round(periods.share_of(entry.time.start, end), 6)
-        if entry.number and 0 < share < 1:
-            # A total by day must not put the part on the day before the window, when the fluid was hung.
-            time = entry.end if entry.end and periods.contains(entry.end) else entry.time
-            parts.append(replace(entry, value=round(entry.number * share, 3), time=time, inputs=(entry,)))
-        else:
-            whole.append(entry)
-    return replace(selection, entries=tuple(whole)), parts
-
-
-def _with_report_time(entry: Entry, periods: _WindowSet) -> Entry:
+def _with_report_time(entry: Entry, periods: WindowSet) -> Entry:
     """Add the time of its report to an older entry, to show why it is among the new."""
     if (
         entry.reported

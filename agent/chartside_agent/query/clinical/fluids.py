@@ -1,5 +1,6 @@
-"""The fluid balance: intake minus output, in millilitres."""
+"""The fluid balance, which is intake minus output in millilitres, and the share of a fluid in a period."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from chartside_agent.chart.caveats import CaveatCode, UndecidedReason
@@ -13,6 +14,7 @@ from chartside_agent.query import aggregates
 from chartside_agent.query.numeric import missing_number_verdict
 from chartside_agent.query.rendering import join_words
 from chartside_agent.query.selection import Selection, Verdict, join_selections, select_all
+from chartside_agent.query.window_set import WindowSet
 
 FLUID_BALANCE = Kind(
     "fluid_balance",
@@ -76,6 +78,25 @@ def net(selection: Selection) -> Selection:
         sums = f"{format_number(taken, 0)} in, {format_number(lost, 0)} out"
         sentence = f"The {reading} is {taken - lost:+.0f} mL ({sums})."
     return replace(totals, entries=entries, singular=reading, plural=reading, sentence=sentence)
+
+
+def prorate(selection: Selection, windows_of: Callable[[Entry], WindowSet]) -> tuple[Selection, list[Entry]]:
+    """Take out the fluids that ran across a window's edge, and return the part of each that lies within."""
+    if selection.kind.name not in ("intake", "fluid_balance"):
+        return selection, []
+    whole, parts, now = [], [], selection.chart.clock.now
+    for entry in selection.entries:
+        end = entry.end.start if entry.end else now if entry.active else None
+        periods, share = windows_of(entry), 0.0
+        if entry.kind == "intake" and entry.time and end and end > entry.time.start and periods.is_by_time:
+            share = round(periods.share_of(entry.time.start, end), 6)
+        if entry.number and 0 < share < 1:
+            # A total by day must not put the part on the day before the window, when the fluid was hung.
+            time = entry.end if entry.end and periods.contains(entry.end) else entry.time
+            parts.append(replace(entry, value=round(entry.number * share, 3), time=time, inputs=(entry,)))
+        else:
+            whole.append(entry)
+    return replace(selection, entries=tuple(whole)), parts
 
 
 def _millilitres_per_unit(entry: Entry) -> float:
