@@ -34,6 +34,7 @@ class UndecidedReason(Enum):
     CONFLICTING_STATUS = "conflicting_status", "status at odds with its dates or a later record"
     MIXTURE = "mixture", "the dose is a whole mixture's, and may be the vehicle's"
     SUBPOTENT = "subpotent", "subpotent, so it may not count"
+    PROPHYLACTIC_DOSE = "prophylactic_dose", "the dose may be for prophylaxis alone"
     FREE_TEXT = "free_text", "free text that is not plainly negative"
     UNREAD_RESULT = "unread_result", "result not read in full"
     MISSING_INPUT = "missing_input", "an input is missing, or too old"

@@ -21,6 +21,7 @@ from chartside_agent.query.clinical import (
     rates,
     transfusions,
 )
+from chartside_agent.query.clinical.anticoagulation import doubt_prophylaxis
 from chartside_agent.query.clinical.drips import drips_instead, drips_turned_off
 from chartside_agent.query.clinical.insertions import date_from_insertion
 from chartside_agent.query.clinical.medications import (
@@ -66,6 +67,7 @@ _SUPPLEMENTS = (
     supplements.add_visit_reasons,
     supplements.add_dialysis,
     supplements.add_frequencies,
+    doubt_prophylaxis,
 )
 _UNREAD_DETAILS = ("name", "address", "phone", "email", "medical record number", "emergency contact")
 """The patient's identifiers, which are kept out of answers."""
@@ -126,6 +128,13 @@ async def evaluate(query: RecordedQuery, chart: Chart) -> Selection:
     calls = rewrite(source, wording.apply(source, calls))
     if source.name == CALCULATE.name:
         return await evaluate_calculation(source, calls, chart, _apply_operations)
+    return await _evaluate_entries(source, calls, chart, wording)
+
+
+async def _evaluate_entries(
+    source: Call, calls: Sequence[Call], chart: Chart, wording: QuestionWording
+) -> Selection:
+    """Select the source's entries, or what the chart has in their place, and apply the operations."""
     found = await _evaluate_source(source, chart, wording.medication_sources(source, calls))
     found = await drips_instead(found, source) or found
     if drips := await drips_turned_off(found, source, calls):
@@ -152,8 +161,11 @@ async def evaluate(query: RecordedQuery, chart: Chart) -> Selection:
     selection = dose_units.warn_of_other_units(selection, calls, wording.mass_asked_for)
     selection = await _qualify(selection, found, source, calls)
     selection = await add_reports_unasked(selection, source)
-    if call("active") not in calls:
-        return selection
+    return await _check_still_given(selection, source, wording) if call("active") in calls else selection
+
+
+async def _check_still_given(selection: Selection, source: Call, wording: QuestionWording) -> Selection:
+    """Keep an active order from passing for a drug that is being given."""
     selection = await warn_of_held_doses(selection)
     if source.name != "orders":
         return selection

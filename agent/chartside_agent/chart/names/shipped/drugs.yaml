@@ -118,8 +118,8 @@
 
 # Clotting
 - {name: antithrombotic, also: [blood thinner], includes: [anticoagulant, antiplatelet]}
-- {name: anticoagulant, also: [anticoagulation, anticoag, anticoagulated], includes: [warfarin, heparin, low molecular weight heparin, DOAC,
-   fondaparinux, argatroban, bivalirudin], unlike: [flush, lock, dwell, priming]}
+- {name: anticoagulant, also: [anticoagulation, anticoag, anticoagulated, therapeutic anticoagulation, full-dose anticoagulation],
+   includes: [warfarin, heparin, low molecular weight heparin, DOAC, fondaparinux, argatroban, bivalirudin], unlike: [flush, lock, dwell, priming]}
 - {name: oral anticoagulant, also: [OAC], includes: [warfarin, DOAC]}
 - {name: VTE prophylaxis, also: [DVT prophylaxis, DVT ppx, VTE ppx, thromboprophylaxis], includes: [heparin, low molecular weight heparin,
    fondaparinux], akin: [anticoagulant], unlike: [flush, lock, dwell, priming]}
