@@ -42,22 +42,39 @@ class CalibrationSample:
     right: bool
 
 
+async def select_cases(agent: Agent, cases: Sequence[Case]) -> list[Case]:
+    """Return the cases that can be trusted: undisputed, and with a gold that their own program still gives.
+
+    A gold goes out of date when the chart changes or a release corrects a result. The model's surest answers
+    would then count as wrong, which flattens the fit and raises the floor.
+    """
+    reject_eval_splits(cases, "questions")
+
+    async def is_outdated(case: Case) -> bool:
+        if case.program is None:
+            return False
+        answer = await agent.ask(
+            Caller("training", case.patient), replace(case.question, program=case.program)
+        )
+        return grade(answer, case.gold) == "wrong"
+
+    return [case for case in cases if not case.dispute and not await is_outdated(case)]
+
+
 async def collect_samples(
     agent: Agent, cases: Sequence[Case], concurrency: int = 1
 ) -> list[CalibrationSample]:
-    """Ask each undisputed question through the production loop, and grade the answer.
+    """Ask each question through the production loop, and grade the answer.
 
     A declined question has no confidence, and so gives no sample. The samples are in the questions' order.
     """
-    reject_eval_splits(cases, "questions")
     agent = replace(agent, model=UncalibratedModel(agent.model))
-    undisputed = [case for case in cases if not case.dispute]
     answers = await evaluate_with_progress(
-        undisputed,
+        cases,
         lambda case: agent.ask(Caller("training", case.patient), case.question),
         concurrency=concurrency,
     )
-    samples = (_build_sample(answer, case.gold) for answer, case in zip(answers, undisputed, strict=True))
+    samples = (_build_sample(answer, case.gold) for answer, case in zip(answers, cases, strict=True))
     return [sample for sample in samples if sample]
 
 

@@ -159,7 +159,12 @@ def calibrate(
     """Fit an adapter's confidence to how often it is right, and set the level at which it declines."""
     from chartside_agent.models.manifest import AdapterManifest
     from chartside_evals.dataset import read_cases
-    from chartside_evals.training.calibrate import collect_samples, fit_calibration, format_report
+    from chartside_evals.training.calibrate import (
+        collect_samples,
+        fit_calibration,
+        format_report,
+        select_cases,
+    )
     from chartside_service.answering import AnswerService
     from chartside_service.cli.running import run
     from chartside_service.settings import load_settings
@@ -173,8 +178,14 @@ def calibrate(
     async def work() -> None:
         async with open_backends(settings) as backends:
             await backends.check()
-            samples = await collect_samples(AnswerService(backends).agent, cases, concurrency)
-        calibration = fit_calibration(samples, sum(not case.dispute for case in cases) - len(samples))
+            agent = AnswerService(backends).agent
+            trusted = await select_cases(agent, cases)
+            if left_out := len(cases) - len(trusted):
+                typer.echo(
+                    f"Left out {left_out} of {len(cases)} questions: the gold is disputed or out of date."
+                )
+            samples = await collect_samples(agent, trusted, concurrency)
+        calibration = fit_calibration(samples, len(trusted) - len(samples))
         manifest.model_copy(update={"calibration": calibration}).write(adapter)
         typer.echo(format_report(samples, calibration))
 

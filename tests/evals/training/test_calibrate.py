@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from chartside_agent.errors import BadInput
+from chartside_agent.loop import Agent
 from chartside_agent.models.interface import ConfidenceSignals
 from chartside_agent.schema import Answer, Question
 from chartside_evals.dataset import Annotation, Case, Gold
@@ -14,7 +15,10 @@ from chartside_evals.training.calibrate import (
     collect_samples,
     fit_calibration,
     format_report,
+    select_cases,
 )
+from tests.agent.chart.fhir_builders import NOW, InMemorySource, at, potassium
+from tests.evals.scripts import Scripted
 
 
 def answers(count, weights):
@@ -53,7 +57,23 @@ def test_too_few_answers_are_refused():
 async def test_questions_that_measure_a_model_do_not_set_its_floor():
     case = Case("c", "p", Question("last K?"), Gold("values", (4.1,)), Annotation(split="valid"))
     with pytest.raises(BadInput, match="valid split"):
-        await collect_samples(None, [case])
+        await select_cases(None, [case])
+
+
+async def test_a_gold_that_is_disputed_or_that_its_program_no_longer_gives_is_left_out(sandbox):
+    def case(name, value, **fields):
+        return Case(name, "p", Question("last K?", NOW), Gold("values", (value,)), **fields)
+
+    program = 'answer(labs("K").last())'
+    cases = [
+        case("current", 4.1, program=program),
+        case("outdated", 3.5, program=program),
+        case("no program", 3.5),
+        case("disputed", 4.1, program=program, dispute="The gold skips a result."),
+    ]
+    source = InMemorySource([potassium(3.5, at(10)), potassium(4.1, at(11))])
+    kept = await select_cases(Agent(model := Scripted(), sandbox, source), cases)
+    assert ([each.id for each in kept], model.heard) == (["current", "no program"], [])
 
 
 @dataclass
